@@ -7,6 +7,7 @@
  *   exit handlers.
  * @property {(filter: (text: string) => string) => void} filterFunctionText Passes what
  *   `Function.prototype.toString` returns through `filter`. The latest filter runs first.
+ * @property {() => string} nativeToString `Function.prototype.toString` without the filters.
  * @property {Record<string, any>} stages Each stage's state for the whole process, by stage name.
  */
 
@@ -24,6 +25,7 @@ function sharedRuntime() {
   var finishers = [];
   /** @type {Array<(text: string) => string>} */
   var filters = [];
+  var nativeToString = Function.prototype.toString;
 
   function finish() {
     var pending = finishers;
@@ -124,9 +126,8 @@ function sharedRuntime() {
   }
 
   function watchFunctionText() {
-    var original = Function.prototype.toString;
     Function.prototype.toString = function toString() {
-      var text = original.call(this === toString ? original : this);
+      var text = nativeToString.call(this === toString ? nativeToString : this);
       for (var i = filters.length - 1; i >= 0; i--) text = filters[i](text);
       return text;
     };
@@ -141,6 +142,7 @@ function sharedRuntime() {
       if (filters.length === 0) watchFunctionText();
       filters.push(filter);
     },
+    nativeToString: nativeToString,
     stages: {},
   };
   Object.defineProperty(holder, KEY, { value: shared });
