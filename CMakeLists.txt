@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.25)
+project(hopstage VERSION 0.1.0 DESCRIPTION "A server of compiler stages for hopc" LANGUAGES CXX)
+
+option(HOPSTAGE_TESTS "Build the tests and benchmarks" OFF)
+option(HOPSTAGE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+option(HOPSTAGE_WERROR "Treat warnings as errors" OFF)
+set(HOPSTAGE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# GCC 12 reports overlapping copies inside std::string's own operator+.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${HOPSTAGE_WERROR}>:-Werror>)
+if(HOPSTAGE_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG")
+  add_compile_options(-fsanitize=${HOPSTAGE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${HOPSTAGE_SANITIZE})
+endif()
+if(HOPSTAGE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(ZLIB REQUIRED)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+include(schema/classes/names.cmake)
+include(schema/embedded.cmake)
+
+foreach(layer schema stages server)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/server/main\\.cpp$")
+  if(sources)
+    add_library(hopstage_${layer} STATIC ${sources})
+  endif()
+endforeach()
+
+target_sources(hopstage_schema PRIVATE ${generated}/embedded_files.cpp)
+target_compile_features(hopstage_schema PUBLIC cxx_std_20)
+target_include_directories(hopstage_schema PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                           $<BUILD_INTERFACE:${generated}> $<INSTALL_INTERFACE:include/hopstage>)
+target_link_libraries(hopstage_schema PUBLIC fmt::fmt nlohmann_json::nlohmann_json Boost::headers)
+target_link_libraries(hopstage_stages PUBLIC hopstage_schema Boost::url ZLIB::ZLIB Threads::Threads)
+
+if(TARGET hopstage_server)
+  target_link_libraries(hopstage_server PUBLIC hopstage_stages PRIVATE spdlog::spdlog CLI11::CLI11)
+  target_compile_definitions(hopstage_server PRIVATE HOPSTAGE_VERSION="${PROJECT_VERSION}")
+  add_executable(hopstage server/main.cpp)
+  target_link_libraries(hopstage PRIVATE hopstage_server)
+endif()
+
+include(server/packaging.cmake OPTIONAL)
+add_subdirectory(tests)

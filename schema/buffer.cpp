@@ -1,0 +1,53 @@
+#include "schema/buffer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <new>
+
+#include "schema/error.hpp"
+
+namespace hopstage {
+
+Buffer::~Buffer() { std::free(data_); }
+
+std::string_view Buffer::padded_view() {
+  if (data_ == nullptr) reserve(1);
+  std::memset(data_ + size_, 0, kPadding);
+  return view();
+}
+
+void Buffer::append_integer(std::int64_t number) {
+  constexpr std::size_t kLongest = 20;
+  char* const start = prepare(kLongest);
+  commit_to(std::to_chars(start, start + kLongest, number).ptr);
+}
+
+void Buffer::reserve(std::size_t capacity) {
+  if (capacity <= capacity_) return;
+  // realloc moves a large block by remapping its pages.
+  void* const grown = std::realloc(data_, capacity + kPadding);
+  if (grown == nullptr) throw std::bad_alloc();
+  data_ = static_cast<char*>(grown);
+  capacity_ = capacity;
+}
+
+void Buffer::check_limit() const {
+  if (size_ <= limit_) return;
+  throw Error(422, "reply-too-large", fmt::format("the reply would pass {} bytes", limit_))
+      .hint(
+          "The limit is --max-reply, or less for a small program. A shared node is written once\n"
+          "for each parent, except through the bridge and with emit=json.");
+}
+
+void Buffer::grow(std::size_t count) {
+  constexpr std::size_t kSmallest = 256;
+  check_limit();
+  const std::size_t needed = size_ + count + 1;
+  const std::size_t doubled = std::max(capacity_ * 2, kSmallest);
+  reserve(std::max(needed, doubled > limit_ ? limit_ + kSmallest : doubled));
+}
+
+}  // namespace hopstage

@@ -1,0 +1,7 @@
+#include "schema/javascript/parser.hpp"
+
+namespace hopstage {
+
+void parse_javascript(Program&) { throw Error(501, "not-built", "this part is not built yet"); }
+
+}  // namespace hopstage

@@ -1,0 +1,29 @@
+// Checks what hopc does not: required fields, field types, dangling references, and cycles among
+// children. Each raises an Error (422) whose code names the rule.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "schema/program.hpp"
+
+namespace hopstage {
+
+// Holds every node to every rule.
+void verify(Program& program);
+
+// Holds stages to account for their own work only: whatever hopc sent, hopc can take back.
+class Verifier {
+ public:
+  // Call before the first edit. Raises if the input's children form a cycle.
+  explicit Verifier(Program& program);
+
+  // Checks the new nodes and edited fields, and the tree as a whole.
+  void check_edits() const;
+
+ private:
+  Program* program_;
+  std::vector<std::uint8_t> in_tree_at_first_;
+};
+
+}  // namespace hopstage

@@ -1,0 +1,72 @@
+// The worked example of Hop's manual: it names each function and service, turns `*` into `+`,
+// and makes each property access print the name of its object.
+//
+//   n * a.b   becomes   n + (console.log("a"), a).b
+//
+// The print goes around the object, not the access, so `a.b()` keeps its `this` and `a.b = 1`
+// its target. `super.b` and the later links of `a?.b.c` cannot take one, and `*=` is left alone.
+
+#include <fmt/core.h>
+
+#include "stages/stage.hpp"
+
+namespace hopstage {
+namespace {
+
+std::string_view name_of_object(Node object) {
+  if (object.is(Class::J2SWithRef) || object.is(Class::J2SUnresolvedRef)) {
+    return object.text(Field::id);
+  }
+  if (object.is(Class::J2SSuper)) return "super";
+  if (object.is(Class::J2SThis)) return "this";
+  return object.is(Class::J2SRef) ? object.child(Field::decl).text(Field::id) : "???";
+}
+
+bool is_optional_link(Node node) {
+  return node.is(Class::J2SUnary) && node.text(Field::op) == "?.";
+}
+
+void print_before(Node holder, Field field) {
+  const Builder build(holder);
+  const Node object = holder.child(field);
+  const Node print = build.call(build.access(build.global("console"), "log"),
+                                {build.string(name_of_object(object))});
+  holder.set(field, build.sequence({print, object}));
+}
+
+void js2http(Program& program, Context& context) {
+  // The nodes whose value a `?.` further left may cut short.
+  std::vector<bool> in_chain(program.node_count());
+  const auto continues_chain = [&](Node node) {
+    return is_optional_link(node) || (node.id() < in_chain.size() && in_chain[node.id()]);
+  };
+  walk(
+      program,
+      [&](J2SDeclFun function) {
+        const char* kind = function.is(Class::J2SDeclSvc) ? "service" : "function";
+        context.note(function, fmt::format("scanning {} {}", kind, function.text(Field::id)));
+      },
+      [&](J2SBinary binary) {
+        if (binary.text(Field::op) == "*") binary.set(Field::op, program.symbol("+"));
+      },
+      after([&](J2SCall call) { in_chain[call.id()] = continues_chain(call.child(Field::fun)); }),
+      after([&](J2SAccess access) {
+        const Node object = access.child(Field::obj);
+        in_chain[access.id()] = continues_chain(object);
+        if (is_optional_link(object)) {
+          if (!continues_chain(object.child(Field::expr))) print_before(object, Field::expr);
+        } else if (!continues_chain(object) && name_of_object(object) != "super") {
+          print_before(access, Field::obj);
+        }
+      }));
+}
+
+}  // namespace
+
+Stage js2http_stage() {
+  return {.name = "js2http",
+          .summary = "Hop's worked example: turns * into + and prints each property access",
+          .run = js2http};
+}
+
+}  // namespace hopstage

@@ -1,0 +1,87 @@
+// What a stage is, and what it is given. A stage's file needs no other include.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/buffer.hpp"
+#include "schema/builder.hpp"
+#include "schema/program.hpp"
+#include "schema/walker.hpp"
+
+namespace hopstage {
+
+struct Message {
+  std::string stage;
+  std::string text;
+  std::optional<Place> place;
+
+  // `file:line:column: text`, as valid UTF-8.
+  std::string line() const;
+};
+
+struct Report {
+  std::string stage;
+  std::string name;
+  std::string content_type;
+  Buffer body;
+};
+
+// What the stages of one request have to say.
+struct Findings {
+  std::vector<Message> messages;
+  std::vector<Report> reports;
+};
+
+using Options = std::map<std::string, std::string, std::less<>>;
+
+// One stage's view of the request. The compiler's config and the source text are in the Program.
+class Context {
+ public:
+  // `only_report` is the request's `emit`: absent when every report is kept.
+  Context(std::string stage, Options options, Findings& findings,
+          std::optional<std::string_view> only_report = std::nullopt);
+
+  // With the defaults filled in.
+  const Options& options() const { return options_; }
+  std::string_view option(std::string_view name) const;
+  bool flag(std::string_view name) const { return option(name) == "true"; }
+
+  void message(std::string text);
+  void note(Node at, std::string text);  // a message with a place
+
+  // False when the request asks for some other output, so that making the report would be waste.
+  bool wants(std::string_view report) const { return !only_report_ || *only_report_ == report; }
+  // Replaces an earlier report of that name. Names are letters, digits, `-`, `_` and inner dots.
+  void publish(std::string name, std::string content_type, Buffer body);
+
+ private:
+  std::string stage_;
+  Options options_;
+  Findings* findings_;
+  std::optional<std::string_view> only_report_;
+};
+
+struct Option {
+  std::string name;
+  std::string default_value;
+  std::string summary;
+  std::vector<std::string> choices;  // empty for any text; {"false", "true"} for a flag
+};
+
+struct Stage {
+  std::string name;
+  std::string summary;
+  // Raises Error to fail the request. Runs on many threads at once, and keeps nothing.
+  std::function<void(Program&, Context&)> run;
+  std::vector<Option> options;
+  std::vector<std::string> reports;
+  bool open_ended = false;  // takes any option and may publish any report, as users' scripts do
+  std::string origin;       // the file of a user's stage; empty for a built-in one
+};
+
+}  // namespace hopstage

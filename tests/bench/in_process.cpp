@@ -1,0 +1,69 @@
+// Times one pipeline in process, beside simdjson if the input is strict JSON.
+//
+//   hopstage_bench PIPELINE EMIT FILE [SECONDS]     EMIT may be "" or "-" for the default
+//
+// Prints one JSON object. Each time, in milliseconds, is the best of the rounds.
+
+#include <fmt/core.h>
+#include <malloc.h>
+#include <simdjson.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "stages/pipeline.hpp"
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+void keep_best(std::map<std::string, double>& best, const std::string& name, Clock::duration time) {
+  const double milliseconds = std::chrono::duration<double, std::milli>(time).count();
+  double& kept = best.try_emplace(name, milliseconds).first->second;
+  kept = std::min(kept, milliseconds);
+}
+
+nlohmann::json measure(const hopstage::Job& job, std::chrono::duration<double> budget) {
+  const simdjson::padded_string text = simdjson::padded_string::load(job.file);
+  hopstage::Buffer body(std::string_view{text});
+  const auto stages = hopstage::StageTable::built_in();
+  simdjson::dom::parser parser;
+  const bool strict = parser.parse(text).error() == simdjson::SUCCESS;
+
+  nlohmann::json result;
+  std::map<std::string, double> best;
+  std::map<std::string, double> phases;
+  const auto stop = Clock::now() + budget;
+  for (int round = 0; round < 3 || Clock::now() < stop; ++round) {
+    auto start = Clock::now();
+    const hopstage::Outcome outcome = hopstage::compile(body, job, stages);
+    keep_best(best, "ms", Clock::now() - start);
+    for (const auto& [name, time] : outcome.timings) keep_best(phases, name, time);
+    result["nodes"] = outcome.node_count;
+    result["replyBytes"] = outcome.body.size();
+    if (!strict) continue;
+    start = Clock::now();
+    const std::string minified = simdjson::minify(parser.parse(text).value());
+    keep_best(best, "simdjsonMs", Clock::now() - start);
+  }
+  for (const auto& [name, time] : best) result[name] = time;
+  result["bytes"] = body.size();
+  result["phases"] = phases;
+  return result;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc < 4) throw std::runtime_error("usage: hopstage_bench PIPELINE EMIT FILE [SECONDS]");
+  // As in the server, freed memory is used again; simdjson gains from that too.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  const std::string_view emit = argv[2];
+  const hopstage::Job job{.pipeline = argv[1], .emit = emit == "-" ? "" : emit, .file = argv[3]};
+  const std::chrono::duration<double> budget(argc > 4 ? std::stod(argv[4]) : 0.5);
+  std::puts(measure(job, budget).dump().c_str());
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "%s\n", failure.what());
+  return 1;
+}
