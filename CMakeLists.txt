@@ -51,7 +51,8 @@ target_sources(hopstage_schema PRIVATE ${generated}/embedded_files.cpp)
 target_compile_features(hopstage_schema PUBLIC cxx_std_20)
 target_include_directories(hopstage_schema PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                            $<BUILD_INTERFACE:${generated}> $<INSTALL_INTERFACE:include/hopstage>)
-target_link_libraries(hopstage_schema PUBLIC fmt::fmt nlohmann_json::nlohmann_json Boost::headers)
+target_link_libraries(hopstage_schema PUBLIC fmt::fmt nlohmann_json::nlohmann_json Boost::headers
+                      PRIVATE unistring)
 target_link_libraries(hopstage_stages PUBLIC hopstage_schema Boost::url ZLIB::ZLIB Threads::Threads)
 
 if(TARGET hopstage_server)

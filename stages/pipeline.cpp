@@ -146,8 +146,9 @@ class Run {
     Buffer after = source_now();
     const std::string file = printable(program_.file());
     bound(outcome_.body);
-    append_unified_diff(printed_->view(), after.view(), fmt::format("{}\tbefore {}", file, stage),
-                        fmt::format("{}\tafter {}", file, stage), outcome_.body);
+    outcome_.body.append(unified_diff(printed_->view(), after.view(),
+                                      fmt::format("{}\tbefore {}", file, stage),
+                                      fmt::format("{}\tafter {}", file, stage)));
     printed_ = std::move(after);
   }
 

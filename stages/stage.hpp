@@ -51,6 +51,12 @@ class Context {
   std::string_view option(std::string_view name) const;
   bool flag(std::string_view name) const { return option(name) == "true"; }
 
+  // False when the result will be shown or run as JavaScript instead of going back to the compiler.
+  bool replies_to_hopc(const Program& program) const {
+    return !only_report_ &&
+           (program.dialect() == Dialect::url || program.dialect() == Dialect::graph);
+  }
+
   void message(std::string text);
   void note(Node at, std::string text);  // a message with a place
 
