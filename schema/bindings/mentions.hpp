@@ -1,0 +1,57 @@
+// The first half of the analysis: one walk that lists scopes, declarations and uses, and sees
+// through the forms that hopc rewrites. It matches no names.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "schema/bindings/binding_table.hpp"
+
+namespace hopstage {
+
+struct DeclarationMention {
+  NodeId node;
+  Value name;
+  const Scope* scope;
+  // Set for a function in a block of sloppy code, which moves there unless its name is taken.
+  const Scope* hoists_to;
+  BindingKind kind;
+  bool is_copy;  // hopc's second declaration of the nearest binding of that name
+  bool entangled = false;
+};
+
+struct UseMention {
+  // How its binding is found.
+  enum class By : std::uint8_t {
+    declaration,  // the node points at it
+    name,
+    name_unless_resolved,  // after `symbol`, it is a global
+  };
+
+  NodeId node;
+  Value name;
+  Value initial_value;  // for Access::initialise
+  Access access;
+  By by;
+  const Scope* scope;
+};
+
+struct Mentions {
+  std::deque<Scope> scopes;
+  std::vector<const Scope*> scope_by_node;
+  std::vector<DeclarationMention> declarations;
+  std::vector<UseMention> uses;
+  std::vector<const Scope*> grown_by_eval;  // a sloppy `eval` may declare variables in these
+  bool resolved = false;                    // the graph has been through `symbol`
+};
+
+Mentions collect_mentions(Program& program);
+
+// The declaration that holds the whole value, if `value` takes one part of a pattern from it.
+Node pattern_root(Node value);
+
+// The field in which a declaration keeps its name.
+Field name_field(Node declaration);
+
+}  // namespace hopstage
