@@ -1,0 +1,32 @@
+// What `serve`, `run`, `stages` and `bridge` do, apart from reading their flags.
+
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "server/service.hpp"
+
+namespace hopstage {
+
+struct RunOptions {
+  std::string pipeline;
+  std::string input;  // `-` is standard input.
+  std::string emit;
+  std::string file;  // In place of the input's own name.
+  std::size_t max_body = HttpLimits().body;
+  CompileSettings compile;
+};
+
+struct BridgeOptions {
+  std::string pipeline;
+  std::string url = "http://127.0.0.1:8888";
+  std::string token;
+};
+
+void serve(ServiceOptions options, bool no_token, StageSource& stages);
+void run_pipeline(const RunOptions& options, StageSource& stages);
+void print_stages(bool as_json, StageSource& stages);
+void print_bridge(const BridgeOptions& options, StageSource& stages);
+
+}  // namespace hopstage

@@ -1,0 +1,25 @@
+// The commands that have files of their own. Each adds a subcommand whose callback does the work.
+// A callback fails by throwing `Error`, which is printed, or `CLI::RuntimeError(status)`.
+
+#pragma once
+
+#include "server/compiler.hpp"
+#include "server/stage_source.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace hopstage {
+
+void add_check_command(CLI::App& app, StageSource& stages);
+void add_site_command(CLI::App& app, StageSource& stages);
+void add_trace_command(CLI::App& app, StageSource& stages);
+void add_types_command(CLI::App& app, StageSource& stages);
+
+// Gives a command the option `--stages DIR`.
+void add_stages_option(CLI::App& command, StageSource& stages);
+// Gives it the limits of one compile, such as `--stage-timeout`, for a `Compiler`.
+void add_limit_options(CLI::App& command, CompileSettings& settings);
+
+}  // namespace hopstage

@@ -1,0 +1,7 @@
+#include "server/cli/commands.hpp"
+
+namespace hopstage {
+
+void add_trace_command(CLI::App& /*app*/, StageSource& /*stages*/) {}
+
+}  // namespace hopstage

@@ -1,0 +1,368 @@
+#include "server/http/connection.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "server/http/refusals.hpp"
+#include "server/http/response_head.hpp"
+#include "server/memory.hpp"
+
+namespace hopstage {
+
+namespace {
+
+// Long enough for a client that sends a whole refused body before it reads, as hopc does.
+constexpr Seconds kLingerTime{30};
+// During a shutdown: for a request that is already on its way, or a last reply to be read.
+constexpr Seconds kShutdownGrace{1};
+constexpr std::size_t kSmallestInput = std::size_t{64} << 10U;
+// A chunked body has no known size, so it waits for this much room and then takes what it needs.
+constexpr std::size_t kChunkedAllowance = std::size_t{1} << 20U;
+// nginx's status for a client that left. It is logged, never sent.
+constexpr int kClientLeft = 499;
+
+Connection::Clock::time_point after(Seconds allowed) {
+  return Connection::Clock::now() +
+         std::chrono::duration_cast<Connection::Clock::duration>(allowed);
+}
+
+}  // namespace
+
+Connection::Connection(ConnectionHost& host, std::unique_ptr<Channel> channel, std::string peer,
+                       bool peer_is_loopback, std::function<void()> on_closed)
+    : host_(host),
+      channel_(std::move(channel)),
+      peer_(std::move(peer)),
+      peer_is_loopback_(peer_is_loopback),
+      on_closed_(std::move(on_closed)),
+      input_capacity_(std::max(host.limits.header, kSmallestInput)),
+      input_(new char[input_capacity_]) {}
+
+void Connection::start() {
+  counted_ = host_.served < host_.limits.connections;
+  if (counted_) ++host_.served;
+  await_request();
+  // One too many gets just long enough to say how it wants to be refused.
+  if (!counted_) deadline_ = std::min(deadline_, after(Seconds{1}));
+}
+
+void Connection::enter(Phase phase, Seconds allowed) {
+  phase_ = phase;
+  deadline_ = after(allowed);
+}
+
+void Connection::attempt(Step step) {
+  try {
+    (this->*step)();
+  } catch (...) {
+    refuse(current_error());
+  }
+}
+
+std::string_view Connection::input() const {
+  return {input_.get() + input_begin_, input_end_ - input_begin_};
+}
+
+void Connection::read_input(Step then) {
+  std::memmove(input_.get(), input().data(), input().size());
+  input_end_ -= std::exchange(input_begin_, 0);
+  next_step_ = then;
+  const std::span<char> free(input_.get() + input_end_, input_capacity_ - input_end_);
+  channel_->read_some(free, [this](std::size_t size) {
+    if (size == 0) return input_ended();
+    input_end_ += size;
+    attempt(next_step_);
+  });
+}
+
+void Connection::await_request() {
+  exchange_.emplace();
+  exchange_->request.peer = peer_;
+  exchange_->request.started = Clock::now();
+  header_searched_ = 0;
+  enter(Phase::header, host_.limits.header_time);
+  attempt(&Connection::read_header);
+}
+
+void Connection::read_header() {
+  // Some clients end a body with a line break that is not part of it.
+  while (input().starts_with('\r') || input().starts_with('\n')) ++input_begin_;
+  if (input().empty()) return read_input(&Connection::read_header);
+  if (header_searched_ == 0) exchange_->request.started = Clock::now();
+
+  const std::string_view allowed = input().substr(0, host_.limits.header);
+  const std::size_t from = std::exchange(header_searched_, allowed.size());
+  const std::size_t blank_line = allowed.find("\r\n\r\n", from - std::min<std::size_t>(from, 3));
+  if (blank_line == std::string_view::npos) {
+    if (allowed.size() == host_.limits.header) throw header_too_large(host_.limits);
+    // Neither a TLS greeting nor a header with bare line feeds will ever bring that blank line.
+    if (allowed.front() < ' ' || allowed.ends_with("\n\n")) throw not_http();
+    return read_input(&Connection::read_header);
+  }
+  const std::string_view header = allowed.substr(0, blank_line + 4);
+  input_begin_ += header.size();
+  exchange_->framing = exchange_->parser.read_header(header);
+  exchange_->body_read = !exchange_->framing.has_body();
+  admit();
+}
+
+void Connection::admit() {
+  if (!counted_) throw too_many_connections(host_.limits);
+  HttpRequest& request = exchange_->request;
+  host_.access.admit(request, peer_is_loopback_);
+  Capacity& capacity = host_.capacity;
+  if (auto response = host_.handler.answer_at_once(request, capacity.load(host_.served))) {
+    return respond(std::move(*response));
+  }
+
+  const Framing& framing = exchange_->framing;
+  check_body_size(framing.content_length);
+  const std::size_t bytes = framing.chunked
+                                ? std::min(kChunkedAllowance, host_.limits.bytes_in_flight)
+                                : framing.content_length;
+  if (!capacity.has_place(bytes)) throw queue_full(host_.limits, capacity.has_bytes(bytes));
+  if (capacity.has_bytes(bytes)) {
+    capacity.hold(held_bytes_, bytes);
+    return invite_body();
+  }
+  enter(Phase::waiting, host_.limits.queue_time);
+  capacity.wait(held_bytes_, bytes, [this] {
+    enter(Phase::body, host_.limits.body_time);
+    channel_->defer([this] { attempt(&Connection::invite_body); });
+  });
+}
+
+void Connection::check_body_size(std::uint64_t size) const {
+  if (size > std::min(host_.limits.body, host_.limits.bytes_in_flight)) {
+    throw body_too_large(host_.limits, size);
+  }
+}
+
+void Connection::invite_body() {
+  enter(Phase::body, host_.limits.body_time);
+  const Framing& framing = exchange_->framing;
+  Buffer& body = exchange_->request.body;
+  if (!framing.chunked) {
+    reserve_for_reading(body, framing.content_length);
+    body.append(input().substr(0, framing.content_length));
+    input_begin_ += body.size();
+  }
+  next_step_ = framing.chunked ? &Connection::read_chunks : &Connection::read_body;
+  if (framing.expects_continue && framing.has_body()) {
+    return write("HTTP/1.1 100 Continue\r\n\r\n", {});
+  }
+  (this->*next_step_)();
+}
+
+void Connection::read_body() {
+  Buffer& body = exchange_->request.body;
+  const std::size_t missing = exchange_->framing.content_length - body.size();
+  if (missing == 0) return submit();
+  channel_->read_some({body.prepare(missing), missing}, [this](std::size_t size) {
+    if (size == 0) return input_ended();
+    exchange_->request.body.commit(size);
+    attempt(&Connection::read_body);
+  });
+}
+
+void Connection::read_chunks() {
+  RequestParser& parser = exchange_->parser;
+  if (!input().empty()) input_begin_ += parser.read_chunks(input());
+  check_body_size(parser.announced_size());
+  // Bodies that each waited here for more room could wait for one another for ever.
+  const std::size_t size = exchange_->request.body.size();
+  if (size > held_bytes_) {
+    if (!host_.capacity.has_bytes(size - held_bytes_)) throw no_room_for_chunks(host_.limits);
+    host_.capacity.hold(held_bytes_, size);
+  }
+  if (parser.chunks_ended()) return submit();
+  if (input().size() >= host_.limits.header) throw header_too_large(host_.limits);
+  read_input(&Connection::read_chunks);
+}
+
+void Connection::input_ended() {
+  if (phase_ == Phase::header && input().empty()) return close();
+  refuse(cut_short());
+}
+
+void Connection::submit() {
+  exchange_->body_read = true;
+  if (!host_.capacity.has_place(0)) throw queue_full(host_.limits, true);
+  host_.workers.submit(this, [this] { work(); });
+  host_.capacity.begin_work();
+  enter(Phase::working, host_.limits.queue_time);
+}
+
+void Connection::work() {
+  try {
+    exchange_->response = host_.handler.answer(exchange_->request);
+  } catch (...) {
+    exchange_->response = error_response(exchange_->request, current_error());
+  }
+  channel_->post([this] { work_done(); });
+}
+
+void Connection::work_done() {
+  host_.capacity.end_work();
+  if (exchange_->request.cancelled) {
+    return host_.stopping ? refuse(shutting_down(host_.limits))
+                          : abandon(kClientLeft, "client-left");
+  }
+  exchange_->request.body = Buffer();
+  host_.capacity.hold(held_bytes_, exchange_->response.body.size());
+  respond(std::move(exchange_->response));
+}
+
+// A client that has only finished sending looks just like one that has gone, until something is
+// sent to it. Every reply starts with the same letter, so that letter goes ahead as the probe.
+bool Connection::client_left() {
+  pollfd watched{channel_->descriptor(), POLLRDHUP, 0};
+  if (poll(&watched, 1, 0) <= 0) return false;
+  if (watched.revents != POLLRDHUP) return true;
+  if (!first_byte_sent_) first_byte_sent_ = send(watched.fd, "H", 1, MSG_NOSIGNAL) == 1;
+  return false;
+}
+
+void Connection::check(Clock::time_point now) {
+  if ((phase_ == Phase::waiting || phase_ == Phase::working) && client_left()) {
+    exchange_->request.cancelled = true;
+    if (leave_queue()) abandon(kClientLeft, "client-left");
+  } else if (now >= idle_deadline_ && phase_ == Phase::header && input().empty()) {
+    close();
+  } else if (now >= deadline_) {
+    time_out();
+  }
+}
+
+bool Connection::leave_queue() {
+  if (phase_ == Phase::waiting) {
+    host_.capacity.stop_waiting(held_bytes_);
+    return true;
+  }
+  deadline_ = Clock::time_point::max();  // On a worker, the handler keeps the time.
+  if (!host_.workers.withdraw(this)) return false;
+  host_.capacity.end_work();
+  return true;
+}
+
+void Connection::time_out() {
+  const HttpLimits& limits = host_.limits;
+  switch (phase_) {
+    case Phase::header:
+      if (!counted_) return refuse(too_many_connections(limits));
+      return input().empty() ? close() : refuse(header_timeout(limits));
+    case Phase::body:
+      return refuse(body_timeout(limits));
+    case Phase::waiting:
+    case Phase::working:
+      if (leave_queue()) refuse(queue_timeout(limits));
+      return;
+    case Phase::reply:
+      return abandon(408, "reply-timeout");
+    case Phase::lingering:
+      return close();
+    case Phase::closed:
+      return;
+  }
+}
+
+void Connection::begin_shutdown() {
+  if (phase_ == Phase::lingering) deadline_ = std::min(deadline_, after(kShutdownGrace));
+  // A client must expect an idle connection to close, but not one that it has just opened.
+  idle_deadline_ = reused_ ? Clock::now() : after(kShutdownGrace);
+}
+
+void Connection::give_up() {
+  if (phase_ == Phase::waiting || phase_ == Phase::working) {
+    exchange_->request.cancelled = true;
+    if (leave_queue()) refuse(shutting_down(host_.limits));
+  } else if (phase_ == Phase::header || phase_ == Phase::body) {
+    refuse(shutting_down(host_.limits));
+  }
+}
+
+void Connection::refuse(const Error& error) {
+  channel_->interrupt();
+  exchange_->request.body = Buffer();
+  host_.capacity.hold(held_bytes_, 0);
+  respond(error_response(exchange_->request, error));
+}
+
+void Connection::respond(HttpResponse response) {
+  Exchange& exchange = *exchange_;
+  exchange.response = std::move(response);
+  keep_alive_ = exchange.framing.keep_alive && exchange.body_read && counted_ && !host_.stopping;
+  enter(Phase::reply, host_.limits.reply_time);
+  write(response_head(exchange.response, keep_alive_),
+        exchange.request.method == "HEAD" ? std::string_view() : exchange.response.body);
+}
+
+void Connection::write(std::string head, std::string_view body) {
+  head_ = std::move(head);
+  unsent_head_ = std::string_view(head_).substr(std::exchange(first_byte_sent_, false) ? 1 : 0);
+  unsent_body_ = body;
+  write_rest();
+}
+
+void Connection::write_rest() {
+  channel_->write_some(unsent_head_, unsent_body_, [this](std::size_t size) {
+    if (size == 0) return abandon(kClientLeft, "client-left");
+    const std::size_t of_head = std::min(size, unsent_head_.size());
+    unsent_head_.remove_prefix(of_head);
+    unsent_body_.remove_prefix(size - of_head);
+    if (!unsent_head_.empty() || !unsent_body_.empty()) return write_rest();
+    if (phase_ == Phase::reply) return replied();
+    attempt(next_step_);
+  });
+}
+
+void Connection::replied() {
+  end_exchange();
+  reused_ = true;
+  if (!keep_alive_) return linger();
+  await_request();
+}
+
+// Closing with input unread would reset the connection, and that can destroy the reply.
+void Connection::linger() {
+  stop_counting();
+  channel_->end_output();
+  enter(Phase::lingering, host_.stopping ? kShutdownGrace : kLingerTime);
+  discard_input();
+}
+
+void Connection::discard_input() {
+  channel_->read_some({input_.get(), input_capacity_},
+                      [this](std::size_t size) { size == 0 ? close() : discard_input(); });
+}
+
+void Connection::abandon(int status, std::string code) {
+  channel_->interrupt();
+  exchange_->response.status = status;
+  exchange_->response.error_code = std::move(code);
+  end_exchange();
+  close();
+}
+
+void Connection::end_exchange() {
+  host_.handler.finished(exchange_->request, exchange_->response);
+  exchange_.reset();
+  host_.capacity.hold(held_bytes_, 0);
+}
+
+void Connection::stop_counting() {
+  if (std::exchange(counted_, false)) --host_.served;
+}
+
+void Connection::close() {
+  stop_counting();
+  phase_ = Phase::closed;
+  channel_->close();
+  channel_->post(std::move(on_closed_));
+}
+
+}  // namespace hopstage

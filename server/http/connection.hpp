@@ -1,0 +1,129 @@
+// Takes one client through its requests, one at a time:
+//
+//   header -> (waiting for room) -> body -> working -> reply -> header again, or lingering
+
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "schema/error.hpp"
+#include "server/http/access.hpp"
+#include "server/http/capacity.hpp"
+#include "server/http/channel.hpp"
+#include "server/http/listener.hpp"
+#include "server/http/request_parser.hpp"
+#include "server/http/worker_pool.hpp"
+
+namespace hopstage {
+
+// What the connections of one listener share.
+struct ConnectionHost {
+  const HttpLimits& limits;
+  HttpHandler& handler;
+  Access access;
+  Capacity capacity;
+  WorkerPool workers;
+  std::size_t served = 0;  // Connections that count against the limit.
+  bool stopping = false;
+};
+
+// Its owner keeps it until `on_closed`, which never comes while a worker has its request.
+class Connection {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  Connection(ConnectionHost& host, std::unique_ptr<Channel> channel, std::string peer,
+             bool peer_is_loopback, std::function<void()> on_closed);
+
+  void start();
+  // Called many times a second. One sweep costs less than arming a timer for each step.
+  void check(Clock::time_point now);
+  void begin_shutdown();
+  // Answers 503 to a request that the shutdown has no more time for.
+  void give_up();
+
+ private:
+  enum class Phase { header, waiting, body, working, reply, lingering, closed };
+
+  using Step = void (Connection::*)();
+
+  struct Exchange {
+    HttpRequest request;
+    RequestParser parser{request};
+    Framing framing;
+    bool body_read = false;
+    HttpResponse response;
+  };
+
+  void enter(Phase phase, Seconds allowed);
+  // Runs a step of reading, and answers with whatever it throws.
+  void attempt(Step step);
+  [[nodiscard]] std::string_view input() const;
+  void read_input(Step then);
+
+  void await_request();
+  void read_header();
+  void admit();
+  void check_body_size(std::uint64_t size) const;
+  void invite_body();
+  void read_body();
+  void read_chunks();
+  void input_ended();
+
+  void submit();
+  void work();
+  void work_done();
+  bool client_left();
+  // False if it is too late, because a worker has the request.
+  bool leave_queue();
+  void time_out();
+
+  void refuse(const Error& error);
+  void respond(HttpResponse response);
+  void write(std::string head, std::string_view body);
+  void write_rest();
+  void replied();
+  void linger();
+  void discard_input();
+  void abandon(int status, std::string code);
+  void end_exchange();
+  void stop_counting();
+  void close();
+
+  ConnectionHost& host_;
+  std::unique_ptr<Channel> channel_;
+  std::string peer_;
+  bool peer_is_loopback_;
+  std::function<void()> on_closed_;
+
+  Phase phase_ = Phase::header;
+  Clock::time_point deadline_;
+  Clock::time_point idle_deadline_ = Clock::time_point::max();
+  Step next_step_ = nullptr;
+  bool counted_ = false;
+  bool reused_ = false;
+  bool keep_alive_ = false;
+
+  std::size_t input_capacity_;
+  std::unique_ptr<char[]> input_;  // NOLINT(*-avoid-c-arrays): left uninitialised on purpose.
+  std::size_t input_begin_ = 0;
+  std::size_t input_end_ = 0;
+  std::size_t header_searched_ = 0;
+
+  std::optional<Exchange> exchange_;
+  std::size_t held_bytes_ = 0;
+
+  std::string head_;
+  std::string_view unsent_head_;
+  std::string_view unsent_body_;
+  bool first_byte_sent_ = false;
+};
+
+}  // namespace hopstage

@@ -1,0 +1,50 @@
+// The routes of `hopstage serve`.
+
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "server/compiler.hpp"
+#include "server/http/listener.hpp"
+#include "server/log.hpp"
+#include "server/metrics.hpp"
+#include "server/runs.hpp"
+
+namespace hopstage {
+
+struct ServiceOptions {
+  ListenerOptions listener;
+  CompileSettings compile;
+  RunLimits runs;
+  LogFormat log_format = LogFormat::text;
+  std::string replica;  // Starts the id of each run, so that a proxy can find the run again.
+};
+
+class Service : public HttpHandler {
+ public:
+  Service(const ServiceOptions& options, StageSource& stages);
+
+  std::optional<HttpResponse> answer_at_once(const HttpRequest& request,
+                                             const HttpLoad& load) override;
+  HttpResponse answer(HttpRequest& request) override;
+  void finished(const HttpRequest& request, const HttpResponse& response) override;
+  void notice(const std::string& text) override { log_.notice(text); }
+
+ private:
+  HttpResponse compile(HttpRequest& request, std::string_view pipeline);
+  HttpResponse bridge(const HttpRequest& request, std::string_view pipeline) const;
+  HttpResponse list_runs(const HttpRequest& request) const;
+  HttpResponse show_run(const HttpRequest& request, std::string_view path) const;
+
+  std::string token_;
+  std::string run_prefix_;
+  Log log_;
+  StageSource& stages_;
+  Compiler compiler_;
+  RunStore runs_;
+  Metrics metrics_;
+};
+
+}  // namespace hopstage
