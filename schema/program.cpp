@@ -52,6 +52,7 @@ Program::Program(const Limits& limits, const Deadline& deadline)
   set_classes(ClassTable::of(Release::hopc_3_7));
   items_.push_back(Value(Kind::integer, 0));  // the empty list
   wide_.push_back(0);                         // the default of a uint32 field
+  set_file({});                               // so that even no name is followed by padding
   symbol_table_->reserve(kUsualSymbols);
   for (const std::string_view name : kDefaultSymbols) symbol(name);
 }
@@ -92,6 +93,12 @@ Value Program::config(std::string_view key) const {
 void Program::reserve(std::size_t nodes, std::size_t slots) {
   nodes_.reserve(nodes);
   slots_.reserve(slots);
+}
+
+void Program::forget_nodes() {
+  nodes_.truncate(0);
+  slots_.truncate(0);
+  next_growth_check_ = 0;
 }
 
 void Program::check_growth() {
@@ -212,9 +219,7 @@ void Program::fill_item(Value list, std::size_t index, Value item) {
 }
 
 std::int64_t Program::integer_of(Value value) const {
-  if (value.is(Kind::integer) && !value.is_wide()) {
-    return static_cast<std::int32_t>(value.payload() << 4U) >> 4;
-  }
+  if (value.is(Kind::integer) && !value.is_wide()) return value.small_integer();
   if (value.kind() < Kind::u32 || value.kind() > Kind::integer) refuse(value, "an integer");
   return static_cast<std::int64_t>(wide_[value.payload()]);
 }

@@ -204,6 +204,8 @@ class Program {
   void seal() { original_count_ = nodes_.size(); }
   // Guesses of the final sizes, which save copying.
   void reserve(std::size_t nodes, std::size_t slots);
+  // To read the request again.
+  void forget_nodes();
   // A node whose slots the caller fills.
   NodeId add_row(std::uint32_t class_index, std::size_t slot_count);
   std::uint32_t class_index(NodeId id) const { return nodes_[id].class_index; }

@@ -18,6 +18,9 @@ struct SeededHash {
   std::size_t operator()(std::string_view text) const {
     return XXH3_64bits_withSeed(text.data(), text.size(), kSeed);
   }
+  std::size_t operator()(std::int64_t number) const {
+    return XXH3_64bits_withSeed(&number, sizeof number, kSeed);
+  }
   static inline const std::uint64_t kSeed = std::random_device()();
 };
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hopstage {
 
@@ -29,5 +30,14 @@ std::string printable(std::string_view text);
 
 // "Did you mean `a` or `b`?" for the names nearest to `unknown`; empty if there are no names.
 std::string suggest_nearest(std::string_view unknown, std::span<const std::string_view> names);
+
+// The same, among things that have a `name`.
+template <class Named>
+std::string suggest_nearest_named(std::string_view unknown, const std::vector<Named>& known) {
+  std::vector<std::string_view> names;
+  names.reserve(known.size());
+  for (const Named& named : known) names.emplace_back(named.name);
+  return suggest_nearest(unknown, names);
+}
 
 }  // namespace hopstage

@@ -53,6 +53,9 @@ class Value {
   // A node's id, or a symbol's number: both are dense, so they can index a vector.
   constexpr std::uint32_t payload() const { return bits_ >> 4U; }
 
+  // Of an integer that is not wide.
+  constexpr std::int32_t small_integer() const { return static_cast<std::int32_t>(bits_) >> 4; }
+
   constexpr bool operator==(const Value&) const = default;
 
  private:

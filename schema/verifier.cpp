@@ -256,16 +256,22 @@ void check_references(Program& program, const Marks& marks, Predicate must_be_in
   }
 }
 
-}  // namespace
-
-void verify(Program& program) {
-  const Marks marks = mark_tree(program);
+Marks check_all_fields(Program& program) {
+  Marks marks = mark_tree(program);
   FieldChecker checker(program);
   for (NodeId id = 0; id < marks.size(); ++id) {
     if (marks[id] != absent) checker.check_node(Node(program, id));
   }
-  check_references(program, marks, [](Node) { return true; });
+  return marks;
 }
+
+}  // namespace
+
+void verify(Program& program) {
+  check_references(program, check_all_fields(program), [](Node) { return true; });
+}
+
+void verify_fields(Program& program) { check_all_fields(program); }
 
 Verifier::Verifier(Program& program) : program_(&program), in_tree_at_first_(mark_tree(program)) {}
 

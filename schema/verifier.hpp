@@ -11,6 +11,8 @@ namespace hopstage {
 
 // Holds every node to every rule.
 void verify(Program& program);
+// The same, less the rule on references: hopc's own trees may break that one.
+void verify_fields(Program& program);
 
 // Holds stages to account for their own work only: whatever hopc sent, hopc can take back.
 class Verifier {

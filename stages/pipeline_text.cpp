@@ -26,20 +26,14 @@ std::string decode(std::string_view text) {
       .hint("Write a percent sign as %25.");
 }
 
-template <class Named>
-std::string nearest(std::string_view unknown, const std::vector<Named>& known) {
-  std::vector<std::string_view> names(known.size());
-  std::ranges::transform(known, names.begin(), &Named::name);
-  return suggest_nearest(unknown, names);
-}
-
 void check_option(const Stage& stage, const std::string& name, const std::string& value) {
   const auto option = std::ranges::find(stage.options, name, &Option::name);
   if (option == stage.options.end()) {
     if (stage.open_ended) return;
     throw Error(400, "unknown-option",
                 fmt::format("stage {} has no option {}", stage.name, quoted_excerpt(name)))
-        .hint(stage.options.empty() ? "It takes no options." : nearest(name, stage.options));
+        .hint(stage.options.empty() ? "It takes no options."
+                                    : suggest_nearest_named(name, stage.options));
   }
   if (!option->choices.empty() && std::ranges::count(option->choices, value) == 0) {
     throw Error(
@@ -54,7 +48,8 @@ Step parse_step(std::string_view text, const StageTable& table) {
   Step step{table.find(name), {}};
   if (step.stage == nullptr) {
     throw Error(404, "unknown-stage", fmt::format("there is no stage {}", quoted_excerpt(name)))
-        .hint(nearest(name, table.stages()) + " `hopstage stages` and GET /stages list them all.");
+        .hint(suggest_nearest_named(name, table.stages()) +
+              " `hopstage stages` and GET /stages list them all.");
   }
   while (!text.empty()) {
     std::string_view setting = take_until(text, ';');

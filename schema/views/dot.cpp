@@ -1,7 +1,52 @@
 #include "schema/views/dot.hpp"
 
-namespace hopstage {
+#include "schema/reachable.hpp"
+#include "schema/views/value_text.hpp"
 
-void write_dot(Program&, Buffer&) { throw Error(501, "not-built", "this part is not built yet"); }
+namespace hopstage {
+namespace {
+
+void append_label(Buffer& out, std::string_view text) {
+  // Graphviz refuses a string of over 16 KiB, and no picture has room for one.
+  constexpr std::size_t kLongest = 200;
+  std::size_t length = std::min(text.size(), kLongest);
+  while (length < text.size() && (text[length] & 0xC0) == 0x80) --length;
+  for (const char letter : text.substr(0, length)) {
+    if (letter == '"' || letter == '\\') out.append('\\');
+    letter == '&' ? out.append("&amp;") : out.append(letter);
+  }
+  if (length < text.size()) out.append("...");
+}
+
+}  // namespace
+
+void write_dot(Program& program, Buffer& out) {
+  out.append("digraph program {\n  ordering=out;\n  node [shape=box, fontname=monospace];\n");
+  const Value root = program.root();
+  for (const NodeId id : reachable_from(program, {&root, 1})) {
+    const Node node(program, id);
+    const ClassInfo& info = node.info();
+    out.append("  n");
+    out.append_integer(id);
+    out.append(" [label=\"");
+    append_label(out, info.name);
+    out.append("\\n");
+    append_label(out, plain_fields_text(node, [](Node) { return "^"; }));
+    out.append("\"];\n");
+    for (std::size_t slot = 0; slot < info.fields.size(); ++slot) {
+      for_each_node(program, node.get_slot(slot), [&](NodeId target) {
+        out.append("  n");
+        out.append_integer(id);
+        out.append(" -> n");
+        out.append_integer(target);
+        out.append(" [label=\"");
+        append_label(out, info.fields[slot].name);
+        const bool refers = info.fields[slot].role == Role::plain;
+        out.append(refers ? "\", style=dashed, constraint=false];\n" : "\"];\n");
+      });
+    }
+  }
+  out.append("}\n");
+}
 
 }  // namespace hopstage

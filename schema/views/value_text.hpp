@@ -1,0 +1,18 @@
+// Values as people read them, for the outline and the Graphviz view.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "schema/program.hpp"
+
+namespace hopstage {
+
+// Symbols are bare, strings quoted, positions `@12`. `name_node` spells the nodes.
+void append_value_text(std::string& text, Program& program, Value value,
+                       const std::function<std::string(Node)>& name_node);
+
+// Its position, and the fields that are neither children nor at their defaults: ` @12 op=+`.
+std::string plain_fields_text(Node node, const std::function<std::string(Node)>& name_node);
+
+}  // namespace hopstage
