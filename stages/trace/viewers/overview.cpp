@@ -1,0 +1,92 @@
+// The views of a trace as a whole: its summary, its call tree, and `check`.
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "schema/text.hpp"
+#include "stages/trace/viewers/equation.hpp"
+
+namespace hopstage::trace {
+namespace {
+
+constexpr std::array<std::string_view, kRecordKinds> kRecordNames = {
+    "result", "callee",   "enter",   "throw", "close",  "made",   "yield",  "pause",  "resume",
+    "output", "uncaught", "end",     "stop",  "module", "string", "double", "bigint", "symbol",
+    "object", "function", "literal", "state", "same",   "set",    "forget", "call",   "return"};
+
+Json tree_node(const TraceFile& trace, std::uint64_t id, View view) {
+  const Call call = trace.call(id);
+  Json node = call_json(trace, call, view);
+  node["children"] = trace.children(call.id).size();
+  return node;
+}
+
+Json count_nodes(const TraceFile& trace) {
+  std::array<std::uint64_t, 3> reds{};
+  for (CallId id = 1; id <= trace.call_count(); ++id) {
+    const State state = trace.state_of(id);
+    ++reds[state == State::unstarted ? 0 : state <= State::suspended ? 1 : 2];
+  }
+  const Tables& tables = trace.tables();
+  std::uint64_t occurrences = 0;
+  for (const Definition& definition : tables.definitions) occurrences += definition.results.size();
+  for (const Site& site : tables.sites) {
+    occurrences += 1 + site.arguments.size() + (site.has_receiver ? 1 : 0);
+  }
+  return {{"RedA", reds[0]},
+          {"RedB", reds[1]},
+          {"RedC", reds[2]},
+          {"Indirection", trace.index().indirections},
+          {"NmDef", tables.definitions.size() - 1},
+          {"NmOcc", occurrences},
+          {"NmUse", trace.index().uses}};
+}
+
+}  // namespace
+
+Json summary(const TraceFile& trace) {
+  Json modules = Json::array();
+  for (const Module& module : trace.tables().modules) {
+    Json& entry = modules.emplace_back(Json{{"file", module.file}});
+    if (!module.source.empty()) entry["source"] = valid_utf8(module.source);
+  }
+  return {{"calls", trace.call_count()}, {"notices", notices_json(trace)}, {"modules", modules}};
+}
+
+Json call_tree(const TraceFile& trace, std::uint64_t parent, std::size_t from, View view) {
+  const std::span<const CallId> children = trace.children(parent == 0 ? 0 : trace.call(parent).id);
+  Json calls = Json::array();
+  for (std::size_t index = from; index < children.size() && calls.size() < view.limit; ++index) {
+    calls.push_back(tree_node(trace, children[index], view));
+  }
+  return {{"parent", parent}, {"from", from}, {"total", children.size()}, {"calls", calls}};
+}
+
+Json call_path(const TraceFile& trace, std::uint64_t id, View view) {
+  Json path = Json::array();
+  for (CallId call = trace.call(id).id; call != 0; call = trace.red(call).parent) {
+    const std::span<const CallId> siblings = trace.children(trace.red(call).parent);
+    path.push_back(
+        {{"id", call}, {"index", std::ranges::lower_bound(siblings, call) - siblings.begin()}});
+  }
+  std::reverse(path.begin(), path.end());
+  return {{"call", tree_node(trace, id, view)}, {"path", path}};
+}
+
+Json check(const TraceFile& trace) {
+  const Index& index = trace.index();
+  Json records = Json::object();
+  for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
+    const Index::Tally& tally = index.tallies[kind];
+    if (tally.records == 0) continue;
+    records[std::string(kRecordNames[kind])] = {{"count", tally.records}, {"bytes", tally.bytes}};
+  }
+  records["framing"] = {
+      {"count", index.chunks},
+      {"bytes", kFileHeaderSize + index.chunks * kChunkHeaderSize + index.incomplete_bytes}};
+  return {{"version", index.version},      {"bytes", trace.size()},       {"chunks", index.chunks},
+          {"calls", trace.call_count()},   {"nodes", count_nodes(trace)}, {"records", records},
+          {"notices", notices_json(trace)}};
+}
+
+}  // namespace hopstage::trace

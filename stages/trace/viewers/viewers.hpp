@@ -1,0 +1,97 @@
+// The viewers. Each gives JSON, which the command line prints as text and the page shows.
+// docs/trace.md describes the members. All raise Error for a bad query, part or number.
+//
+// A position is {file, module, offset, line, column, excerpt}: `module` indexes the summary's
+// modules, `offset` counts bytes, and the last three need the source.
+//
+// A call is {id, parent, function, state, equation, left, trusted, arguments, this?, result?,
+// yields?, changes?, printed?, site?, definition?, returnedAt?}. Values are text. `site` is where
+// it was called, `returnedAt` where it returned or threw, and `definition` a position that also has
+// the function's `start` and `end`. Trusted code has no positions, only `module`, its file's name.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stages/trace/reader/trace_file.hpp"
+
+namespace hopstage::trace {
+
+using Json = nlohmann::ordered_json;
+
+struct View {
+  std::size_t width = 120;  // about how many characters one value may take
+  std::size_t limit = 100;  // how many rows a list may have
+};
+
+// {calls, notices, modules: [{file, source?}]}. Notices say why a trace is incomplete.
+Json summary(const TraceFile& trace);
+
+// {parent, from, total, calls}: the children of a call, or with 0 the outermost calls, starting
+// at index `from`. Each call also has `children`, a count.
+Json call_tree(const TraceFile& trace, std::uint64_t parent, std::size_t from, View view = {});
+
+// {call, path: [{id, index}]}: the way down to a call, itself last; `index` is among siblings.
+Json call_path(const TraceFile& trace, std::uint64_t id, View view = {});
+
+// With an empty query {functions: [{name, calls, trusted, definition?}], notices}; else
+// {calls, more, notices}, the distinct calls that match. Unless `more`, each has a `count`.
+Json observe(const TraceFile& trace, std::string_view query, View view = {});
+
+struct TrailStart {
+  enum class From : std::uint8_t { last_event, output, error, call };
+
+  From from = From::last_event;  // the error if there is one, else the last output
+  std::uint64_t number = 0;      // of the output or the call, from 1
+};
+
+// {start, steps, parts, notices}. Each part, such as `1`, `this`, `result[0].name` or `caller`,
+// takes one step from the call that the last step reached.
+Json trail(const TraceFile& trace, TrailStart start, const std::vector<std::string>& parts,
+           View view = {});
+
+// {reason, error?, frames: [{depth, call, position?}], omitted, notices}, innermost first.
+Json stack(const TraceFile& trace, View view = {});
+
+// {version, bytes, chunks, calls, nodes, records, notices}.
+Json check(const TraceFile& trace);
+
+// Algorithmic debugging: asks about equations until one is wrong and all its children are right.
+class Detector {
+ public:
+  enum class Answer : std::uint8_t { right, wrong, skip, trust };
+
+  // The root is taken to be wrong; 0 is the whole run.
+  explicit Detector(const TraceFile& trace, std::uint64_t root = 0, View view = {});
+
+  // Cheap, so a page can keep its answers and give them again to a new Detector.
+  void answer(std::uint64_t call, Answer answer);
+  bool undo();  // false if there is no answer left
+
+  // {question: CALL, suspects, answers}, or {verdict: {function, call?, definition?, source?,
+  // right: [CALL], unsure: [CALL]}, answers}. Both have `notices`.
+  Json next();
+
+ private:
+  struct Given {
+    CallId call;
+    Answer answer;
+  };
+  struct Round;
+
+  std::uint64_t fingerprint(CallId call);
+  void apply_answers(Round& round);
+  Json verdict(const Round& round) const;
+
+  const TraceFile* trace_;
+  CallId root_;
+  View view_;
+  std::vector<Given> given_;
+  std::vector<std::uint64_t> fingerprints_;  // by call; 0 until it is needed
+};
+
+}  // namespace hopstage::trace
