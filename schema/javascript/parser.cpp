@@ -2,6 +2,8 @@
 
 namespace hopstage {
 
-void parse_javascript(Program&) { throw Error(501, "not-built", "this part is not built yet"); }
+void parse_javascript(Program&, SourceGoal) {
+  throw Error(501, "not-built", "this part is not built yet");
+}
 
 }  // namespace hopstage
