@@ -1,0 +1,3 @@
+cart?.wheel.size;
+make?.().size;
+(cart?.wheel).size;

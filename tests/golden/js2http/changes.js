@@ -1,0 +1,4 @@
+function area(box) {
+  box.seen = true;
+  return box.width * box.sides[0].length();
+}

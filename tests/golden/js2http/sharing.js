@@ -1,0 +1,2 @@
+++tally.count;
+tally.count++;

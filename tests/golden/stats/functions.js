@@ -1,0 +1,3 @@
+function outer(a) {
+  return () => a + b;
+}

@@ -1,0 +1,93 @@
+// The replies in captures/3.7/edits, which hopc applied and ran.
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/fixtures.hpp"
+
+namespace hopstage::testing {
+namespace {
+
+void multiply_to_add(Program& program, Context&) {
+  walk(program, [&](J2SBinary binary) {
+    if (binary.text(Field::op) == "*") binary.set(Field::op, program.symbol("+"));
+  });
+}
+
+void log_on_entry(Program& program, Context& context) {
+  int count = 0;
+  walk(program, [&](J2SFun function) {
+    const Node body = function.child(Field::body);
+    const Builder build(body);
+    const Node log = build.access(build.global("console"), "log");
+    const Node text = build.string("enter " + std::string(function.text(Field::name)));
+    std::vector<Node> statements = body.children(Field::nodes).to_vector();
+    statements.insert(statements.begin(), build.statement(build.call(log, {text})));
+    body.set(Field::nodes, program.list(statements));
+    ++count;
+  });
+  context.message(std::string(program.file()) + ": " + std::to_string(count) +
+                  " function instrumented");
+}
+
+std::string reply_of(void (*stage)(Program&, Context&), std::string_view capture) {
+  StageTable stages;
+  stages.add({.name = "test", .run = stage});
+  return run_pipeline("test", read_capture(capture), {}, stages);
+}
+
+nlohmann::json with_edits_sorted(const std::string& text) {
+  nlohmann::json reply = nlohmann::json::parse(text);
+  std::sort(reply["set"].begin(), reply["set"].end());
+  return reply;
+}
+
+TEST_CASE("test stages reproduce the replies that hopc applied") {
+  for (const std::string position : {"syntax", "symbol"}) {
+    const std::string capture = "3.7/graph-" + position + "/factorial";
+    const std::string replies = "fixtures/hopc/captures/3.7/edits/factorial." + position;
+    CHECK(with_edits_sorted(reply_of(multiply_to_add, capture)) ==
+          with_edits_sorted(read_fixture(replies + ".multiply-to-add.reply")));
+    CHECK(with_edits_sorted(reply_of(log_on_entry, capture)) ==
+          with_edits_sorted(read_fixture(replies + ".log-on-entry.reply")));
+  }
+}
+
+TEST_CASE("an edit that is undone, and a node that is dropped, are not sent") {
+  const auto stage = [](Program& program, Context&) {
+    const Node root = program.root();
+    const std::vector<Node> statements = root.children(Field::nodes).to_vector();
+    root.set(Field::nodes, program.list({Builder(root).node(Class::J2SNop)}));
+    root.set(Field::nodes, program.list(statements));
+  };
+  CHECK(reply_of(stage, "3.7/graph-syntax/factorial") == R"({"new":[],"set":[],"messages":[]})");
+}
+
+TEST_CASE("values and messages are spelled as the bridge reads them") {
+  const auto stage = [](Program& program, Context& context) {
+    const Node function = program.root().children(Field::nodes)[1];
+    function.set(Field::_scmid, Value::unspecified());
+    function.set(Field::usage, program.integer(5));
+    function.set(Field::loc, program.position("other.js", 7));
+    context.message("C:\\users\v\x01");
+  };
+  CHECK(
+      reply_of(stage, "3.3/graph-syntax/factorial") ==
+      R"({"new":[],"set":[[2,"loc",{"at":7,"file":"other.js"}],[2,"_scmid",{"unspecified":true}],)"
+      R"([2,"_usage",{"u32":5}]],"messages":["C:\\\u0075sers\u000b\u0001"]})");
+}
+
+TEST_CASE("in the URL dialect, a new declaration that is used gets a key that hopc will not") {
+  const auto stage = [](Program& program, Context&) {
+    const Builder build(program.root());
+    const Node variable = build.variable("added", build.number(1));
+    const Node use = build.use(variable.children(Field::decls).front());
+    program.root().set(Field::nodes, program.list({variable, build.statement(use)}));
+  };
+  const auto nodes =
+      nlohmann::json::parse(reply_of(stage, "3.7/url-symbol/factorial"))["__ast__"]["nodes"];
+  CHECK(nodes[0]["decls"][0]["key"] > 100'000);
+  CHECK(nodes[1]["expr"]["decl"]["__ref__"] == nodes[0]["decls"][0]["key"]);
+}
+
+}  // namespace
+}  // namespace hopstage::testing
