@@ -7,8 +7,8 @@
 namespace hopstage {
 namespace {
 
-// A node is `open` while the search is below it, and `named` if only a function or class
-// expression holds it, as the declaration of its own name.
+// A node is `open` while the search is below it, and `named` if it is a declaration that
+// only a function or class expression holds, as its own name, or only an export.
 enum Mark : std::uint8_t { absent, open, in_tree, named };
 using Marks = std::vector<std::uint8_t>;
 
@@ -24,6 +24,10 @@ std::span<const Value> held_values(const Program& program, const Value& held) {
 
 Marks mark_tree(Program& program) {
   Marks marks(program.node_count());
+  const auto mark_named = [&](Node holder) {
+    const Node name = holder.optional(Field::decl);
+    if (name && marks[name.id()] == absent) marks[name.id()] = named;
+  };
   // Each node is pushed to be opened, and stays there to be closed.
   Pool<NodeId> pending;
   pending.push_back(program.root().id());
@@ -49,11 +53,11 @@ Marks mark_tree(Program& program) {
         pending.push_back(child.payload());
       }
     }
-    if (info.is(Class::J2SFun) || info.is(Class::J2SClass)) {
-      const Node name = node.optional(Field::decl);
-      if (name && marks[name.id()] == absent) marks[name.id()] = named;
-    }
+    if (info.is(Class::J2SFun) || info.is(Class::J2SClass)) mark_named(node);
   }
+  const Node root = program.root();
+  const Value exports = root.has(Field::exports) ? root.get(Field::exports) : Value();
+  for (const Value exported : held_values(program, exports)) mark_named(program.node(exported));
   return marks;
 }
 

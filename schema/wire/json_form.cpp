@@ -29,6 +29,24 @@ void write_node(Node node, Buffer& out) {
   out.append("}}");
 }
 
+// So that a reader can walk the tree without knowing hopc's tables.
+void write_child_fields(Program& program, const std::vector<NodeId>& written, Buffer& out) {
+  std::vector<bool> in_use(program.classes().classes().size());
+  for (const NodeId id : written) in_use[program.class_index(id)] = true;
+  for (const ClassInfo& info : program.classes().classes()) {
+    if (!in_use[info.index]) continue;
+    out.append(out.view().back() == '{' ? "\"" : ",\"");
+    out.append(info.name);
+    out.append("\":[");
+    for (const std::uint8_t slot : info.walked_slots) {
+      out.append(out.view().back() == '[' ? "\"" : ",\"");
+      out.append(info.fields[slot].name);
+      out.append('"');
+    }
+    out.append(']');
+  }
+}
+
 void write_annotations(Program& program, const std::vector<NodeId>& written, Buffer& out) {
   for (const auto& [subject, value] : program.annotations()) {
     if (!std::ranges::binary_search(written, subject.first)) continue;
@@ -62,7 +80,9 @@ void write_json_form(Program& program, Buffer& out) {
     out.append(",\n\"classes\":");
     out.append(program.classes().to_json());
   }
-  out.append(R"(,"root":)");
+  out.append(",\n\"children\":{");
+  write_child_fields(program, written, out);
+  out.append("},\n\"root\":");
   out.append_integer(program.root().id());
   out.append(R"(,"nodes":[)");
   for (const NodeId id : written) {

@@ -89,7 +89,7 @@ test("a future hopc's class and field pass through, and are walked as its table 
   const changed = set.filter(([, name]) => name === "op").map(([row]) => row);
   assert.deepEqual(changed, [nodes.indexOf(product), walked]);
   const form = answer("identity", JSON.stringify(request), "json");
-  assert.match(answer("identity", form, "outline"), /J2SGuardedNop @0 twin=\^1\n +guard: J2SBinary/);
+  assert.match(answer("identity", form, "outline"), /J2SGuardedNop @0 twin=\^3\n +guard: J2SBinary/);
 });
 
 test("emit=json is strict UTF-8 JSON that gives the same graph again", () => {
@@ -115,9 +115,9 @@ test("stats counts what an independent reader counts", () => {
   const bytes = capture("3.7/graph-syntax/factorial");
   const counts = {};
   for (const { name } of new Graph(parseGraphRequest(bytes)).nodes) counts[name] = (counts[name] ?? 0) + 1;
-  const expected = { file: "factorial.js", nodes: 41, depth: 10, functions: 1, declarations: 4, uses: 7 };
+  const expected = { file: "factorial.js", nodes: 41, depth: 9, functions: 1, declarations: 4, uses: 7 };
   assert.deepEqual(JSON.parse(answer("stats", bytes, "stats")), { ...expected, classes: counts });
   assert.deepEqual(JSON.parse(answer("stats", bytes)).messages, [
-    "factorial.js: nodes 41, depth 10, functions 1, declarations 4, uses 7",
+    "factorial.js: nodes 41, depth 9, functions 1, declarations 4, uses 7",
   ]);
 });

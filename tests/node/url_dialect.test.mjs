@@ -40,8 +40,8 @@ test("a request that went through jq gives the same graph", () => {
   const names = ["3.7/url-syntax/unicode", "3.7/url-symbol/factorial", "3.7/url-syntax/closures"];
   names.push("3.3/url-syntax/classes", "3.3/graph-symbol/classes", "3.7/graph-syntax/unicode");
   for (const name of names) {
-    // jq takes no stray commas.
-    const text = capture(name).replace(/\{, |, , /g, (found) => found.slice(0, -2));
+    // jq takes no stray commas or quotes.
+    const text = capture(name).replace(/\{, |, , /g, (found) => found.slice(0, -2)).replaceAll('}"}', "}}");
     for (const args of [["."], ["--sort-keys", "--ascii-output", "."], ["--tab", reversed]]) {
       const { stdout, stderr } = spawnSync("jq", args, { input: bytesOf(text), encoding: "latin1" });
       assert.equal(stderr, "");

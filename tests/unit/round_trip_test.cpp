@@ -241,7 +241,7 @@ Node add_access(const Builder& build, Node object) { return build.access(object,
 TEST_CASE("a chain 100,000 nodes deep passes") {
   const std::string request = nested_request(100'000, add_access);
   CHECK(run_pipeline("identity", request) == request);
-  CHECK(run_pipeline("js2http+stats", request, "messages").find("depth 300002") !=
+  CHECK(run_pipeline("js2http+stats", request, "messages").find("depth 300005") !=
         std::string::npos);
   for (const char* emit : {"json", "outline", "dot"}) {
     CHECK(run_pipeline("identity", request, emit).size() > 1'000'000);

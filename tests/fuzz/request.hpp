@@ -1,17 +1,14 @@
-// The readers of the URL dialect, the graph dialect and the JSON form, and the writers after them.
-// Seeds: tests/fuzz/wire tests/fixtures/hopc/captures/3.3/url-syntax
-// tests/fixtures/hopc/captures/3.3/graph-syntax
+// What the fuzz targets of the three wire readers share.
+#pragma once
 
 #include <cstdint>
 #include <cstdlib>
 
 #include "stages/pipeline.hpp"
 
-namespace {
+namespace hopstage::fuzz {
 
-using namespace hopstage;
-
-Outcome answer(Buffer& body, std::string_view pipeline, std::string_view emit) {
+inline Outcome answer(Buffer& body, std::string_view pipeline, std::string_view emit) {
   static const StageTable stages = StageTable::built_in();
   const Job job{.pipeline = pipeline,
                 .emit = emit,
@@ -20,12 +17,12 @@ Outcome answer(Buffer& body, std::string_view pipeline, std::string_view emit) {
   return compile(body, job, stages);
 }
 
-}  // namespace
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+// Reads a request and, by its length, runs some stages and writes some form.
+inline int try_request(std::string_view request) {
+  const std::size_t size = request.size();
   constexpr std::string_view kEmits[] = {"", "", "json", "outline", "dot", "js"};
   const std::string_view emit = kEmits[size % std::size(kEmits)];
-  Buffer body({reinterpret_cast<const char*>(data), size});
+  Buffer body(request);
   Outcome outcome;
   try {
     outcome = answer(body, size % 5 == 0 ? "js2http+stats" : "identity", emit);
@@ -42,3 +39,5 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   return 0;
 }
+
+}  // namespace hopstage::fuzz
