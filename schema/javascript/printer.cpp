@@ -1,9 +1,15 @@
 #include "schema/javascript/printer.hpp"
 
+#include "schema/javascript/print/source_printer.hpp"
+
 namespace hopstage {
 
-void print_javascript(Program&, Buffer&) {
-  throw Error(501, "not-built", "this part is not built yet");
+void print_javascript(Program& program, Buffer& out) {
+  print::SourcePrinter(program, out, nullptr).print();
+}
+
+void print_javascript(Program& program, Buffer& out, std::vector<Mapping>& mappings) {
+  print::SourcePrinter(program, out, &mappings).print();
 }
 
 }  // namespace hopstage

@@ -1,4 +1,4 @@
-// Source maps.
+// Source maps, in the format of ECMA-426.
 #pragma once
 
 #include "schema/buffer.hpp"
@@ -6,6 +6,7 @@
 
 namespace hopstage {
 
+// Maps what print_javascript prints to the source. Raises `needs-bridge` without a source.
 void print_source_map(Program& program, Buffer& out);
 
 }  // namespace hopstage
