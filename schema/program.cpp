@@ -64,6 +64,15 @@ void Program::set_classes(std::shared_ptr<const ClassTable> table) {
   infos_ = table_->classes().data();
 }
 
+void Program::set_file(std::string_view name) {
+  constexpr std::size_t kLongest = 4096;  // every message and position may repeat it
+  if (name.size() > kLongest) {
+    throw Error(413, "file-name-too-long",
+                fmt::format("the program's file name is longer than {} bytes", kLongest));
+  }
+  file_ = copy_text(name);
+}
+
 void Program::set_source(std::string_view text) {
   source_bytes_ = Buffer(text);
   source_ = source_bytes_.padded_view();

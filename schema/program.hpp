@@ -196,7 +196,7 @@ class Program {
   // For readers and writers.
   void set_classes(std::shared_ptr<const ClassTable> table);
   void set_dialect(Dialect dialect) { dialect_ = dialect; }
-  void set_file(std::string_view name) { file_ = text(string(name)); }
+  void set_file(std::string_view name);
   void set_source(std::string_view text);
   void set_root(Node root) { root_ = root.id(); }
   void set_config(std::string_view key, Value value);

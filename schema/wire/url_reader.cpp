@@ -264,8 +264,11 @@ class TreeReader {
     const char* end = find_special(name);
     in_.next = end;
     if (skip_literal(in_.next, R"(" })")) return program_.symbol({name, end});
-    const std::size_t length = std::string_view(name, in_.text().end()).find(R"(" })");
-    if (!verbatim_ || length == std::string_view::npos) {
+    constexpr std::size_t kLongest = 4096;
+    const bool is_json = in_.skip('"') && in_.skip('}');
+    const std::string_view rest(name, in_.text().end());
+    const std::size_t length = rest.substr(0, kLongest).find(R"(" })");
+    if (is_json || !verbatim_ || length == std::string_view::npos) {
       in_.next = start;
       return open_object();
     }
@@ -394,7 +397,8 @@ Value TreeReader::next_member(Frame& frame, bool first) {
     if (frame.slot == ClassInfo::kNoSlot) frame.key = program_.symbol(key);
 
     Value value;
-    if (key == "alias" && *in_.next != '{' && info != nullptr && info->is(Class::J2SImportName)) {
+    if (key == "alias" && *in_.next != '{' && *in_.next != '"' && info != nullptr &&
+        info->is(Class::J2SImportName)) {
       // 3.3 writes a bare word here.
       const std::string_view word = in_.rest().substr(0, in_.rest().find_first_of(", }"));
       in_.next += word.size();
