@@ -16,7 +16,10 @@ std::vector<Program::Edit> net_edits(Program& program) {
   std::vector<Program::Edit> edits = program.edits();
   const auto field_of = [](const Program::Edit& edit) { return std::pair(edit.node, edit.slot); };
   std::ranges::stable_sort(edits, {}, field_of);
-  edits.erase(std::ranges::unique(edits, {}, field_of).begin(), edits.end());
+  const auto same_field = [&](const auto& one, const auto& other) {
+    return field_of(one) == field_of(other);
+  };
+  edits.erase(std::unique(edits.begin(), edits.end(), same_field), edits.end());
   std::erase_if(edits, [&](const Program::Edit& edit) {
     return program.equal(edit.before, Node(program, edit.node).get_slot(edit.slot));
   });
