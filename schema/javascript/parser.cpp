@@ -1,9 +1,86 @@
+// Decides whether source is a script or a module, and has it read as that.
+
 #include "schema/javascript/parser.hpp"
 
-namespace hopstage {
+#include <fmt/core.h>
 
-void parse_javascript(Program&, SourceGoal) {
-  throw Error(501, "not-built", "this part is not built yet");
+#include <cstring>
+
+#include "schema/javascript/parse/reader.hpp"
+
+namespace hopstage {
+namespace {
+
+using parse::Reader;
+
+// Only a guess, which spares a bundle that exports at its end from being read twice.
+bool seems_to_export(std::string_view source) {
+  constexpr std::string_view kWord = "export";
+  const char* const end = source.data() + source.size();
+  for (const char* from = source.data(); from < end; from += kWord.size()) {
+    from = static_cast<const char*>(memmem(from, end - from, kWord.data(), kWord.size()));
+    if (from == nullptr) break;
+    // The source's padding follows its end.
+    const char next = from[kWord.size()];
+    if (next == '{' || (next == ' ' && from != source.data() && from[-1] == '\n')) return true;
+  }
+  return false;
+}
+
+bool is_syntax_error(const Error& error) { return error.status == 422; }
+
+Node read_module(Program& program) {
+  return Reader(program, SourceGoal::program, true).read_program();
+}
+
+// Null unless the source reads as a module, and only as one.
+Node read_evident_module(Program& program) {
+  Reader reader(program, SourceGoal::program, true);
+  try {
+    const Node root = reader.read_program();
+    return reader.found_module_syntax() ? root : Node();
+  } catch (const Error& error) {
+    if (!is_syntax_error(error)) throw;
+    return {};
+  }
+}
+
+Node read_script_or_module(Program& program) {
+  Reader script(program, SourceGoal::program, false);
+  try {
+    return script.read_program();
+  } catch (const parse::FoundModuleSyntax&) {
+    return read_module(program);
+  } catch (const Error& as_script) {
+    if (!is_syntax_error(as_script) || !script.found_await_at_top_level()) throw;
+    try {
+      return read_module(program);
+    } catch (const Error& as_module) {
+      // The reading that got further is likelier to be the one that was meant.
+      const auto reach = [](const Error& error) { return error.place ? error.place->offset : 0; };
+      if (!is_syntax_error(as_module) || reach(as_module) > reach(as_script)) throw;
+    }
+    throw;
+  }
+}
+
+}  // namespace
+
+void parse_javascript(Program& program, SourceGoal goal) {
+  const std::string_view source = program.source().value_or("");
+  if (source.size() >= Value::kPayloadLimit) {
+    throw Error(413, "source-too-large",
+                fmt::format("source must be under {} bytes", Value::kPayloadLimit));
+  }
+  Node root;
+  if (goal != SourceGoal::program) {
+    root = Reader(program, goal, false).read_program();
+  } else if (program.file().ends_with(".mjs")) {
+    root = read_module(program);
+  } else if (seems_to_export(source)) {
+    root = read_evident_module(program);
+  }
+  program.set_root(root ? root : read_script_or_module(program));
 }
 
 }  // namespace hopstage
