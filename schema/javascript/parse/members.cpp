@@ -131,6 +131,7 @@ Node Reader::read_property(bool& sets_prototype) {
   const Token word = token_;
   if (at(private_name)) fail(word.begin, "only a class can have a private name");
   const Node key = read_key();
+  if (word.kind == string && head.at == word.begin) head.at = Tree::offset_of(key);
 
   if (head.form != Head::Form::method) {
     const bool computed = word.kind == open_bracket;

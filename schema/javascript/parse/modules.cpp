@@ -97,8 +97,11 @@ Node Reader::add_export(Class kind, Offset start, Value id, BoundName alias) {
   if (program_.text(alias.id) != "*" && !exported_names_.insert(alias.id.payload()).second) {
     fail_about(alias, "is already exported");
   }
-  return exports_.emplace_back(
-      tree_.make(kind, start, {{Field::id, id}, {Field::alias, alias.id}}));
+  constexpr std::int64_t kNotNumberedYet = -9998;
+  return exports_.emplace_back(tree_.make(kind, start,
+                                          {{Field::id, id},
+                                           {Field::alias, alias.id},
+                                           {Field::index, program_.integer(kNotNumberedYet)}}));
 }
 
 void Reader::link_export(Node entry, Node declaration) {

@@ -68,10 +68,12 @@ Node Reader::read_string() {
   if (octal && context_.strict) {
     fail(first + decoded.octal_escape, "strict mode has no octal escapes: write \\x or \\u");
   }
-  const Node node = tree_.string(advance(), decoded.value);
+  // hopc places a string that has an escape just after its quote.
+  const bool escaped = text.find('\\') != kNowhere;
+  const Node node = tree_.string(advance() + (escaped ? 1 : 0), decoded.value);
   if (octal) {
     node.set(Field::escape, tree_.list({tree_.symbol("escape"), tree_.symbol("octal")}));
-  } else if (text.find('\\') != kNowhere) {
+  } else if (escaped) {
     node.set(Field::escape, tree_.list({tree_.symbol("escape")}));
   }
   return node;

@@ -1,0 +1,166 @@
+// The parser against hopc's own. What it accepts and refuses is in tests/node/source.test.mjs.
+
+#include "schema/javascript/parser.hpp"
+
+#include <zlib.h>
+
+#include <array>
+
+#include "schema/javascript/lexer.hpp"
+#include "schema/verifier.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/support/graph_difference.hpp"
+
+namespace hopstage::testing {
+namespace {
+
+std::unique_ptr<Program> parse(std::string_view source, std::string_view file = "test.js") {
+  auto program = std::make_unique<Program>();
+  program->set_file(file);
+  program->set_source(source);
+  parse_javascript(*program);
+  verify(*program);
+  return program;
+}
+
+std::string difference_from_capture(std::string_view request) {
+  const auto captured = intern_text(request);
+  const auto parsed = parse(captured->source().value_or("?"), captured->file());
+  // hopc ends a module's name with a hash.
+  return graph_difference(captured->root(), parsed->root(), [](Node node, const FieldInfo& field) {
+    return node.is(Class::J2SProgram) && field.known == Field::name;
+  });
+}
+
+// Empty if there is no such file.
+std::string read_gzipped(const std::string& path) {
+  std::string text;
+  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
+  std::array<char, 1 << 16> chunk{};
+  for (int size = 0; file && (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
+    text.append(chunk.data(), size);
+  }
+  return text;
+}
+
+std::string repeated(std::string_view text, std::size_t count) {
+  std::string result;
+  while (count-- > 0) result += text;
+  return result;
+}
+
+std::string tokens_of(std::string_view source, TokenCategory category) {
+  std::string found;
+  for (const Token& token : tokenize_javascript(source)) {
+    if (token_category(token.kind) != category) continue;
+    found += "<" + std::string(source.substr(token.begin, token.end - token.begin)) + ">";
+  }
+  return found;
+}
+
+}  // namespace
+
+TEST_CASE("parser: each capture's source gives the captured graph") {
+  const auto paths = list_fixtures("fixtures/hopc/captures/3.7/graph-syntax", ".request");
+  CHECK(paths.size() > 50);
+  for (const std::string& path : paths) {
+    INFO(path);
+    CHECK(difference_from_capture(read_fixture(path)) == "");
+  }
+}
+
+TEST_CASE("parser: each large library gives the captured graph") {
+  for (const std::string name : {"acorn", "lodash", "underscore"}) {
+    INFO(name);
+    const std::string request =
+        read_gzipped(tests_path("../../shared/hopc/large/" + name + ".graph-syntax.request.gz"));
+    if (request.empty()) {
+      MESSAGE("skipped: ../shared/hopc/large is absent");
+    } else {
+      CHECK(difference_from_capture(request) == "");
+    }
+  }
+}
+
+TEST_CASE("parser: the comparison sees a position, a value and sharing") {
+  const auto differs = [](std::string_view one, std::string_view other) {
+    return !graph_difference(parse(one)->root(), parse(other)->root()).empty();
+  };
+  CHECK_FALSE(differs("a + 1", "a + 1"));
+  CHECK(differs("a + 1", "a +  1"));
+  CHECK(differs("a + 1", "a + 1."));
+
+  const auto shared = parse("++a");
+  const auto copied = parse("++a");
+  const Node step = copied->root().children(Field::nodes).front().child(Field::expr);
+  const Node name = step.child(Field::lhs);
+  step.set(Field::lhs, copied->make(Class::J2SUnresolvedRef,
+                                    {{Field::loc, name.loc()}, {Field::id, name.get(Field::id)}}));
+  CHECK(graph_difference(shared->root(), copied->root()).ends_with("is shared differently"));
+}
+
+TEST_CASE("parser: chains of any length stay within the nesting limit") {
+  constexpr std::size_t kLinks = 20 * kMostSourceNesting;
+  for (const auto& [link, last] :
+       std::initializer_list<std::pair<const char*, const char*>>{{"a + ", "a"},
+                                                                  {"a && b || ", "a"},
+                                                                  {"f().", "g()"},
+                                                                  {"a?.", "b"},
+                                                                  {"a.", "b++"},
+                                                                  {"a = ", "1"},
+                                                                  {"a ? b : ", "c"},
+                                                                  {"a, ", "a"},
+                                                                  {"if (a) b; else ", "c"}}) {
+    const std::string source = repeated(link, kLinks) + last;
+    INFO(source.substr(0, 40));
+    CHECK(parse(source)->node_count() > kLinks);
+  }
+}
+
+TEST_CASE("parser: every kind of nesting is read up to the limit and refused past it") {
+  struct Nest {
+    const char* open;
+    const char* close;
+    std::size_t levels;
+  };
+  for (const Nest nest : std::initializer_list<Nest>{{"(", ")", 1},
+                                                     {"[", "]", 1},
+                                                     {"f(", ")", 1},
+                                                     {"{", "}", 1},
+                                                     {"!", "", 1},
+                                                     {"new ", "", 1},
+                                                     {"a ** ", "", 1},
+                                                     {"a => ", "", 1},
+                                                     {"`${", "}`", 1},
+                                                     {"while (a) ", "", 1},
+                                                     {"a ? ", " : b", 1},
+                                                     {"[", "] = b", 1},
+                                                     {"({a: ", "})", 2},
+                                                     {"function f() {", "}", 1},
+                                                     {"(class extends ", " {})", 2}}) {
+    const auto source = [&](std::size_t depth) {
+      return repeated(nest.open, depth / nest.levels) + "a" +
+             repeated(nest.close, depth / nest.levels);
+    };
+    INFO(source(2));
+    CHECK(error_code([&] { parse(source(kMostSourceNesting - 2)); }) == "no error");
+    CHECK(error_code([&] { parse(source(100 * kMostSourceNesting)); }) == "source-too-deep");
+  }
+}
+
+TEST_CASE("tokens: the grammar tells a regular expression from a division") {
+  CHECK(tokens_of("if (a) /b/g.test(c); x = (a) /b/g; {} /c/; y = {} /d/ 1; a++ /e/ 2; z = /=/",
+                  TokenCategory::regexp) == "</b/g></c/></=/>");
+  CHECK(tokens_of("`a${ {b: `c`}.b }d${e}`", TokenCategory::template_text) ==
+        "<`a${><`c`><}d${><}`>");
+  CHECK(tokens_of("#!/bin/node\n/* a */ b // c\r\n'/* d */'", TokenCategory::comment) ==
+        "<#!/bin/node></* a */><// c>");
+}
+
+TEST_CASE("tokens: they go on past what does not parse") {
+  constexpr std::string_view kSource = "x = <p>a</p> \\ ; y = /b/; 'open";
+  CHECK(tokens_of(kSource, TokenCategory::regexp) == "</b/>");
+  CHECK(tokens_of(kSource, TokenCategory::invalid) == "<\\><'open>");
+}
+
+}  // namespace hopstage::testing
