@@ -132,8 +132,8 @@ std::span<const CallId> TraceFile::children(CallId id) const {
 }
 
 std::span<const Event> TraceFile::yields(CallId id) const {
-  const auto found = std::ranges::equal_range(index_.yields, id, {}, &Event::call);
-  return {found.begin(), found.end()};
+  return {std::ranges::lower_bound(index_.yields, id, {}, &Event::call),
+          std::ranges::upper_bound(index_.yields, id, {}, &Event::call)};
 }
 
 CallId TraceFile::call_at(Offset moment) const {
