@@ -87,10 +87,15 @@ void read_request(Scanner& scanner, Program& program) {
 
 }  // namespace
 
+bool is_request(Buffer& body, BodyType type) {
+  return type == BodyType::json ||
+         (type != BodyType::javascript && opens_as_json_object(body.padded_view()));
+}
+
 void intern(Program& program, Buffer& body, BodyType type, std::string_view file) {
   const std::string_view text = body.padded_view();
   refuse_other_encodings(text);
-  if (type == BodyType::json || (type != BodyType::javascript && opens_as_json_object(text))) {
+  if (is_request(body, type)) {
     Scanner scanner(text);
     read_request(scanner, program);
   } else if (type == BodyType::form && text.find('\n') == std::string_view::npos) {

@@ -17,6 +17,9 @@ enum class BodyType : std::uint8_t {
   json,        // never source, so that a garbled request is reported as one
 };
 
+// Whether intern will read the body as a request rather than as source.
+bool is_request(Buffer& body, BodyType type);
+
 // Fills and seals an empty program. `file` names source. Only the body's padding is written to,
 // and the program keeps no view of the body.
 void intern(Program& program, Buffer& body, BodyType type = BodyType::unknown,
