@@ -151,7 +151,7 @@ Match write_hunk(Lines before, Lines after, Match at, std::string& out) {
 std::string label_line(std::string_view mark, std::string_view label) {
   std::string line = std::string(mark).append(label);
   std::ranges::replace_if(
-      line, [](unsigned char c) { return c < ' '; }, '?');
+      line, [](unsigned char c) { return c < ' ' && c != '\t'; }, '?');
   return line + '\n';
 }
 

@@ -12,7 +12,7 @@
  */
 
 /**
- * @param {Shared} shared
+ * @param {import("../instrument/shared_runtime.js").Shared} shared
  * @param {typeof import("fs")} fs
  * @param {CoveredModule} covered
  * @returns {Float64Array}
@@ -158,3 +158,5 @@ function coverRuntime(shared, fs, covered) {
   state.modules.push({ path: path, describe: fileCoverage });
   return counters;
 }
+
+module.exports = { coverRuntime };

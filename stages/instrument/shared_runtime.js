@@ -150,3 +150,5 @@ function sharedRuntime() {
   else watchHop();
   return shared;
 }
+
+module.exports = { sharedRuntime };

@@ -1,0 +1,11 @@
+// Puts counters into a program, at the sites that Istanbul counts.
+#pragma once
+
+#include "stages/cover/coverage_table.hpp"
+#include "stages/instrument/runtime.hpp"
+
+namespace hopstage::cover {
+
+CoverageTable insert_counters(Program& program, const Runtime& runtime);
+
+}  // namespace hopstage::cover

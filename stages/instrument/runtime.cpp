@@ -1,0 +1,155 @@
+#include "stages/instrument/runtime.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "schema/bindings/fresh_name.hpp"
+#include "schema/embedded.hpp"
+#include "schema/javascript/print/rewritten_forms.hpp"
+#include "stages/instrument/function_body.hpp"
+#include "stages/instrument/insertion.hpp"
+
+namespace hopstage {
+namespace {
+
+constexpr std::string_view kPrefix = "hopstage$";
+
+bool has_runtime_name(Node node) {
+  return (node.is(Class::J2SDecl) || node.is(Class::J2SUnresolvedRef)) &&
+         node.text(Field::id).starts_with(kPrefix);
+}
+
+std::string_view fresh_text(Program& program, const std::string& hint) {
+  return program.text(fresh_name(program, hint));
+}
+
+// `import a, { b } from "m"` is two imports in a J2SSeq, and `export default` is in one too.
+Node first_within(Node statement) {
+  const bool wraps = statement.kind() == Class::J2SSeq && !statement.list(Field::nodes).empty();
+  return wraps ? statement.children(Field::nodes)[0] : statement;
+}
+
+Node default_import(const Builder& build, Program& program, std::string_view name,
+                    std::string_view path) {
+  const Node imported = build.node(Class::J2SImportName, {{Field::id, program.symbol("default")},
+                                                          {Field::alias, program.symbol(name)}});
+  const Node statement = build.node(Class::J2SImport, {{Field::path, program.string(path)},
+                                                       {Field::names, program.list({imported})}});
+  if (statement.has(Field::dollarpath)) statement.set(Field::dollarpath, build.undefined());
+  return statement;
+}
+
+}  // namespace
+
+void require_syntax_tree(Program& program, std::string_view stage) {
+  if (!is_past_syntax(program)) return;
+  const std::string next = program.dialect() == Dialect::url
+                               ? fmt::format("http://HOST:PORT/hop/{}", stage)
+                               : fmt::format("{}.hop", stage);
+  // 3.3 has no `...`, so its whole driver must be spelled out.
+  const std::string driver =
+      program.release() == Release::hopc_3_3
+          ? fmt::format(
+                "syntax,{},sourcemap,hopscript-header,loopexit,bestpractice,module,symbol,"
+                "letfusion,this,use,ronly,uninit,cspecs,return,cps,tyflow,constant,cast,"
+                "newtarget,scheme",
+                next)
+          : "...,syntax," + next;
+  throw Error(
+      422, "tree-too-late",
+      fmt::format("`{}` must run just after hopc's `syntax`, but this tree is later", stage))
+      .hint(fmt::format("Use this driver line:\n  hopc --js-driver {} FILE.js", driver));
+}
+
+bool is_runtime(Node node) {
+  switch (node.kind()) {
+    case Class::J2SDeclFun:
+      return has_runtime_name(node);
+    case Class::J2SVarDecls:
+      return !node.list(Field::decls).empty() && has_runtime_name(node.children(Field::decls)[0]);
+    case Class::J2SStmtExpr:
+      return node.child(Field::expr).is(Class::J2SPostfix) && is_runtime(node.child(Field::expr));
+    case Class::J2SPostfix: {
+      const Node counters = node.child(Field::lhs).optional(Field::obj);
+      return has_runtime_name(counters) ||
+             has_runtime_name(counters.optional(Field::expr).optional(Field::lhs));
+    }
+    default:
+      return false;
+  }
+}
+
+RuntimeSource::RuntimeSource(std::string_view text)
+    : expression_(text.substr(0, text.rfind("\nmodule.exports"))), template_(expression_) {}
+
+Runtime::Runtime(Program& program, const Context& context, std::string_view stage)
+    : program_(&program),
+      name_(fresh_text(program, fmt::format("{}{}", kPrefix, stage))),
+      start_name_(fresh_text(program, fmt::format("{}_start", name_))),
+      for_hopc_(context.replies_to_hopc(program)) {
+  const Node root = program.root();
+  const NodeList statements = root.children(Field::nodes);
+  const bool imports = std::ranges::any_of(
+      statements, [](Node statement) { return first_within(statement).is(Class::J2SImport); });
+  const bool exports = !root.list(Field::exports).empty();
+  // A module is strict without saying so.
+  const bool silently_strict = root.text(Field::mode) == "strict" && function_body(root).first == 0;
+  is_module_ = imports || exports || silently_strict || program.file().ends_with(".mjs");
+  may_be_in_cycle_ = imports && exports;
+}
+
+bool Runtime::may_run_early(Node statement) const {
+  if (!may_be_in_cycle_) return false;
+  const Node inner = first_within(statement);
+  return statement.is(Class::J2SDeclFun) ||
+         (inner != statement && inner.is(Class::J2SVarDecls) &&
+          inner.children(Field::decls).front().optional(Field::val).kind() == Class::J2SFun);
+}
+
+Node Runtime::reference(Value loc, bool early) const {
+  const Builder build(*program_, loc);
+  if (!early) return build.name(name_);
+  const Node either =
+      build.binary("OR", build.name(name_), build.call(build.name(start_name_), {}));
+  return build.node(Class::J2SParen, {{Field::expr, either}});
+}
+
+void Runtime::install(const RuntimeSource& source, const std::vector<Node>& arguments) const {
+  static const RuntimeSource kShared(embedded_file("stages/instrument/shared_runtime.js"));
+  static const Template kRequire("require('fs')");
+  // Node's compiler does better with a constant.
+  static const Template kConstant("const $0 = $1(); function $1() { return ($2)(($3)(), $4); }");
+  static const Template kVariable(
+      "var $0 = $0 || $1(); function $1() { return $0 = ($2)(($3)(), $4); }");
+
+  Program& program = *program_;
+  const Value loc = program.position(0);
+  const auto expression = [&](const Template& text) {
+    return Snippet(text, program, Placement::top_level).expression(loc);
+  };
+  std::vector<Node> opening;
+  std::vector<Node> passed;
+  // Hop has `require` in modules too, but Node does not.
+  if (is_module_ && !for_hopc_) {
+    const Builder build(program, loc);
+    const std::string_view name = fresh_text(program, fmt::format("{}_fs", name_));
+    opening.push_back(default_import(build, program, name, "node:fs"));
+    passed.push_back(build.name(name));
+  } else {
+    passed.push_back(expression(kRequire));
+  }
+  passed.insert(passed.end(), arguments.begin(), arguments.end());
+
+  const std::vector<Node> added =
+      Snippet(for_hopc_ || may_be_in_cycle_ ? kVariable : kConstant, program, Placement::top_level)
+          .statements(loc, {Name{name_}, Name{start_name_}, expression(source.template_),
+                            expression(kShared.template_), passed});
+  opening.push_back(added.front());
+  const Node root = program.root();
+  // The bulk goes last, so that the program stays at the top of its printed form.
+  insert_into(root, root.list(Field::nodes).size(), std::span(added).last(1));
+  insert_at_start(root, opening);
+}
+
+}  // namespace hopstage

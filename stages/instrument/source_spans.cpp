@@ -1,0 +1,157 @@
+#include "stages/instrument/source_spans.hpp"
+
+#include <algorithm>
+
+#include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/walker.hpp"
+
+namespace hopstage {
+namespace {
+
+constexpr std::uint32_t kBlockSize = 16;
+
+bool opens(TokenKind kind) {
+  return kind == TokenKind::open_brace || kind == TokenKind::open_paren ||
+         kind == TokenKind::open_bracket || kind == TokenKind::template_head ||
+         kind == TokenKind::template_middle;
+}
+
+bool closes(TokenKind kind) {
+  return kind == TokenKind::close_brace || kind == TokenKind::close_paren ||
+         kind == TokenKind::close_bracket || kind == TokenKind::template_middle ||
+         kind == TokenKind::template_tail;
+}
+
+// The tree knows which slashes open regular expressions, which saves parsing again.
+std::vector<std::int64_t> regexp_offsets(Program& program) {
+  std::vector<std::int64_t> offsets;
+  for (NodeId id = 0; id < program.original_count(); ++id) {
+    const Node node(program, id);
+    if (node.kind() == Class::J2SRegExp) offsets.push_back(offset_of(node));
+  }
+  std::ranges::sort(offsets);
+  return offsets;
+}
+
+}  // namespace
+
+SourceSpans::SourceSpans(Program& program) : extents_(program.node_count()) {
+  measure(program);
+  if (const auto source = program.source()) tokenize(program, *source);
+}
+
+void SourceSpans::measure(Program& program) {
+  for (Cursor cursor(program.root()); cursor.next();) {
+    if (cursor.entering()) continue;
+    const Node node = cursor.node();
+    const Node parent = cursor.parent();
+    Extent& own = extents_[node.id()];
+    // These take the position of the construct that they are left out of.
+    const bool is_implied = node.kind() == Class::J2SUndefined ||
+                            (node.kind() == Class::J2SNop && !parent.is(Class::J2SLoop));
+    const std::int64_t offset = program.is_new(node) || is_implied ? -1 : offset_of(node);
+    if (offset >= 0 && offset < kNone) {
+      const auto place = static_cast<std::uint32_t>(offset);
+      const bool is_object = node.kind() == Class::J2SObjInit;
+      if (is_object || place < own.first) own.closer = is_object ? place : kNone;
+      own.first = std::min(own.first, place);
+      own.last = std::max(own.last, place);
+      // A clause of a switch ends at the next one's first token.
+      if (node.has(Field::endloc) && !parent.is(Class::J2SCase)) {
+        own.last = std::max<std::int64_t>(own.last, offset_of(node, Field::endloc));
+      }
+    }
+    if (!parent || own.first == kNone) continue;
+    Extent& outer = extents_[parent.id()];
+    if (own.first < outer.first) outer.closer = own.closer;
+    outer.first = std::min(outer.first, own.first);
+    outer.last = std::max(outer.last, own.last);
+  }
+}
+
+void SourceSpans::tokenize(Program& program, std::string_view source) {
+  const std::vector<std::int64_t> regexps = regexp_offsets(program);
+  std::vector<std::uint32_t> open;
+  Lexer lexer(source, {.html_comments = !program.file().ends_with(".mjs")});
+  pieces_.reserve(2 * program.original_count());
+  index_by_block_.reserve(source.size() / kBlockSize + 2);
+  for (Token token; pieces_.empty() || token.kind != TokenKind::end;) {
+    lexer.next(token);
+    if (token.kind != TokenKind::end && source[token.begin] == '/' &&
+        std::ranges::binary_search(regexps, std::int64_t{token.begin})) {
+      lexer.reread_as_regexp(token);
+    } else if (token.kind == TokenKind::close_brace && !open.empty() &&
+               pieces_[open.back()].token.kind < TokenKind::name) {
+      lexer.reread_as_template(token);
+    }
+    const auto index = static_cast<std::uint32_t>(pieces_.size());
+    pieces_.push_back({token, static_cast<std::uint32_t>(open.size()), index});
+    if (closes(token.kind) && !open.empty()) {
+      pieces_.back().opener = open.back();
+      open.pop_back();
+    }
+    if (opens(token.kind)) open.push_back(index);
+    while (index_by_block_.size() * kBlockSize < token.begin) {
+      index_by_block_.push_back(index > 0 ? index - 1 : 0);
+    }
+  }
+  pieces_.back().depth = 0;
+}
+
+// The last token that starts at or before the offset.
+std::size_t SourceSpans::index_at(std::uint32_t offset) const {
+  const std::size_t block = offset / kBlockSize;
+  if (block >= index_by_block_.size())
+    return pieces_.size() - std::min<std::size_t>(pieces_.size(), 2);
+  std::size_t index = index_by_block_[block];
+  while (index + 2 < pieces_.size() && pieces_[index + 1].token.begin <= offset) ++index;
+  return index;
+}
+
+// Moves past the tokens that end a node but have no node of their own.
+std::size_t SourceSpans::last_index(Node node, std::size_t first, std::size_t last) const {
+  const auto kind_at = [&](std::size_t index) {
+    return pieces_[std::min(index, pieces_.size() - 1)].token.kind;
+  };
+  for (; last + 2 < pieces_.size(); ++last) {
+    const Token& next = pieces_[last + 1].token;
+    const TokenKind kind = kind_at(last);
+    const bool is_suffix =
+        !next.after_newline && kind != TokenKind::close_brace && kind != TokenKind::semicolon &&
+        (next.kind == TokenKind::increment || next.kind == TokenKind::decrement ||
+         ((kind == TokenKind::word_break || kind == TokenKind::word_continue) &&
+          is_name(next.kind)));
+    const bool is_sign = kind == TokenKind::minus || kind == TokenKind::plus;
+    const bool is_empty_new = next.kind == TokenKind::open_paren && is_word(kind) &&
+                              kind_at(last + 2) == TokenKind::close_paren;
+    const bool is_open = pieces_[last + 1].depth > pieces_[first].depth;
+    if (!is_open && !is_suffix && !is_sign && !is_empty_new) break;
+  }
+  const bool ends_itself = kind_at(last) == TokenKind::semicolon;
+  return last +
+         (node.is(Class::J2SStmt) && !ends_itself && kind_at(last + 1) == TokenKind::semicolon);
+}
+
+std::optional<Span> SourceSpans::of(Node node) const {
+  if (node.id() >= extents_.size() || extents_[node.id()].first == kNone) return std::nullopt;
+  const Extent& extent = extents_[node.id()];
+  if (pieces_.size() < 2) return Span{extent.first, extent.last + 1};
+  std::size_t first = index_at(extent.first);
+  if (extent.closer != kNone)
+    first = std::min<std::size_t>(first, pieces_[index_at(extent.closer)].opener);
+  // An async function is recorded at what follows `async`.
+  if (first > 0 && pieces_[first - 1].token.kind == TokenKind::word_async &&
+      !pieces_[first].token.after_newline) {
+    --first;
+  }
+  const std::size_t last = last_index(node, first, std::max(first, index_at(extent.last)));
+  return Span{pieces_[first].token.begin, pieces_[last].token.end};
+}
+
+Span SourceSpans::token_at(std::uint32_t offset, bool following) const {
+  if (pieces_.size() < 2) return {offset, offset + 1};
+  const Token& token = pieces_[index_at(offset) + (following ? 1 : 0)].token;
+  return {token.begin, token.end};
+}
+
+}  // namespace hopstage
