@@ -4,6 +4,8 @@
 #include <string>
 #include <unordered_set>
 
+#include "schema/javascript/lexer.hpp"
+
 namespace hopstage {
 namespace {
 
@@ -50,7 +52,7 @@ bool is_declarable(std::string_view name) {
   for (const std::string_view special : {"arguments", "await", "eval", "service", "undefined"}) {
     if (name == special) return false;
   }
-  return true;
+  return word_kind(name) < TokenKind::word_implements;
 }
 
 Value fresh_name(Program& program, std::string_view hint) {

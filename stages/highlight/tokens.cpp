@@ -1,0 +1,156 @@
+#include "stages/highlight/tokens.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "schema/javascript/parse/literals.hpp"
+
+namespace hopstage::highlight {
+namespace {
+
+std::int64_t offset_of(const Program& program, Value position) {
+  if (!position.is(Kind::position)) return -1;
+  const Position place = program.position_of(position);
+  return place.in_main_file ? place.offset : -1;
+}
+
+// Only the grammar can tell a regular expression from a division, and the tree already has.
+std::vector<std::int64_t> regexp_offsets(Program& program) {
+  const std::string_view source = program.source().value_or("");
+  std::vector<std::int64_t> offsets;
+  for (NodeId id = 0; id < program.node_count(); ++id) {
+    const Node node(program, id);
+    if (node.kind() != Class::J2SRegExp || program.is_new(node)) continue;
+    const std::int64_t offset = offset_of(program, node.loc());
+    if (offset >= 0 && static_cast<std::size_t>(offset) < source.size()) offsets.push_back(offset);
+  }
+  std::ranges::sort(offsets);
+  return offsets;
+}
+
+Aspect aspect_of(TokenKind kind) {
+  if (kind >= TokenKind::open_brace) return Aspect::symbol;
+  if (kind == TokenKind::name) return Aspect::name;
+  // Until the tree claims it as a name, a word that the grammar knows is a keyword.
+  if (is_word(kind)) return Aspect::keyword;
+  switch (token_category(kind)) {
+    case TokenCategory::comment:
+      return Aspect::comment;
+    case TokenCategory::name:
+      return Aspect::name;
+    case TokenCategory::number:
+      return Aspect::number;
+    case TokenCategory::string:
+    case TokenCategory::template_text:
+      return Aspect::string;
+    case TokenCategory::regexp:
+      return Aspect::regexp;
+    default:
+      return Aspect::error;
+  }
+}
+
+}  // namespace
+
+std::vector<Range> lex(Program& program) {
+  const std::string_view source = program.source().value_or("");
+  const std::vector<std::int64_t> regexps = regexp_offsets(program);
+  const bool is_module = program.file().ends_with(".mjs");
+  Lexer lexer(source, {.keep_comments = true, .html_comments = !is_module});
+  std::vector<Range> ranges;
+  ranges.reserve(source.size() / 4);
+  std::vector<bool> brace_is_template;
+  bool after_dot = false;
+  bool after_newline = false;
+  Token token;
+  for (lexer.next(token); token.kind != TokenKind::end; lexer.next(token)) {
+    if (token.kind == TokenKind::open_brace) {
+      brace_is_template.push_back(false);
+    } else if (token.kind == TokenKind::close_brace && !brace_is_template.empty()) {
+      if (brace_is_template.back()) lexer.reread_as_template(token);
+      brace_is_template.pop_back();
+    } else if (source[token.begin] == '/' && token.kind != TokenKind::comment &&
+               std::ranges::binary_search(regexps, token.begin)) {
+      lexer.reread_as_regexp(token);
+    }
+    if (token.kind == TokenKind::template_head || token.kind == TokenKind::template_middle) {
+      brace_is_template.push_back(true);
+    }
+    if (token.end <= token.begin) break;
+
+    Aspect aspect = aspect_of(token.kind);
+    after_newline |= token.after_newline;
+    if (after_dot && (aspect == Aspect::name || aspect == Aspect::keyword)) {
+      aspect = Aspect::property;
+    } else if (token.kind == TokenKind::open_paren && !ranges.empty() &&
+               ranges.back().aspect == Aspect::property) {
+      ranges.back().aspect = Aspect::method;
+    }
+    ranges.push_back({token.begin, token.end, kNone, token.kind, aspect, 0, false, after_newline});
+    if (token.kind == TokenKind::comment) continue;
+    after_dot = token.kind == TokenKind::dot || token.kind == TokenKind::question_dot;
+    after_newline = false;
+    if (ranges.size() % 65536 == 0) program.deadline().check();
+  }
+  return ranges;
+}
+
+TokenFinder::TokenFinder(const Program& program, const Highlighting& text)
+    : program_(program), text_(text), blocks_(text.source.size() / 64 + 1) {
+  for (TokenId token = text.ranges.size(); token-- > 0;) {
+    const std::uint32_t begin = text.ranges[token].begin;
+    blocks_[begin / 64].starts |= std::uint64_t{1} << begin % 64;
+    blocks_[begin / 64].earlier = token;
+  }
+}
+
+TokenId TokenFinder::at(Value position) const {
+  const auto offset = static_cast<std::uint64_t>(offset_of(program_, position));
+  if (offset >= text_.source.size()) return kNone;
+  const Block& block = blocks_[offset / 64];
+  const std::uint64_t bit = std::uint64_t{1} << offset % 64;
+  return (block.starts & bit) != 0 ? block.earlier + std::popcount(block.starts & (bit - 1))
+                                   : kNone;
+}
+
+bool TokenFinder::spells(TokenId token, std::string_view name) const {
+  const TokenKind kind = text_.kind(token);
+  if (!is_word(kind) && kind != TokenKind::private_name) return false;
+  const std::string_view text = text_.text(token);
+  return text == name ||
+         (text.find('\\') != std::string_view::npos && parse::decode_text(text).value == name);
+}
+
+TokenId TokenFinder::spelling(Value position, std::string_view name) const {
+  const TokenId token = at(position);
+  return spells(token, name) ? token : kNone;
+}
+
+TokenId TokenFinder::declaring(Value position, std::string_view name) const {
+  TokenId token = at(position);
+  const auto fits = [&] { return is_name(text_.kind(token)) && spells(token, name); };
+  const auto pass = [&](TokenKind kind) {
+    if (text_.kind(token) == kind) token = text_.next(token);
+  };
+  if (fits()) return token;
+  switch (text_.kind(token)) {
+    case TokenKind::assign:  // 3.3's `var x = e`
+    case TokenKind::comma:   // `import x, {y}`
+      token = text_.previous(token);
+      break;
+    case TokenKind::word_catch:
+      token = text_.next(text_.next(token));
+      break;
+    default:  // after `function *`, `class`, `service`, `...`, `y as` or `key:`
+      if (!is_word(text_.kind(token)) && text_.kind(token) != TokenKind::ellipsis) return kNone;
+      pass(TokenKind::word_async);
+      token = text_.next(token);
+      if (fits()) return token;
+      pass(TokenKind::star);
+      pass(TokenKind::word_as);
+      pass(TokenKind::colon);
+  }
+  return fits() ? token : kNone;
+}
+
+}  // namespace hopstage::highlight
