@@ -1,0 +1,117 @@
+// Each file is read twice: once for what it exports, and once to write its page. Only one file's
+// tree is in memory at a time.
+
+#include "stages/highlight/site/site.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "schema/intern.hpp"
+#include "schema/text.hpp"
+#include "stages/highlight/site/files.hpp"
+#include "stages/highlight/site/modules.hpp"
+
+namespace hopstage::highlight {
+namespace {
+
+constexpr std::size_t kNamesInIndex = 24;  // for each file
+
+template <class Use>
+void with_highlighting(const SourceFiles& sources, const std::string& name, Use use) {
+  Buffer source = read_source(sources.root / name);
+  Program program;
+  intern(program, source, BodyType::javascript, name);
+  use(annotate(program), program);
+}
+
+std::string script_with_index(const Modules& modules) {
+  std::string script = std::string(kAssetMark) + "window.hopstageIndex = [\n";
+  for (const auto& [file, summary] : modules) {
+    nlohmann::json entry;
+    entry["file"] = file;
+    for (const Listed& listed : summary.listed) {
+      entry["anchor"] = listed.anchor;
+      entry["kind"] = name_of(listed.kind);
+      entry["href"] = page_url(file) + listed.fragment;
+      entry["text"] = listed.line;
+      script += entry.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace) + ",\n";
+    }
+  }
+  return script.append("];\n").append(built_in_script());
+}
+
+void write_file_list(const Modules& modules, Buffer& out) {
+  out.append("<main><ul class=\"files\">\n");
+  for (const auto& [file, summary] : modules) {
+    const std::string url = page_url(file);
+    out.append(fmt::format(R"(<li><a href="{}">)", url));
+    append_escaped(out, valid_utf8(file));
+    out.append(fmt::format("</a> <small>{}</small><ul>", counted(summary.line_count, "line")));
+    std::size_t count = 0;
+    for (const Listed& listed : summary.listed) {
+      if (!listed.in_index || ++count > kNamesInIndex) continue;
+      out.append(fmt::format(R"(<li><a class="{}" href="{}{}">{}</a></li>)", name_of(listed.kind),
+                             url, listed.fragment, listed.anchor));
+    }
+    if (count > kNamesInIndex) {
+      out.append(fmt::format("<li><small>and {} more</small></li>", count - kNamesInIndex));
+    }
+    out.append("</ul></li>\n");
+  }
+  out.append("</ul></main>");
+}
+
+}  // namespace
+
+SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) {
+  const std::filesystem::path folder = options.folder;
+  const SourceFiles sources = find_sources(options.inputs, folder / "hopstage.js");
+  for (const char* name : {"index.html", "hopstage.css", "hopstage.js"}) {
+    check_replaceable(folder / name);
+  }
+  for (const std::string& name : sources.names) {
+    if (name == "index") {
+      throw Error(400, "would-overwrite",
+                  "the page of a file named `index` would be the site's index")
+          .hint("Give the file an ending, such as .js.");
+    }
+    check_replaceable(folder / (name + ".html"));
+  }
+
+  SiteResult result;
+  Modules modules;
+  std::size_t number = 0;
+  for (const std::string& name : sources.names) {
+    progress("Reading", ++number, sources.names.size(), name);
+    try {
+      with_highlighting(sources, name, [&](const Highlighting& text, Program& program) {
+        modules.emplace(name, summarise(text, program.lines()));
+      });
+    } catch (const Error& error) {
+      result.failures.push_back(error);
+    }
+  }
+
+  for (const auto& entry : modules) {
+    const std::string& name = entry.first;
+    progress("Writing", ++result.pages, modules.size(), name);
+    with_highlighting(sources, name, [&](const Highlighting& text, Program&) {
+      const OuterLinks links = outer_links(text, modules);
+      Buffer page;
+      write_page(text, Excerpt(text), {options.css, root_url(name), &links}, page);
+      write_output(folder / (name + ".html"), page.view());
+    });
+  }
+
+  Buffer index;
+  write_frame({sources.root.filename().string(), counted(modules.size(), "file"),
+               [&](Buffer& out) { write_file_list(modules, out); }},
+              {options.css, ""}, index);
+  write_output(folder / "index.html", index.view());
+  write_output(folder / "hopstage.css", std::string(kAssetMark) + built_in_style());
+  write_output(folder / "hopstage.js", script_with_index(modules));
+  return result;
+}
+
+}  // namespace hopstage::highlight

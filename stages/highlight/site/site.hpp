@@ -1,0 +1,31 @@
+// A static site of many highlighted files, with links between them, an index and search.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/error.hpp"
+
+namespace hopstage::highlight {
+
+struct SiteOptions {
+  std::vector<std::string> inputs;  // files and folders
+  std::string folder;
+  std::string css;  // a style sheet's URL, in place of the built-in style
+};
+
+struct SiteResult {
+  std::size_t pages = 0;
+  std::vector<Error> failures;  // one for each file that could not be read, and so has no page
+};
+
+// Called before each file is read, and again before its page is written.
+using SiteProgress = std::function<void(std::string_view verb, std::size_t number,
+                                        std::size_t total, std::string_view file)>;
+
+// Raises Error. It replaces only files that it wrote itself.
+SiteResult write_site(const SiteOptions& options, const SiteProgress& progress);
+
+}  // namespace hopstage::highlight
