@@ -98,12 +98,15 @@ CLI::Validator base_url() {
 }
 
 void add_token_option(CLI::App& command, std::string& token, const std::string& help) {
-  const CLI::Validator usable(
-      [](const std::string& text) {
-        return text.empty() || printable(text) != text ? "it must be printable text" : "";
-      },
-      "");
-  command.add_option("--token", token, help + " (Env:" + kTokenVariable + ")")->check(usable);
+  const CLI::Validator not_empty(
+      [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, "");
+  command.add_option("--token", token, help + " (Env:" + kTokenVariable + ")")->check(not_empty);
+}
+
+// A stray line end, as from a file saved on Windows, would lock every client out.
+void check_token(const std::string& token) {
+  if (printable(token) == token) return;
+  throw CLI::ValidationError("--token or HOPSTAGE_TOKEN", "it holds a control character");
 }
 
 void add_compile_flags(CLI::App& command, CompileSettings& settings, std::size_t& max_body) {
@@ -182,6 +185,7 @@ void add_serve_command(CLI::App& app, StageSource& stages, const std::string& to
   add_http_limit_flags(command, *options);
 
   command.callback([options, log, no_token, &stages] {
+    check_token(options->listener.token);
     if (*no_token && !options->listener.token.empty()) {
       throw CLI::ValidationError("--no-token", "there is also a --token or HOPSTAGE_TOKEN");
     }
@@ -223,7 +227,10 @@ void add_bridge_command(CLI::App& app, StageSource& stages, const std::string& t
       ->check(base_url());
   add_token_option(command, options->token, "The server's token");
   add_stages_option(command, stages);
-  command.callback([options, &stages] { print_bridge(*options, stages); });
+  command.callback([options, &stages] {
+    check_token(options->token);
+    print_bridge(*options, stages);
+  });
 }
 
 int complain(const std::string& text, int status) {

@@ -20,11 +20,12 @@ void Compiler::check(Job job) const {
   check_job(job, *stages_.current());
 }
 
-Outcome Compiler::compile(Buffer& body, Job job) const {
+Outcome Compiler::compile(Buffer& body, Job job, Saving saving) const {
   remove_driver_secrets(body, job.body_type);
   job.limits = settings_.limits;
   job.deadline.time = Deadline::Clock::now() +
                       std::chrono::duration_cast<Deadline::Clock::duration>(settings_.stage_time);
+  if (saving == Saving::nothing) return hopstage::compile(body, job, *stages_.current());
   try {
     Outcome outcome = hopstage::compile(body, job, *stages_.current());
     save_reports(settings_.reports_folder, outcome, body.view(), job);
@@ -33,9 +34,8 @@ Outcome Compiler::compile(Buffer& body, Job job) const {
     if (settings_.failures_folder.empty() || error.code == "cancelled") throw;
     if (!error.advice.empty()) error.advice += "\n";
     try {
-      const std::string command =
-          save_failure(settings_.failures_folder, failed_file(body.view(), job), body.view(), job,
-                       stages_.folder);
+      const std::string command = save_failure(settings_.failures_folder, failed_file(body, job),
+                                               body, job, stages_.folder);
       error.advice += "The request was saved. To replay it:\n  " + command;
     } catch (const Error& unsaved) {
       error.advice += "The request was not saved: " + unsaved.message;
@@ -44,9 +44,8 @@ Outcome Compiler::compile(Buffer& body, Job job) const {
   }
 }
 
-std::string_view failed_file(std::string_view body, const Job& job) {
-  const std::string_view named = raw_file_name(body, job.body_type);
-  return named.empty() ? job.file : named;
+std::string_view failed_file(Buffer& body, const Job& job) {
+  return is_request(body, job.body_type) ? raw_file_name(body.view()) : job.file;
 }
 
 }  // namespace hopstage

@@ -19,6 +19,8 @@ struct CompileSettings {
   std::string failures_folder;  // Likewise.
 };
 
+enum class Saving : bool { nothing, as_set };
+
 class Compiler {
  public:
   // Throws `Error` if a folder cannot be used, so that this shows at start.
@@ -26,7 +28,7 @@ class Compiler {
 
   // Both set the job's limits. `compile` first removes any secret from the body.
   void check(Job job) const;
-  Outcome compile(Buffer& body, Job job) const;
+  Outcome compile(Buffer& body, Job job, Saving saving = Saving::as_set) const;
 
  private:
   CompileSettings settings_;
@@ -34,6 +36,6 @@ class Compiler {
 };
 
 // The name of a program that failed, as far as it can be told.
-std::string_view failed_file(std::string_view body, const Job& job);
+std::string_view failed_file(Buffer& body, const Job& job);
 
 }  // namespace hopstage

@@ -108,6 +108,13 @@ Json summarise(const KeptRun& run, const std::string& base_url) {
 
 std::string problem_json(const Error& error) { return document(problem(error)); }
 
+std::string server_json(const std::string& base_url, bool needs_token, bool lists_runs) {
+  return document({{"version", HOPSTAGE_VERSION},
+                   {"url", base_url},
+                   {"token", needs_token},
+                   {"lists_runs", lists_runs}});
+}
+
 std::string stages_json(const StageTable& stages) {
   Json listed = Json::array();
   for (const Stage& stage : stages.stages()) listed.push_back(describe(stage));

@@ -15,6 +15,7 @@ struct KeptRun;
 struct LoggedRequest;
 
 std::string problem_json(const Error& error);
+std::string server_json(const std::string& base_url, bool needs_token, bool lists_runs);
 std::string stages_json(const StageTable& stages);
 std::string run_json(const KeptRun& run, const std::string& base_url);
 std::string runs_json(const std::vector<std::shared_ptr<const KeptRun>>& runs,

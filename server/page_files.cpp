@@ -21,7 +21,9 @@ const char* content_type_of(std::string_view name) {
 
 HttpResponse page_response(std::string_view name) {
   HttpResponse response;
-  response.body = embedded_file("server/page/" + std::string(name));
+  // The page shows code in the same colours as highlight's reports.
+  response.body = embedded_file((name == "code.css" ? "stages/highlight/" : "server/page/") +
+                                std::string(name));
   if (response.body.data() == nullptr) {
     throw Error(404, "not-found", "the page has no file " + quoted_excerpt(name));
   }

@@ -12,6 +12,7 @@ namespace hopstage {
 HttpResponse page_response(std::string_view name);
 
 // Lets a stage's page run its own script and style, in an origin of its own with no network.
+// Any response without a policy of its own is sandboxed too, and may run nothing.
 void sandbox_report(HttpResponse& response);
 
 }  // namespace hopstage

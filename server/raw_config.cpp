@@ -5,8 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "schema/text.hpp"
-
 namespace hopstage {
 
 namespace {
@@ -65,16 +63,9 @@ std::string without_credentials(std::string_view driver) {
 
 }  // namespace
 
-bool holds_a_tree(std::string_view body, BodyType type) {
-  if (type == BodyType::javascript || type == BodyType::json) return type == BodyType::json;
-  if (body.starts_with(kByteOrderMark)) body.remove_prefix(kByteOrderMark.size());
-  const std::size_t first = body.find_first_not_of(kSpace);
-  return first != kNone && body[first] == '{';
-}
-
 void remove_driver_secrets(Buffer& body, BodyType type) {
+  if (!is_request(body, type)) return;
   const std::string_view text = body.view();
-  if (!holds_a_tree(text, type)) return;
   constexpr std::string_view kKey = R"(":driver-name")";
   std::size_t from = 0;
   std::size_t to = text.size();
@@ -88,13 +79,13 @@ void remove_driver_secrets(Buffer& body, BodyType type) {
   }
 }
 
-std::string_view raw_file_name(std::string_view body, BodyType type) {
-  if (!holds_a_tree(body, type)) return {};
+std::string_view raw_file_name(std::string_view request) {
   constexpr std::string_view kKey = R"(":filename")";
   constexpr std::size_t kLongestPath = 4096;
-  const std::optional<Member> member = last_member(body, kKey, kKey.find('f'), 0, body.size());
+  const std::optional<Member> member =
+      last_member(request, kKey, kKey.find('f'), 0, request.size());
   if (!member) return {};
-  return body.substr(member->begin, std::min(member->end - member->begin, kLongestPath));
+  return request.substr(member->begin, std::min(member->end - member->begin, kLongestPath));
 }
 
 }  // namespace hopstage

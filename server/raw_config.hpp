@@ -9,14 +9,11 @@
 
 namespace hopstage {
 
-// Whether the body is a request from a compiler rather than JavaScript source.
-bool holds_a_tree(std::string_view body, BodyType type);
-
 // hopc repeats its driver line in `:driver-name`, with any `user:secret@` of the URL. This takes
 // those out in place, and pads after the string so that no other byte changes its offset.
 void remove_driver_secrets(Buffer& body, BodyType type);
 
 // `:filename` with its escapes left in; empty if there is none.
-std::string_view raw_file_name(std::string_view body, BodyType type);
+std::string_view raw_file_name(std::string_view request);
 
 }  // namespace hopstage

@@ -16,7 +16,6 @@
 
 #include "schema/error.hpp"
 #include "server/http/access.hpp"
-#include "server/raw_config.hpp"
 
 namespace hopstage {
 
@@ -99,9 +98,10 @@ void save_reports(const std::string& folder, const Outcome& outcome, std::string
   }
 }
 
-std::string save_failure(const std::string& folder, std::string_view file, std::string_view request,
+std::string save_failure(const std::string& folder, std::string_view file, Buffer& body,
                          const Job& job, const std::string& stages_folder) {
-  const bool tree = holds_a_tree(request, job.body_type);
+  const bool tree = is_request(body, job.body_type);
+  const std::string_view request = body.view();
   const std::string name = stem(file, request, job) + (tree ? ".request" : ".js");
   write_atomically(folder, name, request, 0600);
 

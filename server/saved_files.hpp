@@ -20,7 +20,7 @@ void save_reports(const std::string& folder, const Outcome& outcome, std::string
                   const Job& job);
 
 // Saves a request that failed, and gives the command that replays it.
-std::string save_failure(const std::string& folder, std::string_view file, std::string_view request,
+std::string save_failure(const std::string& folder, std::string_view file, Buffer& body,
                          const Job& job, const std::string& stages_folder);
 
 }  // namespace hopstage

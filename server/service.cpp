@@ -13,7 +13,6 @@
 #include "server/http/url.hpp"
 #include "server/json_text.hpp"
 #include "server/page_files.hpp"
-#include "server/raw_config.hpp"
 
 namespace hopstage {
 
@@ -21,6 +20,8 @@ namespace {
 
 constexpr const char* kJson = "application/json";
 constexpr const char* kText = "text/plain; charset=utf-8";
+
+constexpr std::size_t kMostPageRuns = 64;
 
 // A path as its route, such as `/hop`, and what follows the next slash.
 struct Route {
@@ -34,7 +35,8 @@ Route find_route(std::string_view path) {
     if (path.size() == name.size()) return {name, {}};
     if (path[name.size()] == '/') return {name, path.substr(name.size() + 1)};
   }
-  for (const std::string_view name : {"/", "/healthz", "/metrics", "/stages", "/schema"}) {
+  for (const std::string_view name :
+       {"/", "/healthz", "/metrics", "/server", "/stages", "/schema"}) {
     if (path == name) return {name, {}};
   }
   return {"other", {}};
@@ -104,7 +106,8 @@ Service::Service(const ServiceOptions& options, StageSource& stages)
       log_(options.log_format),
       stages_(logging_to(log_, stages)),
       compiler_(options.compile, stages),
-      runs_(options.runs) {}
+      runs_(options.runs),
+      page_runs_({std::min(options.runs.count, kMostPageRuns), options.runs.bytes / 4}) {}
 
 std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
                                                     const HttpLoad& load) {
@@ -128,10 +131,14 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
   if (route == "/healthz") return text_response(kText, "ok\n");
   if (route == "/metrics") {
     return text_response("text/plain; version=0.0.4; charset=utf-8",
-                         metrics_.text(load, runs_.bytes()));
+                         metrics_.text(load, runs_.bytes() + page_runs_.bytes()));
   }
   if (route == "/") return page_response("index.html");
   if (route == "/page") return page_response(rest);
+  if (route == "/server") {
+    return text_response(kJson,
+                         server_json(request.base_url, !token_.empty(), may_list_runs(request)));
+  }
   if (route == "/schema") return schema_response();
   if (route == "/runs") return rest.empty() ? list_runs(request) : show_run(request, rest);
   return std::nullopt;
@@ -155,7 +162,8 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
 
   const std::string file = query_value(request.query, "file").value_or("");
   const std::string run_url = request.base_url + "/runs/" + run->id;
-  const std::string bridge_url = request.base_url + "/bridge/" + percent_encode_pipeline(pipeline);
+  std::string bridge_url = request.base_url + "/bridge/" + percent_encode_pipeline(pipeline);
+  if (!token_.empty()) bridge_url.insert(bridge_url.find("//") + 2, "hopc:YOUR-TOKEN@");
   const std::string reports_note = "reports: " + run_url;
   const Job job{.pipeline = pipeline,
                 .emit = run->emit,
@@ -167,7 +175,8 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
 
   HttpResponse response;
   try {
-    run->outcome = compiler_.compile(request.body, job);
+    run->outcome =
+        compiler_.compile(request.body, job, run->from_page ? Saving::nothing : Saving::as_set);
     const auto reply = std::make_shared<const Buffer>(std::move(run->outcome.body));
     response.content_type = run->outcome.content_type;
     response.body = reply->view();
@@ -177,15 +186,15 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
     sandbox_report(response);
   } catch (...) {
     run->error = current_error();
-    run->outcome.file = failed_file(request.body.view(), job);
+    run->outcome.file = failed_file(request.body, job);
     response = error_response(request, *run->error);
   }
   run->duration = std::chrono::steady_clock::now() - started;
   run->request_bytes = request.body.size();
   run->reply_bytes = response.body.size();
-  run->request_is_tree = holds_a_tree(request.body.view(), job.body_type);
+  run->request_is_tree = is_request(request.body, job.body_type);
   run->request = std::move(request.body);
-  runs_.keep(run);
+  (run->from_page ? page_runs_ : runs_).keep(run);
 
   response.headers.push_back({"Hopstage-Run", run->id});
   response.headers.push_back({"Link", "<" + run_url + ">; rel=\"describedby\""});
@@ -198,9 +207,13 @@ HttpResponse Service::bridge(const HttpRequest& request, std::string_view pipeli
   return text_response(kText, bridge_text(request.base_url, pipeline, token_));
 }
 
+// With a token, every client that gets this far has shown it.
+bool Service::may_list_runs(const HttpRequest& request) const {
+  return request.local || !token_.empty();
+}
+
 HttpResponse Service::list_runs(const HttpRequest& request) const {
-  // With a token, every client that gets this far has shown it.
-  if (!request.local && token_.empty()) {
+  if (!may_list_runs(request)) {
     throw Error(403, "runs-not-listed", "runs hold users' source, so this client may not list them")
         .hint("Ask from the server's own machine, or start the server with --token.");
   }
@@ -210,7 +223,8 @@ HttpResponse Service::list_runs(const HttpRequest& request) const {
 HttpResponse Service::show_run(const HttpRequest& request, std::string_view path) const {
   const std::string_view id = path.substr(0, path.find('/'));
   const std::string part = percent_decode(path.substr(std::min(path.size(), id.size() + 1)));
-  const std::shared_ptr<const KeptRun> run = runs_.find(id);
+  std::shared_ptr<const KeptRun> run = runs_.find(id);
+  if (!run) run = page_runs_.find(id);
   if (!run) {
     throw Error(404, "unknown-run", "there is no such run, or no longer")
         .hint("Runs are kept within --max-runs and --max-run-bytes; --reports DIR saves reports.");
@@ -253,7 +267,7 @@ void Service::finished(const HttpRequest& request, const HttpResponse& response)
     entry.request_bytes = run.request_bytes;
     entry.file = run.outcome.file;
     entry.run_url = request.base_url + "/runs/" + run.id;
-    entry.messages = logged_messages(run);
+    if (!run.from_page) entry.messages = logged_messages(run);
     for (const Timing& timing : run.outcome.timings) metrics_.count_stage(timing.name, timing.time);
   }
   metrics_.count_request(find_route(request.path).name, entry);

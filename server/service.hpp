@@ -35,6 +35,7 @@ class Service : public HttpHandler {
  private:
   HttpResponse compile(HttpRequest& request, std::string_view pipeline);
   HttpResponse bridge(const HttpRequest& request, std::string_view pipeline) const;
+  bool may_list_runs(const HttpRequest& request) const;
   HttpResponse list_runs(const HttpRequest& request) const;
   HttpResponse show_run(const HttpRequest& request, std::string_view path) const;
 
@@ -44,6 +45,8 @@ class Service : public HttpHandler {
   StageSource& stages_;
   Compiler compiler_;
   RunStore runs_;
+  // The page compiles as one types, which must not push out what compilers sent.
+  RunStore page_runs_;
   Metrics metrics_;
 };
 

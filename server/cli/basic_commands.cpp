@@ -25,34 +25,6 @@ Error system_failure(std::string code, const std::string& what) {
   return {500, std::move(code), what + ": " + std::generic_category().message(errno)};
 }
 
-void print(std::string_view text) {
-  if (text.empty()) return;
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw system_failure("cannot-write", "cannot write the output");
-  }
-}
-
-Buffer read_input(const std::string& path, std::size_t limit) {
-  const int file = path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  struct stat status {};
-  if (file < 0 || fstat(file, &status) != 0) {
-    throw system_failure("cannot-read", "cannot read " + path);
-  }
-  constexpr std::size_t kStep = std::size_t{64} << 10U;
-  const auto known_size = static_cast<std::size_t>(status.st_size);
-  Buffer body;
-  if (known_size <= limit) reserve_for_reading(body, known_size + kStep);
-  while (std::max(known_size, body.size()) <= limit) {
-    char* const room = body.prepare(kStep);
-    const ssize_t size = read(file, room, body.capacity() - body.size());
-    if (size < 0) throw system_failure("cannot-read", "cannot read " + path);
-    if (size == 0) return body;
-    body.commit(size);
-  }
-  throw Error(413, "body-too-large",
-              fmt::format("{} is longer than {} bytes (--max-body)", path, limit));
-}
-
 BodyType body_type_of(std::string_view path) {
   if (path.ends_with(".json") || path.ends_with(".request")) return BodyType::json;
   const bool source = path.ends_with(".js") || path.ends_with(".mjs") || path.ends_with(".cjs");
@@ -87,6 +59,34 @@ class AnnouncedService : public Service {
 };
 
 }  // namespace
+
+void print(std::string_view text) {
+  if (text.empty()) return;
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw system_failure("cannot-write", "cannot write the output");
+  }
+}
+
+Buffer read_input(const std::string& path, std::size_t limit) {
+  const int file = path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  struct stat status {};
+  if (file < 0 || fstat(file, &status) != 0) {
+    throw system_failure("cannot-read", "cannot read " + path);
+  }
+  constexpr std::size_t kStep = std::size_t{64} << 10U;
+  const auto known_size = static_cast<std::size_t>(status.st_size);
+  Buffer body;
+  if (known_size <= limit) reserve_for_reading(body, known_size + kStep);
+  while (std::max(known_size, body.size()) <= limit) {
+    char* const room = body.prepare(kStep);
+    const ssize_t size = read(file, room, body.capacity() - body.size());
+    if (size < 0) throw system_failure("cannot-read", "cannot read " + path);
+    if (size == 0) return body;
+    body.commit(size);
+  }
+  throw Error(413, "body-too-large",
+              fmt::format("{} is longer than {} bytes (--max-body)", path, limit));
+}
 
 void serve(ServiceOptions options, bool no_token, StageSource& stages) {
   keep_freed_memory();

@@ -24,6 +24,11 @@ struct BridgeOptions {
   std::string token;
 };
 
+// Writes to standard output. Throws `Error` if that fails, as on a full disk.
+void print(std::string_view text);
+// A file, or standard input for `-`. Throws `Error` if it is unreadable or longer than `limit`.
+Buffer read_input(const std::string& path, std::size_t limit);
+
 void serve(ServiceOptions options, bool no_token, StageSource& stages);
 void run_pipeline(const RunOptions& options, StageSource& stages);
 void print_stages(bool as_json, StageSource& stages);

@@ -1,12 +1,14 @@
 #include "server/http/url.hpp"
 
 #include <algorithm>
-#include <boost/url/authority_view.hpp>
 #include <boost/url/encode.hpp>
 #include <boost/url/grammar/ci_string.hpp>
-#include <boost/url/parse.hpp>
+#include <boost/url/ipv4_address.hpp>
+#include <boost/url/ipv6_address.hpp>
+#include <boost/url/parse_path.hpp>
 #include <boost/url/pct_string_view.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
+#include <charconv>
 
 #include "schema/error.hpp"
 
@@ -16,28 +18,22 @@ namespace urls = boost::urls;
 
 namespace {
 
-std::optional<Authority> plain_authority(const urls::authority_view& parsed) {
-  if (parsed.has_userinfo()) return std::nullopt;
-  Authority authority;
-  if (parsed.has_port()) {
-    if (parsed.port_number() == 0) return std::nullopt;
-    authority.port = parsed.port_number();
+std::optional<Authority> parse_host(std::string_view text) {
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  std::string host(text);
+  for (char& letter : host) letter = urls::grammar::to_lower(letter);
+  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyz0123456789-._:";
+  if (host.empty() || host.find_first_not_of(kPlain) != std::string::npos) return std::nullopt;
+  if (host.find(':') != std::string::npos) {
+    const auto address = urls::parse_ipv6_address(host);
+    if (!address) return std::nullopt;
+    return Authority{host, {}, address->is_loopback()};
   }
-  authority.host = std::string_view(parsed.encoded_host_address());
-  for (char& letter : authority.host) letter = urls::grammar::to_lower(letter);
-
-  if (parsed.host_type() == urls::host_type::ipv6) {
-    authority.loopback = parsed.host_ipv6_address().is_loopback();
-  } else if (parsed.host_type() == urls::host_type::ipv4) {
-    authority.loopback = parsed.host_ipv4_address().is_loopback();
-  } else {
-    const bool plain = authority.host.find_first_not_of(
-                           "abcdefghijklmnopqrstuvwxyz0123456789-._") == std::string::npos;
-    if (!plain || authority.host.empty()) return std::nullopt;
-    authority.loopback = authority.host == "localhost" || authority.host == "localhost." ||
-                         authority.host.ends_with(".localhost");
+  if (const auto address = urls::parse_ipv4_address(host)) {
+    return Authority{host, {}, address->is_loopback()};
   }
-  return authority;
+  const bool local = host == "localhost" || host == "localhost." || host.ends_with(".localhost");
+  return Authority{host, {}, local};
 }
 
 std::string decode(std::string_view text, bool plus_is_space) {
@@ -57,16 +53,19 @@ std::string Authority::text() const {
   return port ? name + ":" + std::to_string(*port) : name;
 }
 
+// Boost.URL 1.81 refuses a name that starts like an address, such as `10.0.0.1.example.net`, and
+// the bridge writes an IPv6 address without its brackets. So the port is split off here.
 std::optional<Authority> parse_authority(std::string_view text) {
-  // The bridge writes an IPv6 address without its brackets, and always with a port.
-  std::string bracketed;
-  if (!text.starts_with('[') && std::count(text.begin(), text.end(), ':') > 1) {
-    const std::size_t port = text.rfind(':');
-    bracketed = "[" + std::string(text.substr(0, port)) + "]" + std::string(text.substr(port));
-    text = bracketed;
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string_view::npos || text.ends_with(']')) return parse_host(text);
+  std::uint16_t port = 0;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data() + colon + 1, end, port).ptr != end || port == 0) {
+    return std::nullopt;
   }
-  const auto parsed = urls::parse_authority(text);
-  return parsed ? plain_authority(*parsed) : std::nullopt;
+  std::optional<Authority> authority = parse_host(text.substr(0, colon));
+  if (authority) authority->port = port;
+  return authority;
 }
 
 std::string BaseUrl::text() const {
@@ -74,15 +73,14 @@ std::string BaseUrl::text() const {
 }
 
 std::optional<BaseUrl> parse_base_url(std::string_view text) {
-  const auto parsed = urls::parse_uri(text);
-  if (!parsed || parsed->has_query() || parsed->has_fragment()) return std::nullopt;
-  const bool secure = parsed->scheme_id() == urls::scheme::https;
-  if (!secure && parsed->scheme_id() != urls::scheme::http) return std::nullopt;
-  const auto authority = plain_authority(parsed->authority());
-  if (!authority) return std::nullopt;
-  std::string prefix(std::string_view(parsed->encoded_path()));
-  while (prefix.ends_with('/')) prefix.pop_back();
-  return BaseUrl{secure, *authority, prefix};
+  const bool secure = text.starts_with("https://");
+  if (!secure && !text.starts_with("http://")) return std::nullopt;
+  text.remove_prefix(text.find("//") + 2);
+  while (text.ends_with('/')) text.remove_suffix(1);
+  const std::string_view prefix = text.substr(std::min(text.find('/'), text.size()));
+  const auto authority = parse_authority(text.substr(0, text.size() - prefix.size()));
+  if (!authority || (!prefix.empty() && !urls::parse_path(prefix))) return std::nullopt;
+  return BaseUrl{secure, *authority, std::string(prefix)};
 }
 
 std::string percent_decode(std::string_view text) { return decode(text, false); }
