@@ -1,0 +1,111 @@
+// 64 clients send small, large and bad requests to one server on loopback. It fails on any wrong
+// reply, on memory or descriptors that grow, and on anything that a sanitizer prints.
+//
+//   [HOPSTAGE_BINARY=build-thread/hopstage HOPSTAGE_SANITIZED=1] node tests/bench/soak.mjs [SECONDS]
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, readdirSync } from "node:fs";
+import http from "node:http";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { binary, captures, filesIn, hopstage, largeCapture, programs, seededRandom } from "../support/hopstage.mjs";
+import { ask, connect, exchange, metricBecomes, post, postHeader, urlRequest } from "../support/http_client.mjs";
+import { printTable } from "./inputs.mjs";
+
+const seconds = Number(process.argv[2] ?? 120);
+const clients = 64;
+
+/** A request, and what `hopstage run` makes of it alone. */
+function known(pipeline, emit, body) {
+  const { status, stdout, stderr } = hopstage(["run", pipeline, "-", "--emit", emit], { input: body, encoding: "buffer" });
+  // The advice after an error's first line differs, as a server can give links.
+  return { path: `/hop/${pipeline}?emit=${emit}`, body, reply: status === 0 && stdout, error: String(stderr).split("\n")[0] };
+}
+
+const some = (folder, ending) => filesIn(folder, ending).filter((_, index) => index % 4 === 0).map((file) => readFileSync(file));
+const trees = ["3.7/url-syntax", "3.7/graph-symbol", "3.3/url-symbol"].flatMap((folder) => some(join(captures, folder), ".request"));
+const small = [
+  ...trees.flatMap((body) => [known("identity", "", body), known("js2http", "", body), known("stats", "stats", body)]),
+  ...some(programs, ".js").flatMap((body) => [known("cover", "js", body), known("highlight", "html", body)]),
+];
+const bad = trees.flatMap((body) => [known("identity", "", body.subarray(0, body.length >> 1)), known("idnetity", "", body)]);
+const statement = '{"__node__": "J2SNop", "loc": "a.js:0"},';
+const madeUp = Buffer.from(String(urlRequest).replace('"nodes": [', `"nodes": [${statement.repeat(100_000)}`));
+const large = ["lodash.url-syntax", "underscore.url-syntax", "acorn.graph-symbol"]
+  .map((name) => known("identity", "", largeCapture(name) ?? madeUp));
+
+const child = spawn(binary, ["serve", "--port", "0"]);
+process.on("exit", () => child.kill("SIGKILL"));
+const [greeting] = await once(child.stdout, "data");
+const server = { port: Number(/:(\d+)\n/.exec(greeting)[1]) };
+const complaints = [];
+createInterface(child.stderr).on("line", (line) => {
+  if (complaints.length > 0 || line.includes("Sanitizer")) complaints.push(line);
+});
+
+const counts = { small: 0, large: 0, bad: 0, "broken HTTP": 0, abandoned: 0, listings: 0 };
+const keptAlive = new http.Agent({ keepAlive: true });
+
+async function check({ path, body, reply, error }, random) {
+  const options = [{}, { agent: keptAlive }, { agent: keptAlive, headers: { "transfer-encoding": "chunked" } }][random(3)];
+  const response = await ask(server, path, { body, ...options });
+  if (reply) assert.ok(response.status === 200 && response.body.equals(reply), `${path}: ${response.status}`);
+  else assert.ok(response.status >= 400 && response.text.startsWith(error), `${path}: ${response.text}`);
+  return response;
+}
+
+async function act(random) {
+  const pick = (list) => list[random(list.length)];
+  const roll = random(100);
+  if (roll < 70) return check(pick(small), random).then(() => "small");
+  if (roll < 75) return check(pick(large), random).then(() => "large");
+  if (roll < 88) return check(pick(bad), random).then(() => "bad");
+  if (roll < 93) {
+    const [request, status] = pick([["nonsense\r\n\r\n", 400], [postHeader("/hop/identity", 1 << 30), 413]]);
+    assert.equal((await exchange(server, request)).status, status);
+    return "broken HTTP";
+  }
+  if (roll < 97) {
+    const request = post("/hop/js2http", pick(random(4) ? small : large).body);
+    const client = await connect(server);
+    await client.send(request.subarray(0, random(2) ? request.length : random(request.length)));
+    client.close();
+    return "abandoned";
+  }
+  const id = (await check(pick(small), random)).headers["hopstage-run"];
+  const { status } = await ask(server, pick(["/metrics", "/stages", "/runs", `/runs/${id}`, `/runs/${id}/request`]));
+  assert.ok(status === 200 || status === 404, `${status}`); // A run may have made way already.
+  return "listings";
+}
+
+const descriptors = () => readdirSync(`/proc/${child.pid}/fd`).length;
+const descriptorsAtStart = descriptors();
+const megabytes = [];
+const sampler = setInterval(() => {
+  megabytes.push(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1] / 1024);
+}, 250);
+const end = Date.now() + seconds * 1000;
+await Promise.all(Array.from({ length: clients }, async (_, seed) => {
+  const random = seededRandom(seed * 7919 + 1);
+  while (Date.now() < end) counts[await act(random)]++;
+})).catch((failure) => assert.fail(`${failure.stack}\n${complaints.join("\n")}`));
+clearInterval(sampler);
+keptAlive.destroy();
+await metricBecomes(server, "connections", 1);
+await metricBecomes(server, "bytes_in_flight", 0);
+const descriptorsAtEnd = descriptors();
+child.kill("SIGTERM");
+const [status] = await once(child, "close");
+
+const quarters = [0, 1, 2, 3].map((quarter) => {
+  const samples = megabytes.slice(quarter * megabytes.length / 4, (quarter + 1) * megabytes.length / 4).sort((a, b) => a - b);
+  return { quarter: quarter + 1, "median MiB": samples[samples.length >> 1], "peak MiB": samples.at(-1) };
+});
+console.log(`${clients} clients for ${seconds} s, with no wrong reply: ${JSON.stringify(counts)}\n`);
+printTable(quarters);
+assert.equal(complaints.join("\n"), "");
+assert.equal(status, 0);
+assert.ok(descriptorsAtEnd <= descriptorsAtStart + 1, `descriptors went from ${descriptorsAtStart} to ${descriptorsAtEnd}`);
+// The store of runs fills during the first quarter. A sanitizer's own memory never stops growing.
+assert.ok(process.env.HOPSTAGE_SANITIZED || quarters[3]["median MiB"] < 1.15 * quarters[1]["median MiB"], "memory grew");
