@@ -61,33 +61,6 @@ Marks mark_tree(Program& program) {
   return marks;
 }
 
-// What the tables say only as `obj` or `pair-nil`.
-Class class_of_items(const ClassInfo& holder, const FieldInfo& field) {
-  switch (field.known) {
-    case Field::args:
-    case Field::thisargs:
-    case Field::exprs:
-    case Field::vals:
-    case Field::val:
-      return Class::J2SExpr;
-    case Field::params:
-    case Field::thisp:
-    case Field::argumentsp:
-      return Class::J2SDecl;
-    case Field::decls:
-      return holder.is(Class::J2SProgram) ? Class::J2SNode : Class::J2SDecl;
-    case Field::inits:
-    case Field::prop:
-      return Class::J2SPropertyInit;
-    case Field::cases:
-      return Class::J2SCase;
-    case Field::elements:
-      return Class::J2SClassElement;
-    default:
-      return Class::J2SNode;
-  }
-}
-
 class FieldChecker {
  public:
   explicit FieldChecker(Program& program) : program_(&program) {
@@ -271,13 +244,42 @@ Marks check_all_fields(Program& program) {
 
 }  // namespace
 
+Class class_of_items(const ClassInfo& holder, const FieldInfo& field) {
+  switch (field.known) {
+    case Field::args:
+    case Field::thisargs:
+    case Field::exprs:
+    case Field::vals:
+    case Field::val:
+      return Class::J2SExpr;
+    case Field::params:
+    case Field::thisp:
+    case Field::argumentsp:
+      return Class::J2SDecl;
+    case Field::decls:
+      return holder.is(Class::J2SProgram) ? Class::J2SNode : Class::J2SDecl;
+    case Field::inits:
+    case Field::prop:
+      return Class::J2SPropertyInit;
+    case Field::cases:
+      return Class::J2SCase;
+    case Field::elements:
+      return Class::J2SClassElement;
+    default:
+      return Class::J2SNode;
+  }
+}
+
 void verify(Program& program) {
   check_references(program, check_all_fields(program), [](Node) { return true; });
 }
 
 void verify_fields(Program& program) { check_all_fields(program); }
 
-Verifier::Verifier(Program& program) : program_(&program), in_tree_at_first_(mark_tree(program)) {}
+Verifier::Verifier(Program& program) : program_(&program) {
+  // Our own parser makes no cycle and no dangling reference.
+  if (program.dialect() != Dialect::source) in_tree_at_first_ = mark_tree(program);
+}
 
 void Verifier::check_edits() const {
   Program& program = *program_;

@@ -14,6 +14,9 @@ void verify(Program& program);
 // The same, less the rule on references: hopc's own trees may break that one.
 void verify_fields(Program& program);
 
+// The class of the nodes in a child field that the tables type only as `obj` or `pair-nil`.
+Class class_of_items(const ClassInfo& holder, const FieldInfo& field);
+
 // Holds stages to account for their own work only: whatever hopc sent, hopc can take back.
 class Verifier {
  public:

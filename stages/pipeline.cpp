@@ -191,7 +191,7 @@ class Run {
     if (form.name == "messages") {
       for (const Message& message : outcome_.messages) outcome_.body.append(message.line() + "\n");
     } else if (form.write != nullptr) {
-      if (program_.dialect() != Dialect::source) check_input();
+      check_input();
       form.write(program_, outcome_.body);
     }
   }
