@@ -7,6 +7,7 @@
 
 #include "schema/text.hpp"
 #include "server/cli/commands.hpp"
+#include "server/trace_view.hpp"
 #include "stages/trace/viewers/text.hpp"
 
 namespace hopstage {
@@ -113,7 +114,7 @@ void check(const TraceFile& file, const Settings& settings) {
 
 }  // namespace
 
-void add_trace_command(CLI::App& app, StageSource& /*stages*/) {
+void add_trace_command(CLI::App& app, StageSource& stages) {
   CLI::App& command = *app.add_subcommand("trace", "Debug a run that the `trace` stage recorded");
   command.require_subcommand(1);
   const auto settings = std::make_shared<Settings>();
@@ -153,6 +154,7 @@ void add_trace_command(CLI::App& app, StageSource& /*stages*/) {
       ->check(positive);
   add_view("stack", "Show the calls behind an uncaught error or a kill", stack);
   add_view("check", "Validate a trace, and count its nodes and bytes", check);
+  add_trace_view_command(command, stages);
 }
 
 }  // namespace hopstage
