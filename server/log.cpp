@@ -1,7 +1,10 @@
 #include "server/log.hpp"
 
 #include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/base_sink.h>
+
+#include <cstdio>
+#include <mutex>
 
 #include "schema/text.hpp"
 #include "server/json_text.hpp"
@@ -9,6 +12,22 @@
 namespace hopstage {
 
 namespace {
+
+class BatchingSink : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  ~BatchingSink() override { write_lines(); }
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& line) override { formatter_->format(line, lines_); }
+  void flush_() override { write_lines(); }
+
+  void write_lines() {
+    static_cast<void>(std::fwrite(lines_.data(), 1, lines_.size(), stderr));
+    lines_.clear();
+  }
+
+  spdlog::memory_buf_t lines_;
+};
 
 std::string_view or_dash(std::string_view text) { return text.empty() ? "-" : text; }
 
@@ -30,8 +49,7 @@ std::string text_line(const LoggedRequest& request) {
 
 Log::Log(LogFormat format)
     : format_(format),
-      logger_(std::make_shared<spdlog::logger>("hopstage",
-                                               std::make_shared<spdlog::sinks::stderr_sink_mt>())) {
+      logger_(std::make_shared<spdlog::logger>("hopstage", std::make_shared<BatchingSink>())) {
   // In JSON, the pattern opens the object and each line brings the rest of it.
   logger_->set_pattern(
       format == LogFormat::json ? R"({"time":"%Y-%m-%dT%T.%eZ",%v)" : "%Y-%m-%dT%T.%eZ %v",
@@ -50,6 +68,9 @@ void Log::notice(std::string_view text) const {
   const std::string line =
       format_ == LogFormat::json ? logged_notice_json(text).substr(1) : printable(text);
   logger_->log(spdlog::level::info, spdlog::string_view_t(line));
+  flush();
 }
+
+void Log::flush() const { logger_->flush(); }
 
 }  // namespace hopstage

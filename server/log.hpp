@@ -36,7 +36,9 @@ class Log {
  public:
   explicit Log(LogFormat format);
 
+  // Requests that end together share one write, so these lines wait for `flush`.
   void request(const LoggedRequest& request) const;
+  void flush() const;
   void notice(std::string_view text) const;
 
  private:

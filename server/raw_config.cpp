@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view kSpace = " \t\r\n";
 constexpr std::size_t kNone = std::string_view::npos;
 // Keys can repeat, but within one config, which is about a kilobyte long.
-constexpr std::size_t kLongestConfig = std::size_t{16} << 10U;
+constexpr std::size_t kLongestConfig = std::size_t{4} << 10U;
 
 struct Member {
   std::size_t key;

@@ -30,6 +30,7 @@ class Service : public HttpHandler {
                                              const HttpLoad& load) override;
   HttpResponse answer(HttpRequest& request) override;
   void finished(const HttpRequest& request, const HttpResponse& response) override;
+  void caught_up() override { log_.flush(); }
   void notice(const std::string& text) override { log_.notice(text); }
 
  private:

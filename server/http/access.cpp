@@ -6,7 +6,7 @@
 #include <boost/algorithm/hex.hpp>
 #include <boost/beast/core/detail/base64.hpp>
 #include <cerrno>
-#include <iterator>
+
 #include <system_error>
 #include <utility>
 
@@ -109,13 +109,19 @@ std::string basic_authorization(std::string_view token) {
 }
 
 std::string random_name() {
-  std::array<unsigned char, 16> noise{};
-  if (getentropy(noise.data(), noise.size()) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot get random bytes");
+  // Every run needs a name, so one system call serves sixteen.
+  constexpr std::size_t kNameBytes = 16;
+  thread_local std::array<unsigned char, 256> noise;
+  thread_local std::size_t left = 0;
+  if (left == 0) {
+    if (getentropy(noise.data(), noise.size()) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot get random bytes");
+    }
+    left = noise.size();
   }
-  std::string name;
-  name.reserve(noise.size() * 2);
-  boost::algorithm::hex_lower(noise.begin(), noise.end(), std::back_inserter(name));
+  left -= kNameBytes;
+  std::string name(kNameBytes * 2, '0');
+  boost::algorithm::hex_lower(&noise[left], &noise[left] + kNameBytes, name.begin());
   return name;
 }
 

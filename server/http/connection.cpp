@@ -351,6 +351,12 @@ void Connection::abandon(int status, std::string code) {
 void Connection::end_exchange() {
   host_.handler.finished(exchange_->request, exchange_->response);
   exchange_.reset();
+  if (!std::exchange(host_.catching_up, true)) {
+    channel_->post([&host = host_] {
+      host.catching_up = false;
+      host.handler.caught_up();
+    });
+  }
   host_.capacity.hold(held_bytes_, 0);
 }
 

@@ -32,6 +32,7 @@ struct ConnectionHost {
   WorkerPool workers;
   std::size_t served = 0;  // Connections that count against the limit.
   bool stopping = false;
+  bool catching_up = false;
 };
 
 // Its owner keeps it until `on_closed`, which never comes while a worker has its request.

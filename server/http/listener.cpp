@@ -31,6 +31,7 @@ namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
 using Clock = Connection::Clock;
+using Connections = std::list<std::unique_ptr<Connection>>;
 using Executor = asio::io_context::executor_type;
 using Socket = asio::basic_stream_socket<tcp, Executor>;
 
@@ -155,7 +156,15 @@ class Listener {
     await_signal();
     await_clients();
     host_.handler.listening("http://" + own_.text());
-    io_.run();
+    while (!io_.stopped()) {
+      try {
+        io_.run();
+      } catch (const std::exception& failure) {
+        // Memory ran out even for an error's reply. That connection's deadline will close it.
+        host_.handler.notice(std::string("a connection failed: ") + failure.what());
+        keep_sweeping();
+      }
+    }
   }
 
  private:
@@ -199,14 +208,16 @@ class Listener {
       close(descriptor);
       return;
     }
-    const auto place = connections_.emplace(connections_.end());
+    Connections added(1);
+    const auto place = added.begin();
     *place = std::make_unique<Connection>(host_, std::make_unique<SocketChannel>(std::move(socket)),
                                           peer.address().to_string(), is_loopback(peer.address()),
                                           [this, place] { forget(place); });
+    connections_.splice(connections_.end(), added);
     (*place)->start();
   }
 
-  void forget(std::list<std::unique_ptr<Connection>>::iterator place) {
+  void forget(Connections::iterator place) {
     connections_.erase(place);
     if (host_.stopping && connections_.empty()) io_.stop();
   }
@@ -265,7 +276,7 @@ class Listener {
   asio::steady_timer sweep_timer_{io_};
   tcp::acceptor acceptor_;
   Authority own_;
-  std::list<std::unique_ptr<Connection>> connections_;
+  Connections connections_;
   ConnectionHost host_;  // After the connections, so that its workers end before they do.
   bool accepting_ = false;
   bool starved_ = false;

@@ -66,6 +66,8 @@ class HttpHandler {
   // The rest are called on the I/O thread.
   virtual void listening(const std::string& /*url*/) {}
   virtual void finished(const HttpRequest& /*request*/, const HttpResponse& /*response*/) {}
+  // Soon after `finished`, once for all the requests that ended together.
+  virtual void caught_up() {}
   virtual void notice(const std::string& /*text*/) {}
 };
 

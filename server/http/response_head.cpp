@@ -1,6 +1,9 @@
 #include "server/http/response_head.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
+#include <ctime>
 #include <iterator>
 
 #include "server/http/request_parser.hpp"
@@ -18,6 +21,14 @@ void add_header(std::string& head, std::string_view name, std::string_view value
   head += "\r\n";
 }
 
+const std::string& current_date() {
+  thread_local std::time_t written = 0;
+  thread_local std::string text;
+  const std::time_t now = std::time(nullptr);
+  if (now != written) text = fmt::format("{:%a, %d %b %Y %T} GMT", fmt::gmtime(written = now));
+  return text;
+}
+
 }  // namespace
 
 std::string response_head(const HttpResponse& response, bool keep_alive) {
@@ -25,6 +36,7 @@ std::string response_head(const HttpResponse& response, bool keep_alive) {
   head.reserve(768);
   head.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
   head.append(reason_phrase(response.status)).append("\r\n");
+  add_header(head, "Date", current_date());
   add_header(head, "Content-Type", response.content_type);
   add_header(head, "Content-Length", std::to_string(response.body.size()));
   add_header(head, "Connection", keep_alive ? "keep-alive" : "close");
