@@ -1,0 +1,257 @@
+#include "schema/javascript/template.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "schema/builder.hpp"
+#include "schema/javascript/printer.hpp"
+#include "schema/verifier.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/support/graph_difference.hpp"
+
+namespace hopstage::testing {
+namespace {
+
+using Fillings = std::initializer_list<Filling>;
+
+// On one line, with single spaces.
+std::string printed(Program& program) {
+  verify(program);
+  Buffer out;
+  print_javascript(program, out);
+  std::string text;
+  for (const char letter : out.view()) {
+    const bool blank = letter == ' ' || letter == '\n';
+    if (!blank || !text.ends_with(' ')) text += blank ? ' ' : letter;
+  }
+  if (text.ends_with(' ')) text.pop_back();
+  return text;
+}
+
+void append(Program& program, const std::vector<Node>& statements) {
+  std::vector<Node> all = program.root().children(Field::nodes).to_vector();
+  all.insert(all.end(), statements.begin(), statements.end());
+  program.root().set(Field::nodes, program.list(all));
+}
+
+std::string appended(Program& program, std::string_view text, Fillings fillings = {},
+                     Placement placement = Placement::anywhere) {
+  const Template source(text);
+  append(program, Snippet(source, program, placement).statements(program.position(0), fillings));
+  return printed(program);
+}
+
+Node expression(Program& program, std::string_view text) {
+  const Template source(text);
+  return Snippet(source, program).expression(program.position(0));
+}
+
+// Builds a capture's own source as a template in the empty program of its release and stage.
+std::string difference_from_hopc(const std::string& folder, const std::string& name) {
+  const auto captured = intern_capture(folder + "/" + name);
+  const auto built = intern_capture(folder + "/empty");
+  const Template source(captured->source().value_or("?"));
+  std::vector<Node> statements =
+      Snippet(source, *built, Placement::top_level).statements(built->position(0));
+  const Verifier verifier(*built);
+  append(*built, statements);
+  verifier.check_edits();
+
+  // After `symbol`, hopc has added a last statement for the module's export.
+  std::vector<Node> wanted = captured->root().children(Field::nodes).to_vector();
+  if (folder.ends_with("symbol")) wanted.pop_back();
+  const auto ignored = [&](Node node, const FieldInfo& field) {
+    const Field known = field.known;
+    const bool names = (known == Field::id && !node.is(Class::J2SHopRef)) ||
+                       (known == Field::name && !node.is(Class::J2SPropertyInit));
+    // hopc works these out again, or has safe defaults for them.
+    const bool derived = known == Field::usage || known == Field::_usage || known == Field::type ||
+                         known == Field::need_bind_exit_break ||
+                         known == Field::need_bind_exit_continue;
+    const bool receiver = known == Field::binder && node.text(Field::id) == "this";
+    return known == Field::loc || known == Field::endloc || names || derived || receiver ||
+           node.is(Class::J2SDeclExtern);
+  };
+  return graph_difference(Builder(captured->root()).block(wanted),
+                          Builder(built->root()).block(statements), ignored);
+}
+
+}  // namespace
+
+TEST_CASE("template: a whole program comes out as hopc makes it, on each release and stage") {
+  // What docs/templates.md says is refused there; and `service`, whose functions are hopscript.
+  const std::string nowhere = " service geometry imports ";
+  const std::string classes =
+      " class-fields class-name classes function-name inheritance destructuring ";
+  const std::string resolved = classes + "arguments generators let-const with-eval ";
+  // 3.3 puts no block around the body after its defaults, and makes J2SGlobalRefs where a
+  // J2SUnresolvedRef means the same.
+  const std::string flat = " default-rest-spread ";
+  const std::string global_refs = " exceptions new-target operators strict-this ";
+  const std::pair<std::string, std::string> folders[] = {
+      {"3.7/graph-syntax", nowhere},
+      {"3.3/graph-syntax", nowhere + classes + flat},
+      {"3.7/graph-symbol", nowhere + resolved},
+      {"3.3/graph-symbol", nowhere + resolved + flat + global_refs}};
+  for (const auto& [folder, left_out] : folders) {
+    for (const std::string& path : list_fixtures("fixtures/hopc/captures/" + folder, ".request")) {
+      const std::string file = path.substr(path.rfind('/') + 1);
+      const std::string name = file.substr(0, file.rfind('.'));
+      if (left_out.find(" " + name + " ") != std::string::npos) continue;
+      INFO(path);
+      CHECK(difference_from_hopc(folder, name) == "");
+    }
+  }
+}
+
+TEST_CASE("template: holes take literals, names, nodes and lists") {
+  const auto program = intern_text("");
+  const std::vector<Node> pair{expression(*program, "a + b"), expression(*program, "c")};
+  const std::vector<Node> none;
+  CHECK(
+      appended(*program, "var $0 = f($1, $2, $3, $4, $5, [$6]).$7; $8 * {$7: '$7'}[`$7`];",
+               {Name{"kept"}, "it's \"text\"", -1.5, true, 7, pair, none, Name{"key"},
+                expression(*program, "x + y")}) ==
+      R"(var kept = f("it's \"text\"", -1.5, true, 7, a + b, c, []).key; (x + y) * { key: "$7" }.$7;)");
+}
+
+TEST_CASE("template: statement holes take statements, expressions and lists of either") {
+  const auto program = intern_text("a(); if (b) c();");
+  const std::vector<Node> body = program->root().children(Field::nodes).to_vector();
+  program->root().set(Field::nodes, Value::empty_list());
+  const std::vector<Node> calls{expression(*program, "d()"), expression(*program, "e()")};
+  CHECK(appended(*program, "try { $0; } finally { if (z) $1; $2; }",
+                 {body, calls, expression(*program, "g()")}) ==
+        "try { a(); if (b) c(); } finally { if (z) { d(); e(); } g(); }");
+}
+
+TEST_CASE("template: named holes leave other dollar names alone") {
+  const auto program = intern_text("");
+  const Template source("$left + $0 + $other", {"left"});
+  append(*program, {Snippet(source, *program).statement(program->position(0), {1})});
+  CHECK(printed(*program) == "1 + $0 + $other;");
+}
+
+TEST_CASE("template: every node takes the given position, and spliced lists their length") {
+  const auto program = intern_text("[...a]");
+  const Node spread =
+      program->root().children(Field::nodes)[0].child(Field::expr).children(Field::exprs)[0];
+  const Template source("f($0, [$1, 1])");
+  const std::vector<Node> two{expression(*program, "x"), expression(*program, "y")};
+  const Node call = Snippet(source, *program).expression(program->position(5), {spread, two});
+  CHECK(call.text(Field::protocol) == "spread");
+  CHECK(call.children(Field::args)[1].integer(Field::len) == 3);
+  CHECK(call.child(Field::fun).loc() == program->position(5));
+  CHECK(call.children(Field::args)[0] == spread);
+}
+
+TEST_CASE("template: its declarations and labels never capture the program's names") {
+  const auto program = intern_text("var t = 1, out;");
+  CHECK(appended(*program, "out: { let t = 2; log({t}, $0); break out; }", {Name{"t"}}) ==
+        "var t = 1, out; out2: { let t2 = 2; log({ t: t2 }, t); break out2; }");
+}
+
+TEST_CASE("template: each use declares variables of its own") {
+  const auto program = intern_text("");
+  const Template source("var saved = $0;");
+  Snippet snippet(source, *program);
+  for (const int number : {1, 2})
+    append(*program, snippet.statements(program->position(0), {number}));
+  CHECK(printed(*program) == "var saved = 1; var saved2 = 2;");
+}
+
+TEST_CASE("template: the program's declarations never capture its globals") {
+  constexpr std::string_view kInner = "function f(console, undefined) {}";
+  CHECK(appended(*intern_text(kInner), "console.log(undefined)")
+            .ends_with("} globalThis.console.log(void 0);"));
+  CHECK(appended(*intern_text(kInner), "console.log(undefined)", {}, Placement::top_level)
+            .ends_with("} console.log(undefined);"));
+  CHECK(appended(*intern_text("if (a) { var Math; }"), "Math.PI", {}, Placement::top_level)
+            .ends_with("globalThis.Math.PI;"));
+  CHECK(appended(*intern_text("(class Map {})"), "new Map()").ends_with("new globalThis.Map();"));
+  CHECK(appended(*intern_text("let require = 1, globalThis, JSON;"), "require(JSON)") ==
+        "let require2 = 1, globalThis2, JSON; require(globalThis.JSON);");
+  CHECK(appended(*intern_text("var module = module || {};"), "module.id") ==
+        "var module = module || {}; module.id;");
+}
+
+TEST_CASE("template: after symbol, names are resolved to declarations") {
+  for (const std::string release : {"3.3", "3.7"}) {
+    const auto program = intern_capture(release + "/graph-symbol/factorial");
+    const NodeList declared = program->root().children(Field::decls);
+    const auto functions = declared.to_vector();
+    const Node function =
+        *std::ranges::find_if(functions, [](Node node) { return node.is(Class::J2SDeclFun); });
+    const Node parameter = function.child(Field::val).children(Field::params).front();
+
+    const Template source("console.log($0, $1)");
+    Snippet snippet(source, *program);
+    const Value loc = program->position(0);
+    const Node call = snippet.expression(loc, {Name{function.text(Field::id)}, parameter});
+    CHECK(call.child(Field::fun).child(Field::obj).child(Field::decl).is(Class::J2SDeclExtern));
+    CHECK(call.children(Field::args)[0].child(Field::decl) == function);
+    CHECK(call.children(Field::args)[1].child(Field::decl) == parameter);
+    CHECK(error_code([&] {
+            snippet.expression(loc, {Name{parameter.text(Field::id)}, 1});
+          }) == "bad-template");
+    CHECK(appended(*program, "const once = 1; console.log(once);")
+              .ends_with("{ const once = 1; console.log(once); }"));
+  }
+}
+
+TEST_CASE("template: what cannot be built is refused") {
+  const auto code = [](const char* capture, std::string_view text) {
+    return error_code([&] { appended(*intern_capture(capture), text); });
+  };
+  for (const char* text :
+       {"a ||= 1", "debugger", "async function* f() {}", "for (a.b in c);", "let {...a} = b"}) {
+    INFO(text);
+    CHECK(code("3.7/graph-syntax/empty", text) == "bad-template");
+    CHECK(error_code([&] { appended(*intern_text(""), text); }) == "no error");
+  }
+  for (const char* text : {"a?.b", "1n", "class A {}", "[a] = b"}) {
+    INFO(text);
+    CHECK(code("3.3/graph-syntax/empty", text) == "bad-template");
+    CHECK(code("3.7/graph-syntax/empty", text) == "no error");
+  }
+  for (const char* text :
+       {"this", "var a", "class A {}", "let [a] = b", "for (let a of b);", "break"}) {
+    INFO(text);
+    CHECK(code("3.7/graph-symbol/empty", text) == "bad-template");
+  }
+
+  const auto program = intern_text("if (a) b;");
+  const Node statement = program->root().children(Field::nodes)[0];
+  const std::vector<Node> list{expression(*program, "a")};
+  const auto filled = [&](std::string_view text, Fillings fillings) {
+    return error_code([&] { appended(*program, text, fillings); });
+  };
+  CHECK(filled("f($0", {}) == "syntax-error");
+  CHECK(filled("f($0, $1)", {1}) == "bad-template");
+  CHECK(filled("f($0)", {statement}) == "bad-template");
+  CHECK(filled("-$0", {list}) == "bad-template");
+  CHECK(filled("var $0", {1}) == "bad-template");
+  CHECK(filled("f($0)", {Name{"a; b"}}) == "bad-template");
+  CHECK(filled("$0 + $0", {expression(*program, "f()")}) == "bad-template");
+  CHECK(filled("$0 + $0", {expression(*program, "f")}) == "no error");
+  CHECK(filled("$0.a++", {expression(*program, "f()")}) == "no error");
+}
+
+TEST_CASE("template: threads share one") {
+  const Template source("function f(n) { return n + $0; }");
+  std::vector<std::string> results(4);
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(results.size());
+    for (std::string& result : results) {
+      threads.emplace_back([&source, &result] {
+        const auto program = intern_text("");
+        append(*program, Snippet(source, *program).statements(program->position(0), {1}));
+        result = printed(*program);
+      });
+    }
+  }
+  for (const std::string& result : results) CHECK(result == "function f(n) { return n + 1; }");
+}
+
+}  // namespace hopstage::testing
