@@ -87,7 +87,7 @@ TEST_CASE("template: a whole program comes out as hopc makes it, on each release
   // 3.3 puts no block around the body after its defaults, and makes J2SGlobalRefs where a
   // J2SUnresolvedRef means the same.
   const std::string flat = " default-rest-spread ";
-  const std::string global_refs = " exceptions new-target operators strict-this ";
+  const std::string global_refs = " async exceptions new-target operators strict-this ";
   const std::pair<std::string, std::string> folders[] = {
       {"3.7/graph-syntax", nowhere},
       {"3.3/graph-syntax", nowhere + classes + flat},

@@ -96,6 +96,10 @@ class SymbolForm {
     if (node.is(J2SVarDecls)) return initialisations(node);
     if (node.is(J2SDeclFun)) return Builder(node).node(J2SNop);
     if (node.is(J2SBreak)) link_jump(node);
+    if (node.is(J2SPrefix) && node.child(Field::lhs).is(J2SRef)) {
+      // hopc resolves the shared name of `++n` twice.
+      node.set(Field::lhs, Builder(node).use(node.child(Field::lhs).child(Field::decl)));
+    }
     if (node.is(J2SIdStmt)) functions_.back().targets.pop_back();
     if (node.is(J2SFor) || node.is(J2SForIn) || node.is(J2SLabel)) return lift_head(node, parent);
     if (node.is(J2SFun) || node.is(J2SProgram)) finish_function(node);
