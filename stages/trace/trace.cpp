@@ -1,11 +1,114 @@
+// Makes a program record its calls in a file as it runs, and otherwise behave the same.
+//
+//   f(x)   becomes   R.back(f(R.call1(SITE, f, x, FRAME)), FRAME)
+//
+// rewrite/ plans and makes the edits, runtime/ is the recorder that goes into the tree, and
+// reader/ and viewers/ read what it writes. Trusted functions, client-side code (`~{...}`) and
+// other stages' runtimes are left as they are.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <functional>
+
+#include "schema/embedded.hpp"
+#include "schema/text.hpp"
+#include "stages/instrument/runtime.hpp"
 #include "stages/stage.hpp"
+#include "stages/trace/reader/format.hpp"
+#include "stages/trace/rewrite/rewrite.hpp"
+#include "stages/trace/rewrite/table.hpp"
 
 namespace hopstage {
+namespace {
+
+// The runtime's files as one function, without the lines by which they import each other.
+std::string joined_runtime() {
+  std::string joined = "function (shared, fs, traced) {\n\"use strict\";\n";
+  for (const char* name : {"file", "log", "inspect", "functions", "values", "shapes", "snapshots",
+                           "effects", "frames", "output", "calls", "coroutines", "runtime"}) {
+    std::string_view text = embedded_file(fmt::format("stages/trace/runtime/{}.js", name));
+    while (!text.empty()) {
+      const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+      text.remove_prefix(line.size());
+      if (!line.starts_with("const { ") && !line.starts_with("module.exports")) joined += line;
+    }
+  }
+  return joined + "return traceRuntime(shared, fs, traced);\n}";
+}
+
+double cap_in_bytes(std::string_view cap) {
+  constexpr auto kLargest = static_cast<double>(trace::kLargestFile);
+  if (cap == "none") return kLargest;
+  double megabytes = 0;
+  const char* end = cap.data() + cap.size();
+  const bool is_number = std::from_chars(cap.data(), end, megabytes).ptr == end;
+  if (is_number && megabytes > 0 && megabytes * 1e6 <= kLargest) return megabytes * 1e6;
+  throw Error(400, "bad-option", fmt::format("{} is not a size for `cap`", quoted_excerpt(cap)))
+      .hint("Give a number of megabytes up to 4294, or `none`.");
+}
+
+void refuse_if_traced(Program& program) {
+  for (const Node statement : program.root().children(Field::nodes)) {
+    if (statement.is(Class::J2SDeclFun) &&
+        statement.text(Field::id).starts_with("hopstage$trace")) {
+      throw Error(422, "already-traced", "this program has been through `trace` already")
+          .hint("Trace the original source, once.");
+    }
+  }
+}
+
+// Positions count bytes, so the trace must get the source byte for byte, whatever its encoding.
+std::string one_character_per_byte(std::string_view bytes) {
+  std::string text;
+  for (const unsigned char byte : bytes) append_code_point(text, byte);
+  return text;
+}
+
+std::string default_output(std::string_view file) {
+  file.remove_prefix(file.rfind('/') + 1);
+  const std::string_view stem = file.substr(0, file.rfind('.'));
+  return valid_utf8(stem.empty() ? "program" : stem) + ".hat";
+}
+
+void trace_program(Program& program, Context& context) {
+  static const RuntimeSource kRecorder(joined_runtime());
+  static const Template kModule(
+      "({id: $0, output: $1, cap: $2, objects: $3, table: $4, spans: $5, source: $6})");
+
+  require_syntax_tree(program, "trace");
+  refuse_if_traced(program);
+  const double cap = cap_in_bytes(context.option("cap"));
+  const bool objects = context.option("detail") == "objects";
+
+  const Runtime runtime(program, context, "trace");
+  const BindingTable bindings(program);
+  const trace::Plan plan = trace::make_plan(program, runtime, context.option("trust"), objects);
+  const trace::Table table = trace::write_table(program, plan, bindings, objects);
+  const std::string source = one_character_per_byte(program.source().value_or(""));
+  const std::string id = fmt::format("{:x}", std::hash<std::string>()(table.json + source));
+
+  trace::rewrite(program, plan, bindings, runtime, id);
+  const Node module =
+      Snippet(kModule, program, Placement::top_level)
+          .expression(program.position(0), {id, default_output(program.file()), cap, objects,
+                                            table.json, table.spans, source});
+  runtime.install(kRecorder, {module});
+}
+
+}  // namespace
 
 Stage trace_stage() {
-  return {.name = "trace", .summary = "Not built yet", .run = [](Program&, Context&) {
-            throw Error(501, "not-built", "this stage is not built yet");
-          }};
+  return {.name = "trace",
+          .summary = "Makes the program record its calls, for `hopstage trace` to debug",
+          .run = trace_program,
+          .options = {{"detail",
+                       "objects",
+                       "Record objects as they were at each call, or only their identity",
+                       {"objects", "calls"}},
+                      {"trust", "", "Functions or files whose insides are not recorded: a*|b.js"},
+                      {"cap", "1000", "The largest trace, in megabytes, or none"}}};
 }
 
 }  // namespace hopstage

@@ -1,0 +1,194 @@
+#include "stages/trace/rewrite/bodies.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "schema/javascript/print/rewritten_forms.hpp"
+#include "stages/trace/rewrite/table.hpp"
+
+namespace hopstage::trace {
+namespace {
+
+using Nodes = Builder::Nodes;
+
+constexpr double kThrew = 1;
+
+double outcome_of(std::size_t leaf, bool is_literal) {
+  return static_cast<double>(2 * (leaf + 1) + (is_literal ? 1 : 0));
+}
+
+// On 3.3, a `finally` around a generator's body does not run, and breaks a `catch` inside it.
+bool has_finally(const Reports& build) {
+  const PlannedFunction& function = build.function();
+  return function.kind != "module" &&
+         !(function.pauses && build.program().release() == Release::hopc_3_3);
+}
+
+Node leave(const Reports& build) {
+  const Locals& locals = build.locals();
+  return build.report("leave",
+                      {build.name(locals.outcome), build.name(locals.result), build.frame()});
+}
+
+Node definition(const Reports& build, std::uint32_t number) {
+  return build.binary("+", build.access(build.recorder(), "base"), build.number(number));
+}
+
+// What a function that no traced site called can tell of its arguments.
+Nodes entry_report(const Reports& build, std::uint32_t number, Node self) {
+  const PlannedFunction& function = build.function();
+  Nodes named;
+  Node rest;
+  const bool has_arguments =
+      !function.node.is(Class::J2SArrow) && !function.body.is_async && !function.uses_arguments;
+  for (const Node parameter : function.node.children(Field::params)) {
+    if (is_temporary(parameter)) {
+      const Node index = build.number(static_cast<double>(named.size()));
+      named.push_back(has_arguments
+                          ? build.node(Class::J2SAccess, {{Field::obj, build.name("arguments")},
+                                                          {Field::field, index}})
+                          : build.access(build.recorder(), "unknown"));
+    } else if (parameter.is(Class::J2SDeclRest)) {
+      rest = build.name(parameter.text(Field::id));
+    } else {
+      named.push_back(build.name(parameter.text(Field::id)));
+    }
+  }
+  Nodes told = {definition(build, number), self, build.array(named)};
+  if (rest) told.push_back(rest);
+  return told;
+}
+
+Node entry(const Reports& build, std::uint32_t number) {
+  const PlannedFunction& function = build.function();
+  // A derived class has no `this` until `super` returns.
+  const bool has_this = !function.node.is(Class::J2SArrow) && function.kind != "constructor";
+  const auto self = [&] { return has_this ? build.name("this") : build.undefined(); };
+  const Nodes told = entry_report(build, number, self());
+  if (function.is_generator()) return build.report("start", told, true);
+  const Node frame =
+      build.binary("OR", build.report("claim", {definition(build, number), self()}, true),
+                   build.report("enter", told));
+  return function.pauses ? build.report("adopt", {frame}, true) : frame;
+}
+
+Nodes declare_locals(const Reports& build, Node frame) {
+  const Locals& locals = build.locals();
+  return {build.variable(locals.frame, frame), build.variable(locals.outcome, build.number(0)),
+          build.variable(locals.result, build.undefined()),
+          build.variable(locals.temporary, build.undefined())};
+}
+
+void add_ending(const Reports& build, Nodes& statements) {
+  const PlannedFunction& function = build.function();
+  const bool gives_this = function.kind == "constructor";
+  const Node outcome = build.number(outcome_of(function.leaves.size(), !gives_this));
+  if (gives_this)
+    statements.push_back(build.statement(build.assign(build.locals().result, build.name("this"))));
+  statements.push_back(build.statement(build.assign(build.locals().outcome, outcome)));
+  if (!has_finally(build)) statements.push_back(build.statement(leave(build)));
+}
+
+// In a `try`, hopc hides the block's `let` from a function declaration, or refuses it.
+Nodes with_functions_as_variables(const Nodes& statements) {
+  Nodes functions;
+  Nodes others;
+  for (const Node statement : statements) {
+    Node inner = statement;
+    while (inner.is(Class::J2SLabel)) inner = inner.child(Field::body);
+    if (inner.kind() == Class::J2SDeclFun) {
+      functions.push_back(Builder(inner).variable(inner.text(Field::id), inner.child(Field::val)));
+    } else {
+      others.push_back(statement);
+    }
+  }
+  functions.insert(functions.end(), others.begin(), others.end());
+  return functions;
+}
+
+Node guarded(const Reports& build, const Nodes& statements) {
+  const Locals& locals = build.locals();
+  const Node guard =
+      build.try_finally(with_functions_as_variables(statements), {build.statement(leave(build))});
+  const Node again = build.node(
+      Class::J2SThrow, {{Field::expr, build.assign(locals.result, build.name(locals.error))}});
+  const Node handler =
+      build.block({build.statement(build.assign(locals.outcome, build.number(kThrew))), again});
+  guard.set(Field::catch_,
+            build.node(Class::J2SCatch,
+                       {{Field::param, build.parameter(locals.error)}, {Field::body, handler}}));
+  return guard;
+}
+
+void append(Nodes& statements, const Nodes& more) {
+  statements.insert(statements.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+void rewrite_function(const Reports& build, std::uint32_t number, std::string_view module_id) {
+  const PlannedFunction& function = build.function();
+  Nodes statements = function.body.block.children(Field::nodes).to_vector();
+  Nodes own(statements.begin() + static_cast<std::ptrdiff_t>(function.body.first),
+            statements.end());
+  statements.resize(function.body.first);
+  if (function.trusted) {
+    statements.push_back(
+        build.statement(build.report("trusted", {definition(build, number)}, true)));
+  } else {
+    append(statements, declare_locals(build, entry(build, number)));
+    add_ending(build, own);
+    if (has_finally(build)) own = {guarded(build, own)};
+  }
+  statements.push_back(
+      build.statement(build.string(fmt::format("hopstage:trace:{}:{};", module_id, number))));
+  append(statements, own);
+  function.body.block.set(Field::nodes, build.program().list(statements));
+}
+
+void rewrite_top_level(const Reports& build) {
+  const Node root = build.program().root();
+  Nodes statements = root.children(Field::nodes).to_vector();
+  Node frame = build.report("enter", {definition(build, 0), build.undefined(), build.array({})});
+  if (build.function().pauses) frame = build.report("adopt", {frame});
+  const Nodes locals = declare_locals(build, frame);
+  statements.insert(std::ranges::find_if_not(statements, is_string_statement), locals.begin(),
+                    locals.end());
+  add_ending(build, statements);
+  root.set(Field::nodes, build.program().list(statements));
+}
+
+Node rewrite_return(const Reports& build, const BindingTable& bindings, Node statement, Step step) {
+  const PlannedFunction& function = build.function();
+  const Locals& locals = build.locals();
+  const auto mark = [&](std::size_t leaf) {
+    const bool is_literal = is_static(bindings, function.leaves[leaf].value);
+    return build.assign(locals.outcome, build.number(outcome_of(leaf, is_literal)));
+  };
+  // An async generator awaits what it returns. Giving a bare `return` a value would add a turn.
+  const bool awaits = function.body.is_async && function.is_generator();
+  if (awaits && statement.child(Field::expr).is(Class::J2SUndefined)) {
+    return build.block({build.statement(mark(step.number)), statement});
+  }
+  for (std::size_t number = step.number; number < step.number + step.count; ++number) {
+    const Leaf& leaf = function.leaves[number];
+    leaf.holder.set(leaf.field, build.sequence({mark(number), leaf.holder.child(leaf.field)}));
+  }
+  Node value = build.assign(locals.result, statement.child(Field::expr));
+  if (awaits) value = build.report("pauses", {value, build.name(locals.frame)});
+  if (!has_finally(build)) value = build.sequence({value, leave(build), build.name(locals.result)});
+  statement.set(Field::expr, value);
+  return statement;
+}
+
+void put_first(const Reports& build, Node holder, Node statement) {
+  const Node body = holder.child(Field::body);
+  if (body.kind() != Class::J2SBlock)
+    return holder.set(Field::body, build.block({statement, body}));
+  Nodes statements = {statement};
+  append(statements, body.children(Field::nodes).to_vector());
+  body.set(Field::nodes, build.program().list(statements));
+}
+
+}  // namespace hopstage::trace

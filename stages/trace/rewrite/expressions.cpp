@@ -1,0 +1,132 @@
+#include "stages/trace/rewrite/expressions.hpp"
+
+#include <fmt/core.h>
+
+#include "stages/trace/rewrite/syntax.hpp"
+#include "stages/trace/rewrite/table.hpp"
+
+namespace hopstage::trace {
+namespace {
+
+bool can_read_again(const Reports& build, const BindingTable& bindings, Node node) {
+  return is_variable(bindings, node) || name_in(node) == build.locals().temporary;
+}
+
+// Gives the report a value that the program's own expression also uses. Whichever of the two
+// runs first evaluates it, and the other reads the temporary.
+class Shared {
+ public:
+  Shared(const Reports& build, const BindingTable& bindings, bool report_runs_first)
+      : build_(build), bindings_(bindings), report_runs_first_(report_runs_first) {}
+
+  Node value(Node holder, Field field) const {
+    const Node written = holder.child(field);
+    if (can_read_again(build_, bindings_, written)) return build_.name(name_in(written));
+    const auto [for_report, for_program] = split(written);
+    holder.set(field, for_program);
+    return for_report;
+  }
+
+  // Both halves of `object[key]`, as one value.
+  Node member(Node access) const {
+    const auto [for_report, for_program] =
+        split(build_.report("member", {access.child(Field::obj), access.child(Field::field)}));
+    access.set(Field::obj, build_.access(for_program, "object"));
+    access.set(Field::field, build_.access(build_.temporary(), "key"));
+    return for_report;
+  }
+
+ private:
+  std::pair<Node, Node> split(Node written) const {
+    if (report_runs_first_) return {build_.keep(written), build_.temporary()};
+    return {build_.temporary(), build_.parenthesised(build_.keep(written))};
+  }
+
+  const Reports& build_;
+  const BindingTable& bindings_;
+  bool report_runs_first_;
+};
+
+// A method's receiver, or else the callee.
+Node subject_of(const Reports& build, const BindingTable& bindings, const PlannedSite& site,
+                bool report_runs_first) {
+  const Shared shared(build, bindings, report_runs_first);
+  switch (site.form) {
+    case Form::method:
+      return shared.value(site.callee, Field::obj);
+    case Form::computed:
+      return shared.member(site.callee);
+    case Form::super_method:
+      return build.name("this");
+    default:
+      // A global may be a getter, and under `with` a name brings its own `this`.
+      if (!name_in(site.callee).empty() && !is_variable(bindings, site.callee))
+        return build.undefined();
+      return shared.value(site.call, site.form == Form::new_ ? Field::clazz : Field::fun);
+  }
+}
+
+}  // namespace
+
+Node rewrite_call(const Reports& build, const BindingTable& bindings, std::uint32_t number) {
+  const PlannedSite& site = build.function().sites[number];
+  Program& program = build.program();
+  std::vector<Node> arguments = site.call.children(Field::args).to_vector();
+  std::vector<Node*> places;
+  std::vector<Node> recorded;
+  for (Node& argument : arguments) {
+    if (is_static(bindings, argument) && !site.spreads) continue;
+    places.push_back(&argument);
+    recorded.push_back(argument);
+  }
+
+  std::vector<Node> told = {build.number(number),
+                            subject_of(build, bindings, site, recorded.empty())};
+  const bool as_list = site.spreads || recorded.size() > 3;
+  if (as_list) {
+    told.push_back(build.array(recorded));
+  } else {
+    told.insert(told.end(), recorded.begin(), recorded.end());
+  }
+  told.push_back(build.frame());
+  const std::string few = fmt::format("call{}", recorded.size());
+  const Node report = build.report(site.spreads ? "callSpread" : as_list ? "callList" : few, told);
+
+  if (site.spreads) {
+    arguments = {build.node(Class::J2SSpread,
+                            {{Field::stype, program.symbol("array")}, {Field::expr, report}})};
+  } else if (!recorded.empty()) {
+    *places[0] = report;
+    for (std::size_t index = 1; index < places.size(); ++index) {
+      const Node stash = build.access(build.recorder(), as_list      ? "list"
+                                                        : index == 1 ? "second"
+                                                                     : "third");
+      const Node item = as_list ? build.number(static_cast<double>(index)) : Node();
+      *places[index] =
+          item ? build.node(Class::J2SAccess, {{Field::obj, stash}, {Field::field, item}}) : stash;
+    }
+  }
+  site.call.set(Field::args, program.list(arguments));
+  const Node back = build.report("back", {site.call, build.frame()});
+  return recorded.empty() ? build.sequence({report, back}) : back;
+}
+
+Node rewrite_write(const Reports& build, const BindingTable& bindings, Node write) {
+  const Node target =
+      without_parens(write.child(write.is(Class::J2SAssig) ? Field::lhs : Field::expr));
+  const Shared shared(build, bindings, true);
+  const Node key = target.child(Field::field);
+  Node told_key;
+  if (key.is(Class::J2SString)) {
+    told_key = build.string(key.text(Field::val));
+  } else if (key.is(Class::J2SNumber) && key.get(Field::val).is(Kind::integer)) {
+    told_key = build.node(Class::J2SNumber, {{Field::val, key.get(Field::val)}});
+  } else if (is_variable(bindings, key)) {
+    told_key = build.name(name_in(key));
+  } else {
+    return build.report("wroteMember", {shared.member(target), write});
+  }
+  return build.report("wrote", {shared.value(target, Field::obj), told_key, write});
+}
+
+}  // namespace hopstage::trace

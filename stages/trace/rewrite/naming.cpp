@@ -1,0 +1,87 @@
+#include "stages/trace/rewrite/naming.hpp"
+
+#include <fmt/core.h>
+
+#include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/line_index.hpp"
+#include "schema/text.hpp"
+#include "stages/trace/rewrite/syntax.hpp"
+
+namespace hopstage::trace {
+namespace {
+
+std::string key_of(Node property) {
+  const Node name = property.child(Field::name);
+  if (name.is(Class::J2SString)) return std::string(name.text(Field::val));
+  if (!name.is(Class::J2SAccess)) return "";
+  // [Symbol.iterator]
+  return fmt::format("[{}.{}]", name_in(name.child(Field::obj)), property_in(name).value_or(""));
+}
+
+// `Point` for `Point.norm` and for `Point.prototype.norm`.
+std::string_view holder_of(Node access) {
+  Node object = access.child(Field::obj);
+  if (object.is(Class::J2SAccess) && property_in(object) == "prototype") {
+    object = object.child(Field::obj);
+  }
+  const std::string_view name = name_in(object);
+  return name == "this" || name == "exports" || name == "module" ? "" : name;
+}
+
+std::string declared_name(Node declaration) {
+  return declaration.is(Class::J2SDecl) && !is_temporary(declaration)
+             ? std::string(declaration.text(Field::id))
+             : "";
+}
+
+std::string name_of_class(Node owner, Node parent) {
+  if (owner.get(Field::name).is(Kind::symbol)) return std::string(owner.text(Field::name));
+  if (parent.is(Class::J2SAssig)) return std::string(name_in(parent.child(Field::lhs)));
+  return declared_name(parent);
+}
+
+}  // namespace
+
+void name_function(PlannedFunction& function, const Cursor& cursor) {
+  const Node node = function.node;
+  std::size_t up = 1;
+  while (cursor.ancestor(up).is(Class::J2SParen)) ++up;
+  const Node parent = cursor.ancestor(up);
+  const Field field = cursor.field(up - 1);
+  std::string holder;
+  function.kind = node.is(Class::J2SSvc) ? "service" : "function";
+
+  if (parent.is(Class::J2SPropertyInit) && field != Field::name) {
+    function.key = key_of(parent);
+    function.member = parent;
+    if (field != Field::val) function.kind = field == Field::get ? "getter" : "setter";
+    if (const Node element = cursor.ancestor(up + 1); element.is(Class::J2SClassElement)) {
+      function.owner = cursor.ancestor(up + 2);
+      holder = name_of_class(function.owner, cursor.ancestor(up + 3));
+      if (function.key == "constructor" && !element.flag(Field::static_)) {
+        function.kind = "constructor";
+        function.key = std::exchange(holder, "");
+      }
+    }
+  } else if (parent.is(Class::J2SAssig) && field == Field::rhs) {
+    const Node target = parent.child(Field::lhs);
+    function.key = target.is(Class::J2SAccess) ? property_in(target).value_or("") : name_in(target);
+    if (target.is(Class::J2SAccess)) holder = holder_of(target);
+  } else {
+    function.key = declared_name(parent);
+  }
+  if (!parent.is(Class::J2SDeclFun) && node.flag(Field::decl) && holder.empty()) {
+    function.name = node.text(Field::name);
+    if (function.key.empty() || function.key == "exports") function.key = function.name;
+  } else if (function.key.empty()) {
+    const std::size_t line = node.program().lines().point(position_of(node)).line + 1;
+    function.name = node.program().source() ? fmt::format("anonymous:{}", line)
+                                            : fmt::format("anonymous@{}", position_of(node));
+  } else {
+    function.name = holder.empty() ? function.key : holder + "." + function.key;
+  }
+  function.name = valid_utf8(function.name);
+  function.key = valid_utf8(function.key);
+}
+
+}  // namespace hopstage::trace

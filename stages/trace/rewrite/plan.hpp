@@ -1,0 +1,84 @@
+// What is to be recorded, decided before anything changes: the table is written from this plan,
+// and the tree is rewritten by it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/program.hpp"
+#include "stages/instrument/function_body.hpp"
+#include "stages/instrument/runtime.hpp"
+
+namespace hopstage::trace {
+
+enum class Form : std::uint8_t { call, method, computed, super_method, new_, super };
+
+struct PlannedSite {
+  Node call;
+  Form form;
+  Node callee;  // without parentheses
+  bool spreads;
+};
+
+// An expression whose value a `return` may give: `c ? a : b` has two.
+struct Leaf {
+  Node value;
+  Node holder;
+  Field field;
+};
+
+struct PlannedFunction {
+  Node node;  // the program itself, for the first
+  FunctionBody body;
+  std::string name;
+  std::string key;
+  std::string_view kind;
+  Node owner;   // the class of a method
+  Node member;  // the property that it is the value of
+  bool trusted = false;
+  bool runs_early = false;  // before its module's top level, in a cycle of imports
+  bool uses_this = false;
+  bool uses_arguments = false;
+  bool pauses = false;  // it can leave the stack and come back
+  std::vector<PlannedSite> sites;
+  std::vector<Leaf> leaves;  // reaching the end of the body counts as one more
+
+  bool is_generator() const { return node.has(Field::generator) && node.flag(Field::generator); }
+};
+
+// What to do at a node, on the way up from its children.
+enum class Action : std::uint8_t {
+  none,
+  function,
+  call,
+  chained_call,  // its result is the start of another call's callee
+  write,
+  opaque,  // may change objects in ways that are not followed
+  literal,
+  return_,
+  throw_,
+  catch_,
+  yield,
+  loop,
+  for_await,
+};
+
+struct Step {
+  Action action = Action::none;
+  std::uint32_t function = 0;  // the one that it is in, or is
+  std::uint32_t number = 0;    // of a site; of a return's first leaf
+  std::uint32_t count = 0;     // of a return's leaves; for a chained call, the next call's id
+};
+
+struct Plan {
+  std::vector<PlannedFunction> functions;
+  std::vector<Step> steps;  // by node id
+};
+
+// `trust` holds shell patterns, with `|` between them.
+Plan make_plan(Program& program, const Runtime& runtime, std::string_view trust,
+               bool records_objects);
+
+}  // namespace hopstage::trace

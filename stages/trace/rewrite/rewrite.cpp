@@ -1,0 +1,131 @@
+#include "stages/trace/rewrite/rewrite.hpp"
+
+#include <unordered_map>
+
+#include "schema/walker.hpp"
+#include "stages/trace/rewrite/bodies.hpp"
+#include "stages/trace/rewrite/expressions.hpp"
+#include "stages/trace/rewrite/syntax.hpp"
+
+namespace hopstage::trace {
+namespace {
+
+class Rewriter {
+ public:
+  Rewriter(const BindingTable& bindings, std::string_view module_id)
+      : bindings_(bindings), module_id_(module_id) {}
+
+  // Gives the node that takes its place.
+  Node apply(const Reports& build, Node node, Step step) {
+    switch (step.action) {
+      case Action::function:
+        rewrite_function(build, step.function, module_id_);
+        return node;
+      case Action::call:
+      case Action::chained_call:
+        return call(build, node, step);
+      case Action::write:
+        return rewrite_write(build, bindings_, node);
+      case Action::opaque:
+        if (!node.is(Class::J2SForIn)) return build.report("opaque", {node}, true);
+        put_first(build, node, build.statement(build.report("opaque", {})));
+        return node;
+      case Action::literal:
+        return build.report("made", {node, build.number(literal_start(node)), build.frame()});
+      case Action::return_:
+        return rewrite_return(build, bindings_, node, step);
+      case Action::throw_:
+        node.set(Field::expr,
+                 build.report("raise", {node.child(Field::expr), build.number(position_of(node)),
+                                        build.frame()}));
+        return node;
+      case Action::catch_: {
+        const Node error = build.name(node.child(Field::param).text(Field::id));
+        put_first(build, node, build.statement(build.report("caught", {error, build.frame()})));
+        return node;
+      }
+      case Action::yield:
+        return yield(build, node);
+      case Action::loop:
+        put_first(build, node, build.statement(build.report("turn", {})));
+        return node;
+      case Action::for_await:
+        for_await(build, node);
+        return node;
+      default:
+        return node;
+    }
+  }
+
+ private:
+  // hopc places an object literal at its closing brace.
+  static std::uint32_t literal_start(Node literal) {
+    const std::string_view source = literal.program().source().value_or("");
+    const std::uint32_t position = position_of(literal);
+    if (!literal.is(Class::J2SObjInit)) return position;
+    const NodeList members = literal.children(Field::inits);
+    const std::size_t brace =
+        source.rfind('{', members.empty() ? position : position_of(members[0]));
+    return brace == std::string_view::npos ? position : static_cast<std::uint32_t>(brace);
+  }
+
+  static Node coroutine(const Reports& build) { return build.name(build.locals().frame); }
+
+  // A chain such as `a.f().g().h()` becomes one flat sequence, so its length costs no depth.
+  Node call(const Reports& build, Node node, Step step) {
+    std::vector<Node> sequence;
+    if (auto earlier = chains_.extract(node.id())) sequence = std::move(earlier.mapped());
+    const Node rewritten = rewrite_call(build, bindings_, step.number);
+    if (step.action == Action::chained_call) {
+      sequence.push_back(build.keep(rewritten));
+      chains_[step.count] = std::move(sequence);
+      return build.temporary();
+    }
+    sequence.push_back(rewritten);
+    return sequence.size() == 1 ? rewritten : build.sequence(sequence);
+  }
+
+  static Node yield(const Reports& build, Node node) {
+    const bool awaits =
+        !build.function().is_generator() || (node.has(Field::await) && node.flag(Field::await));
+    const char* what = awaits ? "pauses" : node.flag(Field::generator) ? "delegates" : "yields";
+    node.set(Field::expr, build.report(what, {node.child(Field::expr), coroutine(build)}));
+    return build.report("resumes", {node, coroutine(build)});
+  }
+
+  // The loop awaits before each turn, and after the last.
+  static void for_await(const Reports& build, Node loop) {
+    const auto pause = [&](Node value) {
+      return build.report("pauses", {value, coroutine(build)});
+    };
+    loop.set(Field::obj, pause(loop.child(Field::obj)));
+    const Node turn = build.try_finally({build.statement(build.frame()), loop.child(Field::body)},
+                                        {build.statement(pause(build.undefined()))});
+    loop.set(Field::body, build.block({turn}));
+  }
+
+  const BindingTable& bindings_;
+  std::string_view module_id_;
+  std::unordered_map<NodeId, std::vector<Node>> chains_;  // by the call that continues each
+};
+
+}  // namespace
+
+void rewrite(Program& program, const Plan& plan, const BindingTable& bindings,
+             const Runtime& runtime, std::string_view module_id) {
+  const Locals locals(program);
+  Rewriter rewriter(bindings, module_id);
+  for (Cursor cursor(program.root()); cursor.next();) {
+    const Node node = cursor.node();
+    if (cursor.entering() || node.id() >= plan.steps.size()) continue;
+    const Step step = plan.steps[node.id()];
+    if (step.action == Action::none) continue;
+    const Reports build(node, runtime, locals, plan.functions[step.function]);
+    if (const Node made = rewriter.apply(build, node, step); made != node) cursor.replace(made);
+  }
+  if (!plan.functions[0].trusted) {
+    rewrite_top_level(Reports(program.root(), runtime, locals, plan.functions[0]));
+  }
+}
+
+}  // namespace hopstage::trace

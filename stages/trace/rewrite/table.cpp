@@ -1,0 +1,222 @@
+#include "stages/trace/rewrite/table.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/text.hpp"
+#include "stages/instrument/source_spans.hpp"
+#include "stages/trace/rewrite/syntax.hpp"
+
+namespace hopstage::trace {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kLongestAliasChain = 8;
+
+std::string_view name_of(Form form) {
+  constexpr std::array<std::string_view, 6> kNames = {"call",         "method", "computed",
+                                                      "super-method", "new",    "super"};
+  return kNames[static_cast<std::size_t>(form)];
+}
+
+class TableWriter {
+ public:
+  TableWriter(Program& program, const Plan& plan, const BindingTable& bindings)
+      : program_(program), plan_(plan), bindings_(bindings), spans_(program) {}
+
+  Json definition(std::uint32_t number) {
+    current_ = number;
+    const PlannedFunction& function = plan_.functions[number];
+    Json json = {{"name", function.name}, {"key", function.key}, {"kind", function.kind}};
+    if (number != 0) describe_parameters(function.node, json);
+    if (function.is_generator()) json["generator"] = true;
+    if (function.body.is_async) json["async"] = true;
+    if (function.uses_this && number != 0) json["this"] = true;
+    if (function.trusted) {
+      json["trusted"] = true;
+      return json;
+    }
+    const Json extent = extent_of(function);
+    json["at"] = json["start"] = extent[0];
+    json["end"] = extent[1];
+    for (const PlannedSite& site : function.sites) json["sites"].push_back(describe(site));
+    for (const Leaf& leaf : function.leaves) json["results"].push_back(occurrence(leaf.value));
+    const std::int64_t last = number == 0 ? 0 : offset_of(function.body.block, Field::endloc);
+    Json end = {std::max<std::int64_t>(last, 0),
+                function.kind == "constructor" ? "this" : "literal"};
+    json["results"].push_back(std::move(end));
+    return json;
+  }
+
+  Json extent_of(const PlannedFunction& function) {
+    if (function.node == program_.root()) return {0, program_.source().value_or("").size()};
+    Json json = {start_of(function), span_of(function.node).end};
+    if (function.owner) {
+      json.push_back(span_of(function.owner).begin);
+      json.push_back(span_of(function.owner).end);
+    }
+    return json;
+  }
+
+ private:
+  Span span_of(Node node) const {
+    return spans_.of(node).value_or(Span{position_of(node), position_of(node)});
+  }
+
+  // A method starts at the words and marks before its name.
+  std::uint32_t start_of(const PlannedFunction& function) const {
+    const std::string_view source = program_.source().value_or("");
+    std::uint32_t start = span_of(function.node).begin;
+    if (!function.member || source.empty()) return start;
+    const Span name = span_of(function.member.child(Field::name));
+    const auto token = [&](Span span) { return source.substr(span.begin, span.end - span.begin); };
+    Span next = spans_.token_at(name.end - 1, true);
+    if (token(next) == "]") next = spans_.token_at(next.begin, true);
+    if (token(next) != "(") return start;
+    start = name.begin;
+    const std::string_view word = function.body.is_async      ? "async"
+                                  : function.kind == "getter" ? "get"
+                                  : function.kind == "setter" ? "set"
+                                                              : "";
+    for (const std::string_view before : {std::string_view("["), std::string_view("*"), word}) {
+      const Span previous = spans_.token_at(std::max(start, 1U) - 1);
+      if (token(previous) == before) start = previous.begin;
+    }
+    return start;
+  }
+
+  static void describe_parameters(Node function, Json& json) {
+    std::size_t arity = 0;
+    Json& names = json["parameters"] = Json::array();
+    for (const Node parameter : function.children(Field::params)) {
+      const bool counts = !parameter.is(Class::J2SDeclInit) && !parameter.is(Class::J2SDeclRest);
+      if (counts && arity == names.size()) ++arity;
+      const bool is_named = !is_temporary(parameter) && !parameter.is(Class::J2SDeclRest);
+      names.push_back(is_named ? valid_utf8(parameter.text(Field::id)) : "");
+    }
+    json["arity"] = arity;
+  }
+
+  Json literal(std::uint32_t at, Node node) const {
+    if (node.is(Class::J2SString)) return {at, "literal", node.text(Field::val)};
+    if (node.is(Class::J2SBool)) return {at, "literal", node.flag(Field::val)};
+    if (node.is(Class::J2SNull)) return {at, "literal", nullptr};
+    if (!node.is(Class::J2SNumber)) return {at, "literal"};
+    const Value number = node.get(Field::val);
+    if (number.is(Kind::integer)) return {at, "literal", program_.integer_of(number)};
+    return {at, "literal", program_.number_of(number)};
+  }
+
+  std::optional<std::size_t> parameter_index(const Binding& binding) const {
+    const PlannedFunction& function = plan_.functions[current_];
+    // Through `arguments`, a parameter can change unseen.
+    if (binding.kind != BindingKind::parameter || current_ == 0 || function.uses_arguments) {
+      return std::nullopt;
+    }
+    const NodeList parameters = function.node.children(Field::params);
+    for (std::size_t index = 0; index < parameters.size() && index < 64; ++index) {
+      if (parameters[index] == binding.declaration()) {
+        return parameters[index].is(Class::J2SDeclRest) ? std::nullopt : std::optional(index);
+      }
+    }
+    return std::nullopt;
+  }
+
+  Json occurrence(Node written) {
+    const std::uint32_t at = span_of(written).begin;
+    if (is_static(bindings_, written)) return literal(at, written);
+    // A variable that is given one value stands for that value.
+    Node node = written;
+    for (int step = 0; step < kLongestAliasChain && node; ++step) {
+      node = without_parens(node);
+      const Step& planned = plan_.steps[node.id()];
+      if (planned.action == Action::call || planned.action == Action::chained_call) {
+        if (planned.function == current_) return {at, "call", planned.number};
+      }
+      if (name_in(node) == "this") {
+        return {at, plan_.functions[current_].node.is(Class::J2SArrow) ? "read" : "this"};
+      }
+      if (node.is(Class::J2SYield) && !plan_.functions[current_].is_generator()) {
+        node = node.child(Field::expr);
+        continue;
+      }
+      const Binding* binding =
+          node.is(Class::J2SUnresolvedRef) ? bindings_.binding_of(node) : nullptr;
+      if (binding == nullptr || binding->reassigned || binding->dynamic) break;
+      if (const auto index = parameter_index(*binding)) return {at, "parameter", *index};
+      node = binding->initial_value;
+    }
+    const Node plain = without_parens(written);
+    if (plain.is(Class::J2SAccess) || plain.is(Class::J2SUnresolvedRef)) return {at, "read"};
+    return Json::array({at});
+  }
+
+  Json describe(const PlannedSite& site) {
+    const bool is_member = site.callee.is(Class::J2SAccess);
+    const std::string_view name =
+        is_member ? property_in(site.callee).value_or("") : name_in(site.callee);
+    const Node named = is_member ? site.callee.child(Field::field) : site.callee;
+    const bool points_at_name = !name.empty() && site.form != Form::new_;
+    Json json = {{"at", position_of(points_at_name ? named : site.call)},
+                 {"form", name_of(site.form)},
+                 {"name", valid_utf8(name)}};
+    Node first_name = site.callee;
+    if (is_member && site.form != Form::new_) {
+      first_name = site.callee.child(Field::obj);
+      json["receiver"] = occurrence(first_name);
+      const std::string_view on = name_in(first_name);
+      if (!on.empty() && on != "this" && on != "super") json["on"] = valid_utf8(on);
+    }
+    if (is_global(bindings_, first_name)) json["global"] = true;
+    if (site.spreads) {
+      json["spread"] = true;
+      return json;
+    }
+    for (const Node argument : site.call.children(Field::args)) {
+      json["arguments"].push_back(occurrence(argument));
+    }
+    return json;
+  }
+
+  Program& program_;
+  const Plan& plan_;
+  const BindingTable& bindings_;
+  SourceSpans spans_;
+  std::uint32_t current_ = 0;
+};
+
+const Binding* certain_binding(const BindingTable& bindings, Node node) {
+  const Binding* binding = node.is(Class::J2SUnresolvedRef) ? bindings.binding_of(node) : nullptr;
+  return binding != nullptr && !binding->dynamic ? binding : nullptr;
+}
+
+}  // namespace
+
+Table write_table(Program& program, const Plan& plan, const BindingTable& bindings,
+                  bool records_objects) {
+  TableWriter writer(program, plan, bindings);
+  Json table = {{"file", valid_utf8(program.file())}, {"objects", records_objects}};
+  Json spans = Json::array();
+  for (std::uint32_t number = 0; number < plan.functions.size(); ++number) {
+    table["functions"].push_back(writer.definition(number));
+    spans.push_back(writer.extent_of(plan.functions[number]));
+  }
+  return {table.dump(-1, ' ', true), spans.dump()};
+}
+
+bool is_global(const BindingTable& bindings, Node node) {
+  const Binding* binding = certain_binding(bindings, node);
+  return binding != nullptr && binding->kind == BindingKind::global;
+}
+
+bool is_variable(const BindingTable& bindings, Node node) {
+  const Binding* binding = certain_binding(bindings, node);
+  return name_in(node) == "this" || (binding != nullptr && binding->kind != BindingKind::global);
+}
+
+bool is_static(const BindingTable& bindings, Node node) {
+  return is_static_literal(node) || (name_in(node) == "undefined" && is_global(bindings, node));
+}
+
+}  // namespace hopstage::trace

@@ -1,0 +1,29 @@
+// A module's table: its definitions and static occurrences, which a trace holds once.
+// docs/trace-format.md specifies it.
+#pragma once
+
+#include <string>
+
+#include "schema/bindings/binding_table.hpp"
+#include "stages/trace/rewrite/plan.hpp"
+
+namespace hopstage::trace {
+
+struct Table {
+  std::string json;   // in ASCII
+  std::string spans;  // for `toString` alone: each function's extent, and then its class's
+};
+
+Table write_table(Program& program, const Plan& plan, const BindingTable& bindings,
+                  bool records_objects);
+
+// A name that is declared nowhere, and that no `with` or `eval` can take.
+bool is_global(const BindingTable& bindings, Node node);
+
+// `this`, or a variable: reading it a second time runs no code.
+bool is_variable(const BindingTable& bindings, Node node);
+
+// A literal, or the global `undefined`: the table holds it, and the run does not record it.
+bool is_static(const BindingTable& bindings, Node node);
+
+}  // namespace hopstage::trace

@@ -1,0 +1,323 @@
+// What traced code reports about calls.
+//
+// The caller writes each call, whatever it calls, once the arguments have their values. A traced
+// callee then claims that frame. A frame that nobody claims is a call into untraced code, and a
+// function entered under it is a callback.
+
+/** @typedef {import("./frames.js").Frame} Frame */
+
+/**
+ * @param {import("./runtime.js").Parts} parts
+ * @param {(result: any, frame: Frame) => boolean} isNewGenerator writes the record, if it is
+ */
+function createCalls(parts, isNewGenerator) {
+  const RESULT = 3;
+  const ENTER = 11;
+  const THROW = 15;
+  const CLOSE = 19;
+  const UNDEFINED = 1;
+  const UNKNOWN = 25;
+  const HAS_RECEIVER = 1;
+  const COMPUTED = 2;
+  const CONSTRUCTS = 4;
+  const FLUSHES = 8;
+  const PRINTS = 16;
+  const MAKES_PROXY = 32;
+  const MOST_ARGUMENTS = 100;
+  const log = parts.log;
+  const stack = parts.stack;
+  const inspector = parts.inspector;
+  const functions = parts.functions;
+  const snapshots = parts.snapshots;
+  const effects = parts.effects;
+  const output = parts.output;
+  const encode = stack.encode;
+  const lastCallee = stack.lastCallee;
+  const siteFlags = functions.siteFlags;
+  const firstSite = functions.firstSite;
+  const host = global;
+  /** For each site, the function object that last claimed a call from it. @type {unknown[]} */
+  const lastSubject = [];
+  const raised = { frame: stack.ground, position: 0, error: /** @type {unknown} */ (undefined) };
+
+  /** @param {number} site @param {any} subject @param {Frame} caller */
+  function prepare(site, subject, caller) {
+    if (stack.top !== caller) stack.unwind(caller, UNKNOWN);
+    const frame = stack.next();
+    site += caller.firstSite;
+    const flags = siteFlags[site];
+    if (flags & COMPUTED) {
+      frame.key = subject.key;
+      subject = subject.object;
+    }
+    frame.site = site;
+    frame.flags = flags;
+    frame.subject = subject;
+    frame.running = frame.refused = 0;
+    frame.believed = lastCallee[site];
+    frame.receiver = flags & HAS_RECEIVER ? encode(subject, site << 2, frame) : UNDEFINED;
+    return frame;
+  }
+
+  /** @param {number} site @param {Frame} frame @param {Frame} caller */
+  function begin(site, frame, caller) {
+    if ((frame.flags & HAS_RECEIVER) === 0) return log.begin(site << 2);
+    if (frame.receiver === caller.receiver) return log.begin((site << 2) | 2);
+    return log.putValue(log.begin(site << 2), frame.receiver);
+  }
+
+  /** @param {Frame} frame @param {number} end */
+  function push(frame, end) {
+    log.end = end;
+    frame.number = ++stack.calls;
+    stack.top = frame;
+    if (frame.flags & (FLUSHES | PRINTS)) output.before((frame.flags & FLUSHES) !== 0);
+  }
+
+  /** @param {ArrayLike<any>} list @param {number} most @param {number} slot @param {Frame} frame */
+  function encodeList(list, most, slot, frame) {
+    const codes = [];
+    for (let i = 0; i < list.length && i < most; i++) codes[i] = encode(list[i], slot + i, frame);
+    return codes;
+  }
+
+  /** @param {number} at @param {number[]} codes */
+  function putList(at, codes) {
+    for (let i = 0; i < codes.length; i++) at = log.putValue(at, codes[i]);
+    return at;
+  }
+
+  /** The function object that the frame's site called, if it can be had without running code.
+   * @param {Frame} frame */
+  function calleeOf(frame) {
+    const site = functions.sites[frame.site];
+    if (site.form === "method") return inspector.peek(frame.subject, site.name);
+    if (site.form === "computed") {
+      const isPlain = typeof frame.key !== "object" && typeof frame.key !== "function";
+      return isPlain ? inspector.peek(frame.subject, frame.key) : undefined;
+    }
+    if (site.form === "super-method") return undefined;
+    return site.global ? inspector.peek(host, site.name) : frame.subject;
+  }
+
+  /** @param {Frame} frame @param {number} definition */
+  function verifyClaim(frame, definition) {
+    if (frame.refused === definition || frame.refused < 0) return false;
+    if (!functions.isCallee(definition, functions.sites[frame.site], calleeOf(frame))) {
+      frame.refused = definition;
+      return false;
+    }
+    stack.believe(frame, definition);
+    lastSubject[frame.site] = frame.flags & HAS_RECEIVER ? undefined : frame.subject;
+    return true;
+  }
+
+  /** Traced code is about to run, and no traced site called it. */
+  function beforeCallback() {
+    const top = stack.top;
+    // A top level that threw stays on the stack, with any code running above it.
+    if (top === stack.ground || functions.definitions[top.running].kind === "module") snapshots.forget();
+    if (top.running !== 0) return;
+    stack.settle(top);
+    if (stack.showsObjects) effects.apply(top, false);
+  }
+
+  /** Ends a call that no `leave` has ended. @param {any} result @param {Frame} caller */
+  function finish(result, caller) {
+    if (stack.top.below !== caller) stack.unwind(caller.above || caller, UNKNOWN);
+    const frame = stack.top;
+    if (frame.flags & stack.RESUMABLE) return stack.unwind(caller, UNKNOWN);
+    if (frame.running === 0) {
+      if (typeof result === "object" && isNewGenerator(result, frame)) return;
+      if (frame.believed !== 0) stack.settle(frame);
+      if (frame.flags & PRINTS) output.after();
+      if (frame.flags & MAKES_PROXY) inspector.noteProxy(result);
+      if (stack.showsObjects) effects.apply(frame, true);
+    }
+    if (stack.showsObjects) {
+      // The class's fields have been added since the constructor of its parent returned.
+      if (functions.sites[frame.site].form === "super") snapshots.wrote(result, undefined);
+      stack.review(frame);
+    }
+    const code = encode(result, (frame.site << 2) | 3, null);
+    log.end = log.putValue(log.begin(RESULT), code);
+    stack.top = caller;
+  }
+
+  /** @param {Frame} frame @param {number} outcome @param {any} value */
+  function leaveRarely(frame, outcome, value) {
+    const thrown = outcome === 1 ? stack.encodeThrown(value) : UNKNOWN;
+    if (stack.top !== frame) stack.unwind(frame, thrown);
+    if (stack.showsObjects) stack.review(frame);
+    if (outcome === 1) {
+      log.end = log.putValue(log.put(log.begin(THROW), calls.raisedAt(frame, value)), thrown);
+    } else if (outcome === 0) {
+      log.end = log.begin(CLOSE);
+    } else if (frame.flags & CONSTRUCTS) {
+      return; // Only the caller sees what `new` gives.
+    } else {
+      const code = outcome & 1 ? 0 : encode(value, frame.firstSite * 5 + outcome, null);
+      const at = log.begin((((outcome >> 1) - 1) << 2) | 1);
+      log.end = outcome & 1 ? at : log.putValue(at, code);
+    }
+    stack.top = frame.below;
+    if (stack.top === stack.ground) output.idle();
+  }
+
+  const calls = {
+    // A report gives back the first argument; the call reads the others from here.
+    /** @type {any} */
+    second: undefined,
+    /** @type {any} */
+    third: undefined,
+    /** @type {any[]} */
+    list: [],
+
+    /** @param {number} site @param {any} subject @param {Frame} caller */
+    call0: function (site, subject, caller) {
+      const frame = prepare(site, subject, caller);
+      push(frame, begin(site, frame, caller));
+    },
+
+    /** @param {number} site @param {any} subject @param {any} a @param {Frame} caller */
+    call1: function (site, subject, a, caller) {
+      const frame = prepare(site, subject, caller);
+      const x = encode(a, (frame.site << 2) | 1, frame);
+      push(frame, log.putValue(begin(site, frame, caller), x));
+      return a;
+    },
+
+    /** @param {number} site @param {any} subject @param {any} a @param {any} b
+     * @param {Frame} caller */
+    call2: function (site, subject, a, b, caller) {
+      const frame = prepare(site, subject, caller);
+      const x = encode(a, (frame.site << 2) | 1, frame);
+      const y = encode(b, (frame.site << 2) | 2, frame);
+      push(frame, log.putValue(log.putValue(begin(site, frame, caller), x), y));
+      calls.second = b;
+      return a;
+    },
+
+    /** @param {number} site @param {any} subject @param {any} a @param {any} b @param {any} c
+     * @param {Frame} caller */
+    call3: function (site, subject, a, b, c, caller) {
+      const frame = prepare(site, subject, caller);
+      const x = encode(a, (frame.site << 2) | 1, frame);
+      const y = encode(b, (frame.site << 2) | 2, frame);
+      const z = encode(c, (frame.site << 2) + 2051, frame);
+      push(frame, log.putValue(log.putValue(log.putValue(begin(site, frame, caller), x), y), z));
+      calls.second = b;
+      calls.third = c;
+      return a;
+    },
+
+    /** @param {number} site @param {any} subject @param {any[]} list @param {Frame} caller */
+    callList: function (site, subject, list, caller) {
+      const frame = prepare(site, subject, caller);
+      const codes = encodeList(list, list.length, (frame.site << 2) + 1024, frame);
+      push(frame, putList(begin(site, frame, caller), codes));
+      calls.list = list;
+      return list[0];
+    },
+
+    /** @param {number} site @param {any} subject @param {any[]} list @param {Frame} caller */
+    callSpread: function (site, subject, list, caller) {
+      const frame = prepare(site, subject, caller);
+      const codes = encodeList(list, MOST_ARGUMENTS, (frame.site << 2) + 1024, frame);
+      if (list.length > MOST_ARGUMENTS) codes[MOST_ARGUMENTS] = UNKNOWN;
+      push(frame, putList(log.put(begin(site, frame, caller), codes.length), codes));
+      return list;
+    },
+
+    /** A call has given its result to the caller. @param {any} result @param {Frame} caller */
+    back: function (result, caller) {
+      if (stack.top !== caller) finish(result, caller);
+      return result;
+    },
+
+    /** @param {number} definition @param {any} self @returns {Frame | null} */
+    claim: function (definition, self) {
+      const frame = stack.top;
+      if (frame.running !== 0) return null;
+      const isAsBefore =
+        frame.believed === definition &&
+        frame.subject === (frame.flags & HAS_RECEIVER ? self : lastSubject[frame.site]);
+      if (!isAsBefore && !verifyClaim(frame, definition)) return null;
+      frame.running = definition;
+      frame.firstSite = firstSite[definition];
+      return frame;
+    },
+
+    /** A trusted function only says who it is. @param {number} definition */
+    trusted: function (definition) {
+      const frame = stack.top;
+      if (frame.running === 0 && verifyClaim(frame, definition)) frame.refused = -1;
+    },
+
+    /**
+     * Enters a function that no traced site called.
+     * @param {number} definition @param {any} self
+     * @param {ArrayLike<any>} named @param {ArrayLike<any>} [rest]
+     */
+    enter: function (definition, self, named, rest) {
+      beforeCallback();
+      const frame = stack.next();
+      const slot = definition * 7;
+      const showsThis = functions.definitions[definition].this === true && self !== host;
+      frame.receiver = showsThis ? encode(self, slot, frame) : UNDEFINED;
+      const codes = encodeList(named, MOST_ARGUMENTS, slot + 1, frame);
+      const more = rest === undefined ? [] : encodeList(rest, MOST_ARGUMENTS, slot + 4, frame);
+      frame.site = -1;
+      frame.flags = 0;
+      frame.running = definition;
+      frame.firstSite = firstSite[definition];
+      const at = log.putValue(log.put(log.begin(ENTER), definition), frame.receiver);
+      push(frame, putList(putList(log.put(at, codes.length + more.length), codes), more));
+      return frame;
+    },
+
+    /**
+     * @param {number} outcome 0 if a generator was closed, 1 if `value` was thrown; else twice
+     *   the number of the return, counted from 1, plus 1 if it returns a literal
+     * @param {any} value @param {Frame} frame
+     */
+    leave: function (outcome, value, frame) {
+      if (outcome < 2 || stack.top !== frame || stack.showsObjects || frame.flags & CONSTRUCTS || frame.depth === 1) {
+        return leaveRarely(frame, outcome, value);
+      }
+      if (outcome & 1) {
+        log.end = log.begin((outcome << 1) - 5);
+      } else {
+        const code = encode(value, frame.firstSite * 5 + outcome, null);
+        log.end = log.putValue(log.begin((outcome << 1) - 3), code);
+      }
+      stack.top = frame.below;
+    },
+
+    /** @param {any} error about to be thrown at @param {number} position @param {Frame} frame */
+    raise: function (error, position, frame) {
+      raised.frame = frame;
+      raised.position = position + 1;
+      raised.error = error;
+      return error;
+    },
+
+    /** @param {Frame} frame @param {any} error @returns {number} 1 + the position, or 0 */
+    raisedAt: function (frame, error) {
+      const position = raised.frame === frame && raised.error === error ? raised.position : 0;
+      raised.frame = stack.ground;
+      return position;
+    },
+
+    /** @param {any} error @param {Frame} frame */
+    caught: function (error, frame) {
+      if (stack.top !== frame) stack.unwind(frame, stack.encodeThrown(error));
+    },
+
+    calleeOf: calleeOf,
+    beforeCallback: beforeCallback,
+  };
+  return calls;
+}
+
+module.exports = { createCalls };

@@ -1,0 +1,88 @@
+// What a call into code that was not traced may have changed. The answer is "anything", except
+// for the common methods of builtin objects.
+
+/**
+ * @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector
+ * @param {ReturnType<typeof import("./functions.js").createFunctions>} functions
+ * @param {ReturnType<typeof import("./values.js").createValues>} values
+ * @param {ReturnType<typeof import("./snapshots.js").createSnapshots>} snapshots
+ * @param {import("./values.js").Known[]} held the objects passed to the running calls
+ */
+function createEffects(inspector, functions, values, snapshots, held) {
+  const ANYTHING = 0;
+  const NOTHING = 1;
+  const LENGTH = 2;
+  const RECEIVER = 3;
+  const AS_RECEIVER_DOES = 4;
+  /** @type {Record<string, number>} */
+  const methods = Object.create(null);
+  /** @type {Record<string, number>} */
+  const globals = Object.create(null);
+  const harmless = inspector.weakTable();
+  const host = /** @type {any} */ (global);
+
+  /** @param {Record<string, number>} table @param {number} effect @param {string} names */
+  function declare(table, effect, names) {
+    names.split(" ").forEach(function (name) {
+      table[name] = effect;
+    });
+  }
+  declare(methods, NOTHING, "at concat entries every exec filter find findIndex flat flatMap forEach " +
+    "get getTime has includes indexOf join keys lastIndexOf map reduce reduceRight slice some " +
+    "test toString values create freeze from fromCharCode getPrototypeOf is isArray isInteger now");
+  declare(methods, LENGTH, "push pop");
+  declare(methods, RECEIVER, "add clear delete fill reverse set shift sort splice unshift");
+  declare(methods, AS_RECEIVER_DOES, "call apply");
+  declare(globals, NOTHING, "Array BigInt Boolean Date Error Map Number Object RangeError RegExp " +
+    "Set String Symbol SyntaxError TypeError isFinite isNaN parseFloat parseInt");
+  Object.keys(globals).forEach(function (name) {
+    if (host[name]) harmless.set(host[name], true);
+  });
+  harmless.set(Object.prototype.hasOwnProperty, true);
+  harmless.set(Object.prototype.toString, true);
+  harmless.set(Array.prototype.slice, true);
+
+  /** @param {Function} callee */
+  function reportsItsWrites(callee) {
+    return harmless.get(callee) || !functions.definitions[functions.identify(callee)].trusted;
+  }
+
+  /** @param {import("./functions.js").Site} site @param {any} subject */
+  function effectOf(site, subject) {
+    if (site.form !== "method") return (site.global && globals[site.name]) || ANYTHING;
+    if (typeof subject !== "object" && typeof subject !== "function") return NOTHING;
+    const effect = methods[site.name] || ANYTHING;
+    if (typeof subject === "function") {
+      if (effect === AS_RECEIVER_DOES) return reportsItsWrites(subject) ? NOTHING : ANYTHING;
+      return effect === NOTHING && harmless.get(subject) ? NOTHING : ANYTHING;
+    }
+    const known = values.find(subject);
+    if (known === undefined || known.shape === null || !known.shape.builtin) return ANYTHING;
+    if (subject === Math || subject === JSON || subject === console) return NOTHING;
+    return effect === AS_RECEIVER_DOES ? ANYTHING : effect;
+  }
+
+  return {
+    /**
+     * Untraced code has run in this frame.
+     * @param {import("./frames.js").Frame} frame
+     * @param {boolean} finished false while it is calling back
+     */
+    apply: function (frame, finished) {
+      const subject = frame.subject;
+      let effect = effectOf(functions.sites[frame.site], subject);
+      for (let i = frame.below.heldEnd; i < frame.heldEnd && effect !== ANYTHING; i++) {
+        const passed = held[i].object;
+        if (typeof passed === "function" && !reportsItsWrites(passed)) effect = ANYTHING;
+      }
+      if (effect === ANYTHING) snapshots.forget();
+      if (!finished || (effect !== LENGTH && effect !== RECEIVER)) return;
+      const known = values.find(subject);
+      if (known === undefined || !snapshots.isFresh(known)) return;
+      if (effect === LENGTH && known.shape.name === "") snapshots.resized(known);
+      else snapshots.reread(known);
+    },
+  };
+}
+
+module.exports = { createEffects };

@@ -1,0 +1,155 @@
+// The stack of running calls, as a reader of the trace will rebuild it.
+//
+// Traced code hands its own frame back with every report. So frames that an exception left
+// behind, even in a stack overflow, are closed by the next report from below them.
+
+/**
+ * @typedef {import("./values.js").Known} Known
+ * @typedef {object} Frame One is kept for each depth, and used again.
+ * @property {Frame} below
+ * @property {Frame | null} above
+ * @property {number} depth
+ * @property {number} number Counts calls from 1.
+ * @property {number} site -1 if no traced site made the call.
+ * @property {number} flags The site's.
+ * @property {number} running The definition whose body runs here; 0 in untraced code.
+ * @property {number} believed The definition that a reader assumes, from the site's last call.
+ * @property {number} refused A definition known to be only a callback of this call, or -1
+ *   once a trusted function has said that it is the callee.
+ * @property {number} firstSite That of `running`.
+ * @property {number} receiver The code of `this`.
+ * @property {any} subject The receiver of a method, else the callee.
+ * @property {any} key The computed name of a method.
+ * @property {number} heldEnd Its objects stand in `held`, from `below.heldEnd` up to here.
+ */
+
+/**
+ * @param {ReturnType<typeof import("./log.js").createLog>} log
+ * @param {ReturnType<typeof import("./values.js").createValues>} values
+ * @param {ReturnType<typeof import("./snapshots.js").createSnapshots>} snapshots
+ */
+function createFrames(log, values, snapshots) {
+  const CALLEE = 7;
+  const THROW = 15;
+  const CLOSE = 19;
+  const PAUSE = 31;
+  const UNKNOWN = 25;
+  /** The flag of a generator's or async function's frame. Sites' flags are in functions.js. */
+  const RESUMABLE = 64;
+  /** The objects passed to running calls, which are shown again when those end. @type {Known[]} */
+  const held = [];
+  /** For each site, the definition that it called last. @type {number[]} */
+  const lastCallee = [];
+
+  /** @param {any} below @returns {Frame} */
+  function allocate(below) {
+    return {
+      below: below,
+      above: null,
+      depth: below === null ? 0 : below.depth + 1,
+      number: 0,
+      site: -1,
+      flags: 0,
+      running: -1,
+      believed: 0,
+      refused: 0,
+      firstSite: 0,
+      receiver: 0,
+      subject: undefined,
+      key: undefined,
+      heldEnd: 0,
+    };
+  }
+
+  /** Tells the reader what the top frame calls, if it would assume otherwise.
+   * @param {Frame} frame @param {number} definition */
+  function believe(frame, definition) {
+    if (frame.believed === definition) return;
+    log.end = log.put(log.begin(CALLEE), definition);
+    lastCallee[frame.site] = frame.believed = definition;
+  }
+
+  /** The top frame is one that no traced body has claimed. @param {Frame} frame */
+  function settle(frame) {
+    if (frame.refused >= 0) believe(frame, 0);
+  }
+
+  /** Closes every frame above this one. @param {Frame} frame @param {number} thrown a code */
+  function unwind(frame, thrown) {
+    if (stack.top.depth < frame.depth) {
+      log.abandon();
+      stack.top = frame;
+    }
+    if (stack.top !== frame) snapshots.forget();
+    while (stack.top !== frame) {
+      const top = stack.top;
+      if (top.running === 0) settle(top);
+      if (thrown !== UNKNOWN) log.end = log.putValue(log.put(log.begin(THROW), 0), thrown);
+      else log.end = log.begin(top.flags & RESUMABLE ? PAUSE : CLOSE);
+      stack.top = top.below;
+    }
+  }
+
+  /** @param {any} value @param {number} slot @param {Frame | null} holder @returns {number} */
+  function encode(value, slot, holder) {
+    if (typeof value === "number") {
+      return (value & 0x1fffffff) === value && value !== 0 ? value << 1 : values.primitive(value);
+    }
+    if (typeof value === "string") return values.stringAt(value, slot);
+    if (typeof value === "object" ? value === null : typeof value !== "function") {
+      return values.primitive(value);
+    }
+    const known = values.meetAt(value, slot);
+    if (stack.showsObjects) {
+      snapshots.observe(known);
+      if (holder !== null) held[holder.heldEnd++] = known;
+    }
+    return known.code;
+  }
+
+  const ground = allocate(null);
+  const stack = {
+    RESUMABLE: RESUMABLE,
+    ground: ground,
+    top: ground,
+    calls: 0,
+    showsObjects: false,
+    /** Whether some traced module does not report its assignments. */
+    missesWrites: false,
+    held: held,
+    lastCallee: lastCallee,
+    believe: believe,
+    settle: settle,
+    unwind: unwind,
+    encode: encode,
+
+    /** The frame that the next call will have, not yet pushed. @returns {Frame} */
+    next: function () {
+      const top = stack.top;
+      const frame = top.above || (top.above = allocate(top));
+      if (stack.showsObjects) {
+        frame.heldEnd = top.heldEnd;
+        if (stack.missesWrites) snapshots.forget();
+      }
+      return frame;
+    },
+
+    /** Shows the call's objects as it leaves them. @param {Frame} frame */
+    review: function (frame) {
+      if (stack.missesWrites) snapshots.forget();
+      for (let i = frame.below.heldEnd; i < frame.heldEnd; i++) snapshots.observe(held[i]);
+    },
+
+    /** An error is shown at every level of detail. @param {any} error @returns {number} */
+    encodeThrown: function (error) {
+      if (!stack.showsObjects && typeof error === "object" && error !== null) {
+        snapshots.forget();
+        snapshots.observe(values.meet(error));
+      }
+      return encode(error, 0, null);
+    },
+  };
+  return stack;
+}
+
+module.exports = { createFrames };

@@ -1,0 +1,87 @@
+// Looks at the program's objects without running any of its code: no getter, no `toString`,
+// no proxy trap.
+
+/**
+ * @param {Function} nativeToString
+ * @param {((object: unknown) => boolean) | undefined} hostIsProxy
+ */
+function createInspector(nativeToString, hostIsProxy) {
+  const describe = Object.getOwnPropertyDescriptor;
+  const prototypeOf = Object.getPrototypeOf;
+  const hasOwn = uncurry(Object.prototype.hasOwnProperty);
+  const nativeText = uncurry(nativeToString);
+  const seenProxies = weakTable();
+
+  /** @param {Function} method @returns {(self: any, a?: any, b?: any) => any} */
+  function uncurry(method) {
+    return Function.prototype.call.bind(method);
+  }
+
+  /** A WeakMap that still works after the program has replaced WeakMap's methods. */
+  function weakTable() {
+    /** @type {WeakMap<object, any>} */
+    const table = new WeakMap();
+    table.get = WeakMap.prototype.get;
+    table.set = WeakMap.prototype.set;
+    return table;
+  }
+
+  /** @param {any} object */
+  function isProxy(object) {
+    return hostIsProxy ? hostIsProxy(object) : seenProxies.get(object) === true;
+  }
+
+  /** @param {PropertyDescriptor} found */
+  function isData(found) {
+    return hasOwn(found, "value");
+  }
+
+  /** What `object[key]` would give, or undefined if reading it would run code.
+   * @param {any} object @param {PropertyKey} key */
+  function peek(object, key) {
+    if (object === undefined || object === null) return undefined;
+    if (typeof object !== "object" && typeof object !== "function") object = prototypeOf(object);
+    try {
+      for (; object !== null && !isProxy(object); object = prototypeOf(object)) {
+        const found = describe(object, key);
+        if (found !== undefined) return isData(found) ? found.value : undefined;
+      }
+    } catch (_uninitialisedExport) {
+      // Unknown, like a getter.
+    }
+    return undefined;
+  }
+
+  return {
+    describe: describe,
+    prototypeOf: prototypeOf,
+    uncurry: uncurry,
+    weakTable: weakTable,
+    isProxy: isProxy,
+    isData: isData,
+    peek: peek,
+
+    /** Where the host cannot tell a proxy, those that traced code makes are remembered.
+     * @param {object} proxy */
+    noteProxy: function (proxy) {
+      seenProxies.set(proxy, true);
+    },
+
+    /** @param {any} object @param {string} key @returns {string} */
+    peekText: function (object, key) {
+      const text = peek(object, key);
+      return typeof text === "string" ? text : "";
+    },
+
+    /** @param {Function} callee @returns {string} */
+    functionText: function (callee) {
+      try {
+        return nativeText(callee);
+      } catch (_noSource) {
+        return "";
+      }
+    },
+  };
+}
+
+module.exports = { createInspector };
