@@ -1,7 +1,21 @@
+#include <CLI/CLI.hpp>
+
+#include "server/cli/basic_commands.hpp"
 #include "server/cli/commands.hpp"
+#include "stages/user/declarations.hpp"
 
 namespace hopstage {
 
-void add_types_command(CLI::App& /*app*/, StageSource& /*stages*/) {}
+void add_types_command(CLI::App& app, StageSource& /*stages*/) {
+  CLI::App& command =
+      *app.add_subcommand("types", "Print TypeScript declarations for stages in JavaScript");
+  const auto release = std::make_shared<std::string>("3.7");
+  command.add_option("--release", *release, "The hopc whose classes they describe")
+      ->capture_default_str()
+      ->check(CLI::IsMember({"3.3", "3.7"}));
+  command.callback([release] {
+    print(typescript_declarations(*release == "3.3" ? Release::hopc_3_3 : Release::hopc_3_7));
+  });
+}
 
 }  // namespace hopstage

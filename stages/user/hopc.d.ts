@@ -1,0 +1,131 @@
+// What a stage in JavaScript can use. `hopstage types` writes this file.
+
+declare const hop: { readonly hopc: "hopc" };
+
+declare module "hopc" {
+  import type { Classes, J2SExpr, J2SNode, J2SProgram, J2SStmt } from "hopc/ast";
+
+  /** A Scheme symbol. A field that holds one also takes a string. */
+  export interface Sym {
+    __symbol__: string;
+  }
+
+  export interface Ast {
+    __ast__: J2SProgram;
+  }
+
+  /** A class with no handler uses its nearest ancestor's. A result takes the node's place. */
+  export type Handlers = {
+    [Name in keyof Classes]?: (node: Classes[Name], ...extra: any[]) => J2SNode | void;
+  };
+
+  export interface HopcAstWalker extends Handlers {}
+  export class HopcAstWalker {
+    constructor(handlers?: Handlers & ThisType<HopcAstWalker>);
+    /** Walks a node's children, or the whole of an ast or an array. */
+    walk<Subject extends Ast | J2SNode | J2SNode[]>(subject: Subject, ...extra: any[]): Subject;
+    /** Gives the node itself to its handler. */
+    walkNode(node: J2SNode, ...extra: any[]): J2SNode;
+  }
+
+  /** Calls each node's handler after its children's, at any depth. */
+  export function rewrite(subject: Ast, handlers: Handlers): Ast;
+  export function rewrite(subject: J2SNode, handlers: Handlers): J2SNode;
+  export function rewrite(subject: J2SNode[], handlers: Handlers): J2SNode[];
+  /** Takes the stage's `ast`, or the JSON form as text or parsed. */
+  export function intern(ast: Ast | J2SProgram | string | { hopstage: number }): Ast;
+  /** The strict JSON form. */
+  export function extern(ast: Ast | J2SProgram): string;
+  /** `require(hopc.ast)` gives the classes. */
+  export const ast: "hopc/ast";
+
+  export interface Scope {
+    kind: "program" | "own-name" | "parameters" | "body" | "block" | "catch" | "with";
+    node: J2SNode;
+    strict: boolean;
+    parent: Scope | undefined;
+  }
+
+  export interface Binding {
+    name: string;
+    kind:
+      | "var"
+      | "let"
+      | "const"
+      | "function"
+      | "service"
+      | "class"
+      | "parameter"
+      | "catch"
+      | "import"
+      | "arguments"
+      | "global";
+    /** A global has none. */
+    scope: Scope | undefined;
+    declarations: J2SNode[];
+    /** `+=` and `++` are among both the reads and the writes. */
+    reads: J2SNode[];
+    writes: J2SNode[];
+    /** Used in a function within its own. */
+    captured: boolean;
+    reassigned: boolean;
+    exported: boolean;
+    /** A `with` or an `eval` may reach it. */
+    dynamic: boolean;
+  }
+
+  /** The program as it was when `bindings()` was called. */
+  export interface Bindings {
+    all(): Binding[];
+    /** What a node declares or uses. */
+    of(node: J2SNode): Binding | undefined;
+    scopeOf(node: J2SNode): Scope | undefined;
+    /** The declared binding that a name would mean at that node. */
+    lookup(name: string, at: J2SNode): Binding | undefined;
+  }
+
+  /** A string, number or boolean is that literal, and a symbol is a name. */
+  export type Filling = J2SNode | J2SNode[] | Sym | string | number | boolean;
+  export type Template<Result> = (parts: TemplateStringsArray, ...fillings: Filling[]) => Result;
+
+  export interface Context {
+    /** Also has the classes, as in `new ast.J2SNull(loc)`. */
+    ast: Ast & typeof import("hopc/ast");
+    program: J2SProgram;
+    /** The compiler's, with keys such as ":optim". */
+    config: Record<string, any>;
+    options: Record<string, string | undefined>;
+    file: string;
+    release: "3.3" | "3.7";
+    /** The URL dialect does not bring it. */
+    readonly source: string | undefined;
+    hopc: typeof import("hopc");
+
+    message(...parts: unknown[]): void;
+    /** A message with the node's place. */
+    note(at: J2SNode, ...parts: unknown[]): void;
+    /** Anything but text and bytes is written as JSON. */
+    report(name: string, body: unknown, contentType?: string): void;
+    /** For later stages of the pipeline. */
+    annotate(node: J2SNode, name: string, value: Filling | unknown[] | bigint | null): void;
+    annotation(node: J2SNode, name: string): any;
+    placeOf(
+      node: J2SNode,
+    ): { file: string; offset: number; line?: number; column?: number } | undefined;
+    parentOf(node: J2SNode): J2SNode | undefined;
+
+    bindings(): Bindings;
+    freshName(hint?: string): Sym;
+    /** Throws, having changed nothing, if any name could then mean something else. */
+    rename(node: J2SNode, name: string | Sym): void;
+
+    /** Tags for templates, whose nodes take the position of `at`. */
+    expression(at: J2SNode): Template<J2SExpr>;
+    statement(at: J2SNode): Template<J2SStmt>;
+    statements(at: J2SNode): Template<J2SStmt[]>;
+  }
+
+  export type Stage = (
+    context: Context,
+  ) => Ast | J2SProgram | void | Promise<Ast | J2SProgram | void>;
+}

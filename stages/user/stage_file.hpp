@@ -1,0 +1,30 @@
+// Cheap looks at a stage's file.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace hopstage {
+
+// Differs after any change to the file. All zero if there is no such regular file.
+struct FileStamp {
+  static FileStamp of(const std::string& path);
+  // The clock that the kernel stamps files with.
+  static std::int64_t now();
+
+  bool operator==(const FileStamp&) const = default;
+  bool exists() const { return *this != FileStamp(); }
+
+  std::uint64_t inode = 0;
+  std::int64_t size = 0;
+  std::int64_t changed = 0;  // in nanoseconds; unlike the time of modification, never set back
+  bool executable = false;
+};
+
+// The first kilobyte, or nothing if the file cannot be read.
+std::string opening_of(const std::string& path);
+
+// The first line of the comment that opens a script, for listings.
+std::string summary_of(const std::string& path);
+
+}  // namespace hopstage

@@ -1,0 +1,163 @@
+// A JavaScript class for each of hopc's: what `require(hopc.ast)` gives.
+"use strict";
+const { inspect } = require("node:util");
+const { CELL, UNSENT, Cell } = require("./cell.js");
+const { Graph } = require("./graph.js");
+
+/**
+ * @typedef {import("./cell.js").NodeClass} NodeClass
+ * @typedef {import("./cell.js").ClassSetup} ClassSetup
+ */
+
+// The orders in Hop's manual, which follow neither release's fields.
+/** @type {Record<string, string[] | undefined>} */
+const MANUAL_ORDERS = {
+  J2SUnresolvedRef: ["type", "cache", "id"],
+  J2SString: ["type", "val", "escape"],
+  J2SAccess: ["type", "cache", "obj", "field"],
+  J2SCall: ["type", "fun", "args"],
+};
+
+/** The fields that follow `loc` in a constructor's arguments. @param {NodeClass} info */
+function positionalFields(info) {
+  const required = info.fields.filter((field) => field.required && field.form !== "position");
+  const names = required.map((field) => field.name);
+  const typed = info.slots.has("type") && !names.includes("type");
+  return MANUAL_ORDERS[info.name] ?? (typed ? ["type", ...names] : names);
+}
+
+/** @param {any} value */
+function isFieldObject(value) {
+  return (
+    value?.constructor === Object &&
+    (value[CELL] ?? value.__node__ ?? value.__symbol__) === undefined
+  );
+}
+
+/**
+ * @param {NodeClass} info @param {object} node @param {any} loc
+ * @param {Record<string, unknown>} fields
+ */
+function initialise(info, node, loc, fields) {
+  const graph = Graph.now();
+  const cell = new Cell(graph, info, UNSENT, node);
+  const at = loc?.[CELL] ? loc.loc : loc;
+  for (const name of ["loc", "endloc"]) {
+    const slot = info.slots.get(name);
+    if (slot !== undefined) graph.write(cell, slot, at);
+  }
+  for (const name in fields) {
+    const slot = info.slots.get(name);
+    if (slot === undefined) {
+      const names = info.fields.map((field) => field.name).join(", ");
+      throw new TypeError(`a ${info.name} has no field \`${name}\`; it has ${names}`);
+    }
+    const value = fields[name];
+    // The manual passes `undefined` for a default, and `false` for an empty list.
+    if (value === undefined || (value === false && info.fields[slot].form === "list")) continue;
+    graph.write(cell, slot, value);
+  }
+  const receiver = info.slots.get("thisargs");
+  if (receiver !== undefined && cell.held?.[receiver] === undefined) {
+    graph.write(cell, receiver, [{ __node__: "J2SUndefined", loc: at }]);
+  }
+}
+
+/** For printing: children in full, and references in brief, as they form cycles. @param {Cell} cell */
+function plainCopy(cell) {
+  /** @type {(value: any) => unknown} */
+  const brief = (value) => {
+    if (Array.isArray(value)) return value.map(brief);
+    return value?.[CELL]
+      ? { __ref__: value.key, __nodeType__: value.__node__, loc: value.loc }
+      : value;
+  };
+  /** @type {Record<string, unknown>} */
+  const copy = { __node__: cell.info.name };
+  cell.info.fields.forEach((field, slot) => {
+    const value = cell.graph.read(cell, slot);
+    copy[field.name] = field.child ? value : brief(value);
+  });
+  return copy;
+}
+
+const printing = Object.create(Object.prototype, {
+  toJSON: {
+    value() {
+      return plainCopy(this[CELL]);
+    },
+  },
+  [inspect.custom]: {
+    /** @param {number} depth */
+    value(depth) {
+      return depth < 0 ? `[${this.__node__}]` : plainCopy(this[CELL]);
+    },
+  },
+});
+
+/** @param {number} slot @param {boolean} enumerable @returns {PropertyDescriptor & ThisType<any>} */
+function accessorOf(slot, enumerable) {
+  return {
+    enumerable,
+    get() {
+      const cell = this[CELL];
+      return cell?.graph.read(cell, slot);
+    },
+    set(value) {
+      const cell = this[CELL];
+      cell.graph.write(cell, slot, value);
+    },
+  };
+}
+
+/** @param {NodeClass} info */
+function constructorOf(info) {
+  const order = positionalFields(info);
+  /** @this {object} @param {unknown} loc @param {any[]} rest */
+  function Node(loc, ...rest) {
+    if (!new.target) throw new TypeError(`write \`new\` before ${info.name}`);
+    if (rest.length === 1 && isFieldObject(rest[0])) return initialise(info, this, loc, rest[0]);
+    if (rest.length > order.length) {
+      throw new TypeError(
+        `${info.name} takes (${["loc", ...order].join(", ")}) or (loc, { fields })`,
+      );
+    }
+    initialise(info, this, loc, Object.fromEntries(rest.map((value, at) => [order[at], value])));
+  }
+  Node.prototype = info.prototype;
+  Object.defineProperty(info.prototype, "constructor", { value: Node });
+  return Object.defineProperty(Node, "name", { value: info.name });
+}
+
+/** @param {ClassSetup[]} table */
+function defineClasses(table) {
+  /** @type {NodeClass[]} */
+  const classes = [];
+  /** @param {number} index @returns {NodeClass} */
+  const define = (index) => {
+    if (classes[index]) return classes[index];
+    const { name, parent, fields } = table[index];
+    const base = parent < 0 ? undefined : define(parent);
+    const prototype = Object.create(base?.prototype ?? printing, {
+      __node__: { value: name, enumerable: true },
+    });
+    const slots = new Map(base?.slots);
+    for (let slot = base?.fields.length ?? 0; slot < fields.length; slot++) {
+      for (const key of [fields[slot].name, fields[slot].alias]) {
+        if (slots.has(key)) continue;
+        slots.set(key, slot);
+        if (Object.hasOwn(prototype, key) || key === "constructor") continue;
+        Object.defineProperty(prototype, key, accessorOf(slot, key === fields[slot].name));
+      }
+    }
+    return (classes[index] = { ...table[index], index, prototype, slots });
+  };
+  table.forEach((_, index) => define(index));
+  return {
+    classes,
+    classesByName: new Map(classes.map((info) => [info.name, info])),
+    constructors: Object.fromEntries(classes.map((info) => [info.name, constructorOf(info)])),
+  };
+}
+
+module.exports = { defineClasses };

@@ -1,0 +1,184 @@
+// The object that a stage's function is given, and the module `hopc`. ../hopc.d.ts describes both.
+"use strict";
+const { format } = require("node:util");
+const { analyse } = require("./bindings.js");
+const { Changes, Graph } = require("./graph.js");
+const { parentFinder } = require("./parents.js");
+const { accept, decode, describe } = require("./values.js");
+const { HopcAstWalker, rewrite } = require("./walker.js");
+
+/** Sets the program's fields to those of another J2SProgram: hopc keeps its own root. @param {Graph} graph @param {any} result */
+function acceptResult(graph, result) {
+  const cell = graph.cellOf(result?.__ast__ ?? result);
+  if (cell?.info !== graph.root.info) {
+    throw new TypeError(
+      `a stage returns its ast or nothing, but this returned ${describe(result)}`,
+    );
+  }
+  if (cell === graph.root) return;
+  cell.info.fields.forEach((_, slot) => {
+    const value = graph.read(cell, slot);
+    if (value !== undefined) graph.write(graph.root, slot, value);
+  });
+}
+
+/**
+ * It also offers the classes: in Hop's manual, the parameter `ast` hides the module of that name.
+ * @param {Graph} graph
+ */
+function astOf(graph) {
+  return Object.assign(Object.create(graph.constructors), { __ast__: graph.root.node });
+}
+
+const hopc = {
+  ast: "hopc/ast",
+  HopcAstWalker,
+  rewrite,
+
+  /** @param {any} ast */
+  intern(ast) {
+    const graph = Graph.now();
+    if (typeof ast === "string" || ast?.hopstage !== undefined) {
+      const text = typeof ast === "string" ? ast : JSON.stringify(ast);
+      graph.ask(Changes.ALL, "intern", text);
+      return astOf(graph);
+    }
+    graph.requireCell(ast, "hopc.intern");
+    return ast.__ast__ ? ast : { __ast__: ast };
+  },
+
+  /** @param {unknown} ast */
+  extern(ast) {
+    const graph = Graph.now();
+    if (graph.requireCell(ast, "hopc.extern").info !== graph.root.info) {
+      throw new TypeError(`hopc.extern takes a whole program, not ${describe(ast)}`);
+    }
+    acceptResult(graph, ast);
+    return decode(graph, graph.ask(Changes.ALL, "extern"));
+  },
+};
+
+/** @param {Graph} graph */
+function templatesFor(graph) {
+  const used = new Set();
+  /** @param {any} value */
+  const checkFilling = (value) => {
+    if (Array.isArray(value))
+      return value.forEach((item) => graph.requireCell(item, "a hole's list"));
+    if (["string", "number", "boolean"].includes(typeof value)) return;
+    if (typeof value?.__symbol__ !== "string") graph.requireCell(value, "a hole");
+  };
+  /** @param {string} form */
+  const tagOf = (form) => (/** @type {unknown} */ at) => {
+    const { node } = graph.requireCell(at, `${form}(at)\`...\``);
+    return (/** @type {TemplateStringsArray} */ parts, /** @type {unknown[]} */ ...fillings) => {
+      fillings.forEach(checkFilling);
+      const text = parts.raw.reduce((before, part, index) => `${before}$_${index - 1}${part}`);
+      // The first use looks at the whole program, and later ones only at their fillings.
+      const changes = used.has(text) ? Changes.RECENT : Changes.ALL;
+      used.add(text);
+      return decode(graph, graph.ask(changes, "template", form, text, node, fillings));
+    };
+  };
+  return {
+    expression: tagOf("expression"),
+    statement: tagOf("statement"),
+    statements: tagOf("statements"),
+  };
+}
+
+/** @param {Graph} graph */
+function annotationsFor(graph) {
+  /** @type {Map<unknown, Map<string, unknown>> | undefined} */
+  let known;
+  /** @param {unknown} node @param {string} name @param {unknown} value */
+  const keep = (node, name, value) =>
+    known?.set(node, (known.get(node) ?? new Map()).set(name, value));
+  const field = { name: "annotation", alias: "", form: "any", child: false, required: false };
+  return {
+    /** @param {unknown} at @param {string} name @param {unknown} value */
+    annotate(at, name, value) {
+      const { node, info } = graph.requireCell(at, "annotate");
+      accept(info.name, field, value, graph.cellOf(value) !== undefined);
+      graph.tell("annotate", node, String(name), value);
+      keep(node, String(name), value);
+    },
+    /** @param {unknown} at @param {string} name */
+    annotation(at, name) {
+      if (!known) {
+        const rows = decode(graph, graph.ask(Changes.NONE, "annotations"));
+        known = new Map();
+        for (const [node, key, value] of rows) keep(node, key, value);
+      }
+      return known.get(graph.requireCell(at, "annotation").node)?.get(name);
+    },
+  };
+}
+
+/** @param {Graph} graph @param {string} name @param {unknown} body @param {string} [type] */
+function report(graph, name, body, type) {
+  let usualType = "application/octet-stream";
+  if (typeof body === "string") {
+    usualType = name.endsWith(".html") ? "text/html; charset=utf-8" : "text/plain; charset=utf-8";
+  } else if (!(body instanceof Uint8Array)) {
+    usualType = "application/json";
+    body = `${JSON.stringify(body, null, 2) ?? null}\n`;
+  }
+  graph.tell(
+    "report",
+    String(name),
+    String(type ?? usualType),
+    Buffer.from(/** @type {any} */ (body)),
+  );
+}
+
+/** @param {Graph} graph */
+function contextFor(graph) {
+  const member = (/** @type {number} */ index) =>
+    decode(graph, graph.heap.itemOf(graph.job, index));
+  /** @type {string | undefined} */
+  let source;
+  return {
+    ast: astOf(graph),
+    program: graph.root.node,
+    file: graph.file,
+    config: Object.fromEntries(member(3)),
+    options: Object.fromEntries(member(4)),
+    release: member(5),
+    get source() {
+      return (source ??= decode(graph, graph.ask(Changes.NONE, "source")));
+    },
+    hopc,
+
+    /** @param {unknown[]} parts */
+    message(...parts) {
+      graph.tell("note", false, format(...parts));
+    },
+    /** @param {unknown} at @param {unknown[]} parts */
+    note(at, ...parts) {
+      graph.tell("note", graph.requireCell(at, "note").node, format(...parts));
+    },
+    report: report.bind(null, graph),
+    /** @param {unknown} at */
+    placeOf(at) {
+      const { node } = graph.requireCell(at, "placeOf");
+      const place = decode(graph, graph.ask(Changes.RECENT, "place", node));
+      if (!place) return undefined;
+      const [file, offset, line, column] = place;
+      return line === 0 ? { file, offset } : { file, offset, line, column };
+    },
+    parentOf: parentFinder(graph),
+
+    bindings: () => analyse(graph),
+    /** @param {string} hint */
+    freshName: (hint = "tmp") => decode(graph, graph.ask(Changes.RECENT, "fresh", hint)),
+    /** @param {unknown} at @param {unknown} name */
+    rename(at, name) {
+      graph.ask(Changes.ALL, "rename", graph.requireCell(at, "rename").node, name);
+    },
+    ...templatesFor(graph),
+    ...annotationsFor(graph),
+  };
+}
+
+module.exports = { acceptResult, contextFor, hopc };

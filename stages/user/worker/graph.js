@@ -1,0 +1,304 @@
+// One request's program: nodes made on demand from the heap, and the changes that go back.
+"use strict";
+const { CELL, UNSENT, Cell } = require("./cell.js");
+const { Tag } = require("./heap.js");
+const { accept, decode, describe, encode, matches } = require("./values.js");
+
+/** @typedef {import("./cell.js").NodeClass} NodeClass */
+
+/** Which of the script's changes go with a packet. */
+const Changes = Object.freeze({
+  NONE: 0,
+  // To the nodes used since the last packet. This misses an array that the script has kept.
+  RECENT: 1,
+  ALL: 2,
+});
+
+const MOST_QUEUED = 256;
+
+class Graph {
+  /** The request that is being served. @type {Graph | undefined} */
+  static current;
+
+  /** @type {(Cell | undefined)[]} */ cells = [];
+  /** @type {Map<number, string>} */ symbols = new Map();
+  /** The address of each node's row. @type {number[]} */ rows = [];
+  /** @type {Cell[]} */ #holding = [];
+  /** @type {Cell[]} */ #recent = [];
+  /** @type {Cell[]} */ #unsent = [];
+  /** @type {unknown[][]} */ #commands = [];
+  /** Why a packet could not be finished, after which no other can be. @type {unknown} */ #fault;
+
+  /**
+   * Reads the job.
+   * @param {import("./heap.js").Heap} heap
+   * @param {{ classes: NodeClass[], classesByName: Map<string, NodeClass>, constructors: object }} table
+   */
+  constructor(heap, { classes, classesByName, constructors }) {
+    this.constructors = constructors;
+    this.heap = heap;
+    this.classes = classes;
+    this.classesByName = classesByName;
+    heap.clear();
+    this.job = this.#receive();
+    this.file = heap.textOf(heap.itemOf(this.job, 0));
+    this.defaults = heap.itemOf(this.job, 1);
+    this.root = this.cellAt(heap.itemOf(this.job, 2) >>> 4);
+  }
+
+  static now() {
+    if (!Graph.current) throw new Error("nodes exist only while the stage's function is running");
+    return Graph.current;
+  }
+
+  #checkCurrent() {
+    if (Graph.current !== this) throw new Error("this belongs to a request that has ended");
+  }
+
+  /** @param {number} id */
+  classAt(id) {
+    return this.classes[this.heap.words[this.rows[id]]];
+  }
+
+  /** @param {number} id @returns {Cell} */
+  cellAt(id) {
+    const found = this.cells[id];
+    if (found) return found;
+    const info = this.classAt(id);
+    return (this.cells[id] = new Cell(this, info, id, Object.create(info.prototype)));
+  }
+
+  /** Undefined unless the value is a node. @param {any} value @returns {Cell | undefined} */
+  cellOf(value) {
+    if (typeof value !== "object" || value === null) return undefined;
+    /** @type {Cell | undefined} */
+    const cell = value[CELL];
+    if (cell) cell.graph.#checkCurrent();
+    if (cell?.node === value) return cell;
+    return cell || value.__node__ !== undefined ? this.#adopt(value, cell) : undefined;
+  }
+
+  /** @param {unknown} value @param {string} user who wants it */
+  requireCell(value, user) {
+    const cell = this.cellOf(/** @type {any} */ (value)?.__ast__ ?? value);
+    if (!cell) throw new TypeError(`${user} takes a node, not ${describe(value)}`);
+    return cell;
+  }
+
+  /**
+   * Makes a node of `{ __node__: "J2SNull", loc }` or of `{ ...node }`, in place, so that the
+   * script's later changes to that object count.
+   * @param {any} object @param {Cell | undefined} original
+   */
+  #adopt(object, original) {
+    const info = object.__node__ ? this.classesByName.get(object.__node__) : original?.info;
+    if (!info) throw new TypeError(`this hopc has no class ${describe(object.__node__)}`);
+    const values = [];
+    for (const [name, slot] of info.slots) {
+      const from = original?.info.slots.get(name);
+      if (Object.hasOwn(object, name)) {
+        values[slot] = object[name];
+        delete object[name];
+      } else if (original && from !== undefined && values[slot] === undefined) {
+        // Two declarations with one key would be one.
+        if (name === "key" && info.fields[slot].form !== "node") continue;
+        const value = this.read(original, from);
+        values[slot] = Array.isArray(value) ? [...value] : value?.__symbol__ ? { ...value } : value;
+      }
+    }
+    delete object.__node__;
+    Object.setPrototypeOf(object, info.prototype);
+    const cell = new Cell(this, info, UNSENT, object);
+    const held = this.#touch(cell);
+    values.forEach((value, slot) => {
+      if (value == null) return;
+      // Nested objects wait their turn, as they can nest to any depth.
+      const isNode = value[CELL] !== undefined || value.__node__ !== undefined;
+      held[slot] = accept(info.name, info.fields[slot], value, isNode);
+    });
+    return cell;
+  }
+
+  /** @param {Cell} cell */
+  #touch(cell) {
+    if (!cell.held) {
+      cell.held = new Array(cell.info.fields.length);
+      this.#holding.push(cell);
+    }
+    if (!cell.recent) {
+      cell.recent = true;
+      this.#recent.push(cell);
+    }
+    return cell.held;
+  }
+
+  /** The word that hopstage has for a field, or its default. @param {Cell} cell @param {number} slot */
+  #wordIn({ id, info }, slot) {
+    const { heap } = this;
+    const word = id === UNSENT ? Tag.UNSET : heap.words[this.rows[id] + 1 + slot];
+    return word || heap.itemOf(heap.itemOf(this.defaults, info.index), slot);
+  }
+
+  /** @param {Cell} cell @param {number} slot @returns {any} */
+  read(cell, slot) {
+    this.#checkCurrent();
+    const held = cell.held?.[slot];
+    if (held !== undefined) {
+      if (typeof held === "object") this.#touch(cell);
+      return held;
+    }
+    const word = this.#wordIn(cell, slot);
+    const value = decode(this, word, cell.info.fields[slot].form);
+    if ((word & 15) === Tag.LIST || (word & 15) === Tag.SYMBOL) this.#touch(cell)[slot] = value;
+    return value;
+  }
+
+  /** @param {Cell} cell @param {number} slot @param {any} value */
+  write(cell, slot, value) {
+    this.#checkCurrent();
+    const field = cell.info.fields[slot];
+    const child = this.cellOf(value);
+    if (Object(value) !== value && cell.held?.[slot] === undefined) {
+      // hopc does not always keep to its own types, and to put back what it sent is no slip.
+      if (cell.id !== UNSENT && Object.is(value, this.read(cell, slot))) return;
+    }
+    this.#touch(cell)[slot] = accept(cell.info.name, field, value, child !== undefined);
+    if (!field.child) return;
+    if (child) child.holder = cell;
+    if (field.form !== "list" || !Array.isArray(value)) return;
+    for (const item of value)
+      this.requireCell(item, `${cell.info.name}.${field.name}`).holder = cell;
+  }
+
+  /** Numbers a node that is new to hopstage, and has it sent. @param {Cell} cell */
+  idOf(cell) {
+    if (cell.id === UNSENT) {
+      cell.id = this.rows.length + this.#unsent.length;
+      this.#unsent.push(cell);
+      this.cells[cell.id] = cell;
+    }
+    return cell.id;
+  }
+
+  /** Queues a command that has no answer. @param {unknown[]} command */
+  tell(...command) {
+    this.#checkCurrent();
+    if (this.#commands.push(command) >= MOST_QUEUED) this.send(Changes.NONE);
+  }
+
+  /** @param {Uint8Array} bytes */
+  print(bytes) {
+    if (this.#fault) return;
+    this.#commands.push(["print", bytes]);
+    this.send(Changes.NONE);
+  }
+
+  /** Gives the answer as a word. @param {number} changes @param {unknown[]} question */
+  ask(changes, ...question) {
+    this.#checkCurrent();
+    this.#commands.push(question);
+    this.send(changes);
+    const answer = this.#receive();
+    const refusal = decode(this, this.heap.itemOf(answer, 0));
+    if (!refusal) return this.heap.itemOf(answer, 1);
+    const [code, message, advice] = refusal;
+    throw Object.assign(new Error(advice ? `${message}. ${advice}` : message), { code });
+  }
+
+  /** Sends the queued commands. @param {number} changes */
+  send(changes) {
+    if (this.#fault) throw this.#fault;
+    try {
+      const { heap } = this;
+      const start = heap.startPacket();
+      const edits = changes === Changes.NONE ? [] : this.#encodeEdits(changes);
+      const content = encode(this, this.#commands.splice(0));
+      const rows = this.#encodeUnsent();
+      heap.send(start, {
+        rowCount: rows.length,
+        rows: heap.addWords(rows),
+        editCount: edits.length / 3,
+        edits: heap.addWords(edits),
+        content,
+      });
+    } catch (error) {
+      this.#fault = error;
+      throw error;
+    }
+  }
+
+  /** Ends the request with a command of plain values, whatever state it is in. @param {unknown[]} command */
+  abandon(command) {
+    const start = this.heap.startPacket();
+    const said = this.#commands.filter(([verb]) => verb === "note");
+    const content = encode(this, [...said.map(([, , text]) => ["note", false, text]), command]);
+    this.heap.send(start, { rowCount: 0, rows: 0, editCount: 0, edits: 0, content });
+  }
+
+  /** @param {Cell} cell @param {number} slot @param {unknown} value */
+  #encodeField({ info }, slot, value) {
+    try {
+      return encode(this, value, info.fields[slot].form);
+    } catch (error) {
+      if (error instanceof Error) error.message += `, in ${info.name}.${info.fields[slot].name}`;
+      throw error;
+    }
+  }
+
+  /** @param {number} changes */
+  #encodeEdits(changes) {
+    const edits = [];
+    const recent = this.#recent.splice(0);
+    for (const cell of recent) cell.recent = false;
+    for (const cell of changes === Changes.ALL ? this.#holding : recent) {
+      const { id, info, held } = cell;
+      if (id === UNSENT || id >= this.rows.length || !held) continue;
+      for (let slot = 0; slot < held.length; slot++) {
+        const value = held[slot];
+        if (value === undefined) continue;
+        if (matches(this, value, this.#wordIn(cell, slot), info.fields[slot].form)) continue;
+        const word = this.#encodeField(cell, slot, value);
+        this.heap.words[this.rows[id] + 1 + slot] = word;
+        edits.push(id, slot, word);
+      }
+    }
+    return edits;
+  }
+
+  #encodeUnsent() {
+    const { heap } = this;
+    const rows = [];
+    // The list grows as its nodes turn out to hold others.
+    for (const cell of this.#unsent) {
+      const slotCount = cell.info.fields.length;
+      const row = heap.allocate(1 + slotCount);
+      heap.words[row] = cell.info.index;
+      for (let slot = 0; slot < slotCount; slot++) {
+        const value = cell.held?.[slot];
+        const word = value === undefined ? Tag.UNSET : this.#encodeField(cell, slot, value);
+        heap.words[row + 1 + slot] = word;
+      }
+      rows.push(row);
+    }
+    for (const row of rows) this.rows.push(row);
+    this.#unsent = [];
+    return rows;
+  }
+
+  #receive() {
+    const { rowCount, rows, editCount, edits, content } = this.heap.receive();
+    const { words } = this.heap;
+    for (let index = 0; index < rowCount; index++) this.rows.push(words[rows + index]);
+    // A gap would turn the array into a dictionary.
+    while (this.cells.length < this.rows.length) this.cells.push(undefined);
+    for (let at = edits; at < edits + 3 * editCount; at += 3) {
+      const [id, slot, word] = words.subarray(at, at + 3);
+      words[this.rows[id] + 1 + slot] = word;
+      const held = this.cells[id]?.held;
+      if (held) held[slot] = undefined;
+    }
+    return content;
+  }
+}
+
+module.exports = { Changes, Graph };

@@ -1,0 +1,138 @@
+// Loads a script in any of its forms: an ES module, CommonJS, or Hop's `service`.
+"use strict";
+const { readFileSync, realpathSync } = require("node:fs");
+const Module = /** @type {any} */ (require("node:module"));
+const { dirname, parse } = require("node:path");
+const { fileURLToPath, pathToFileURL } = require("node:url");
+const vm = require("node:vm");
+
+const SERVICE = /\bservice(?=\s+([\p{ID_Start}$_][\p{ID_Continue}$]*)\s*\()/gu;
+const MODULE_SYNTAX = /import statement|token 'export'|import\.meta|top level bodies of modules/;
+const BUILT_IN = "hopstage.modules";
+
+/** @param {string} source @returns {Error | undefined} */
+function syntaxErrorIn(source) {
+  try {
+    vm.compileFunction(source);
+  } catch (error) {
+    return /** @type {Error} */ (error);
+  }
+}
+
+/**
+ * Turns each `service NAME(` into `function NAME(`. Those in strings and comments stay: they are
+ * the ones that Node can compile as they are.
+ * @param {string} source
+ */
+function withoutServices(source) {
+  /** @param {RegExpMatchArray[]} services */
+  const rewritten = (services) => {
+    const starts = new Set(services.map((match) => match.index));
+    return source.replace(SERVICE, (word, _name, at) => (starts.has(at) ? "function" : word));
+  };
+  const candidates = [...source.matchAll(SERVICE)];
+  const services = candidates.filter((match) =>
+    syntaxErrorIn(rewritten(candidates.filter((other) => other !== match))),
+  );
+  return { source: rewritten(services), names: services.map((match) => match[1]) };
+}
+
+class Loader {
+  /** @type {import("node:worker_threads").MessagePort | undefined} */
+  #port;
+  /** @type {Set<string>} */
+  #reported = new Set();
+
+  /**
+   * @param {string} script
+   * @param {Record<string, any>} builtIn the modules that we supply
+   * @param {string} hooks the text of hooks.mjs
+   */
+  constructor(script, builtIn, hooks) {
+    this.name = parse(script).name;
+    this.script = realpathSync(script);
+    this.builtIn = builtIn;
+    this.hooks = hooks;
+    const ordinary = Module.prototype.require;
+    Module.prototype.require = function (/** @type {string} */ name) {
+      return Object.hasOwn(builtIn, name) ? builtIn[name] : ordinary.call(this, name);
+    };
+    // Hop's forms work in an ES module too.
+    Object.assign(globalThis, {
+      hop: { hopc: "hopc" },
+      require: Module.createRequire(this.script),
+      [Symbol.for(BUILT_IN)]: builtIn,
+    });
+  }
+
+  /** Gives the stage's function. @param {(url: string) => Promise<any>} importModule */
+  async load(importModule) {
+    const text = new TextDecoder().decode(readFileSync(this.script));
+    const { source, names } = withoutServices(text);
+    const error = syntaxErrorIn(source);
+    const isModule = error
+      ? MODULE_SYNTAX.test(error.message) || this.script.endsWith(".mjs")
+      : this.script.endsWith(".mjs") && names.length === 0;
+    // The hooks take a thread, so they are only for scripts that need them.
+    if (isModule || /\bimport\s*\(/.test(source)) this.#registerHooks();
+    const stage = isModule
+      ? (await importModule(pathToFileURL(this.script).href)).default
+      : this.#runCommonJs(source, names);
+    if (typeof stage === "function") return stage;
+    throw new TypeError(
+      "the script has no stage: write `export default function ({ ast }) {...}`, " +
+        "`module.exports = function ...` or `service NAME({ ast }) {...}`",
+    );
+  }
+
+  /** @param {string} source @param {string[]} services */
+  #runCommonJs(source, services) {
+    const service =
+      services.length === 1 ? services[0] : services.find((name) => name === this.name);
+    if (!service && services.length > 1 && !syntaxErrorIn(source)) {
+      throw new TypeError(`the script has several services, and none is named ${this.name}`);
+    }
+    const loaded = new Module(this.script);
+    loaded.filename = this.script;
+    loaded.paths = Module._nodeModulePaths(dirname(this.script));
+    const ending = service && !syntaxErrorIn(source) ? `\n;module.exports = ${service};` : "";
+    loaded._compile(source + ending, this.script);
+    return loaded.exports?.default ?? loaded.exports;
+  }
+
+  #registerHooks() {
+    if (!Module.register) throw new Error(`ES modules need Node 18.19, not ${process.version}`);
+    const { port1, port2 } = new (require("node:worker_threads").MessageChannel)();
+    /** @type {Record<string, string>} */
+    const builtIn = {};
+    for (const [name, exported] of Object.entries(this.builtIn)) {
+      const names = Object.keys(exported).filter(
+        (key) => /^(J2S|Ts)\w+$/.test(key) || name === "hopc",
+      );
+      builtIn[name] =
+        `const all = globalThis[Symbol.for("${BUILT_IN}")]["${name}"];\n` +
+        `export default all;\nexport const { ${names.join(", ")} } = all;`;
+    }
+    const data = { script: pathToFileURL(this.script).href, builtIn, port: port2 };
+    const url = `data:text/javascript,${encodeURIComponent(this.hooks)}`;
+    Module.register(url, { data, transferList: [port2] });
+    this.#port = port1;
+  }
+
+  /** The user's own files that have been loaded since the last call. */
+  newFiles() {
+    const files = Object.keys(Module._cache);
+    while (this.#port) {
+      const received = require("node:worker_threads").receiveMessageOnPort(this.#port);
+      if (!received) break;
+      files.push(fileURLToPath(received.message));
+    }
+    const isNew = (/** @type {string} */ file) =>
+      file !== this.script && !file.includes("/node_modules/") && !this.#reported.has(file);
+    const found = files.filter(isNew);
+    for (const file of found) this.#reported.add(file);
+    return found;
+  }
+}
+
+module.exports = { Loader };
