@@ -1,6 +1,9 @@
 #include "schema/buffer.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -10,6 +13,20 @@
 #include "schema/error.hpp"
 
 namespace hopstage {
+
+namespace {
+
+// malloc maps a block this large afresh each time, and its page faults then cost more than the
+// work done in it.
+constexpr std::size_t kAlwaysMapped = std::size_t{32} << 20U;
+
+// The advice must cover the whole mapping, or realloc could no longer move it in one piece.
+void prefer_huge_pages(char* block) {
+  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(block) % sysconf(_SC_PAGESIZE);
+  madvise(block - into_page, into_page + malloc_usable_size(block), MADV_HUGEPAGE);
+}
+
+}  // namespace
 
 Buffer::~Buffer() { std::free(data_); }
 
@@ -32,6 +49,7 @@ void Buffer::reserve(std::size_t capacity) {
   if (grown == nullptr) throw std::bad_alloc();
   data_ = static_cast<char*>(grown);
   capacity_ = capacity;
+  if (capacity >= kAlwaysMapped) prefer_huge_pages(data_);
 }
 
 void Buffer::check_limit() const {

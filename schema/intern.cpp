@@ -42,13 +42,15 @@ void read_config(Scanner& scanner, Program& program) {
   wire::TaggedReader values(scanner, program);
   values.map_nodes([&](std::int64_t) -> NodeId { scanner.fail("`config` cannot hold a node"); });
   scanner.expect('{');
+  std::string key;
   for (bool separated = true; !scanner.skip('}');) {
     if (scanner.skip(',')) {
       separated = true;
       continue;
     }
     if (!std::exchange(separated, false)) scanner.fail_expecting("`,` or `}`");
-    const std::string key = valid_utf8(scanner.string());
+    key = scanner.string();
+    if (!is_valid_utf8(key)) scanner.fail("a key of `config` is not UTF-8");
     scanner.expect(':');
     program.set_config(key, values.read());
   }

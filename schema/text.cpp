@@ -81,7 +81,11 @@ char32_t next_code_point(std::string_view text, std::size_t& index) {
 bool is_valid_utf8(std::string_view text) {
   const char* const end = text.data() + text.size();
   for (const char* cursor = text.data(); cursor != end;) {
-    if (Utf8::decode(cursor, end) > 0x10FFFF) return false;
+    if ((*cursor & 0x80) == 0) {
+      ++cursor;
+    } else if (Utf8::decode(cursor, end) > 0x10FFFF) {
+      return false;
+    }
   }
   return true;
 }

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "schema/javascript/template.hpp"
 #include "stages/stage.hpp"
 
 namespace hopstage {
@@ -26,15 +27,13 @@ bool is_optional_link(Node node) {
   return node.is(Class::J2SUnary) && node.text(Field::op) == "?.";
 }
 
-void print_before(Node holder, Field field) {
-  const Builder build(holder);
-  const Node object = holder.child(field);
-  const Node print = build.call(build.access(build.global("console"), "log"),
-                                {build.string(name_of_object(object))});
-  holder.set(field, build.sequence({print, object}));
-}
-
 void js2http(Program& program, Context& context) {
+  static const Template kPrint("(console.log($0), $1)");
+  Snippet print(kPrint, program);
+  const auto print_before = [&](Node holder, Field field) {
+    const Node object = holder.child(field);
+    holder.set(field, print.expression(holder.loc(), {name_of_object(object), object}));
+  };
   // The nodes whose value a `?.` further left may cut short.
   std::vector<bool> in_chain(program.node_count());
   const auto continues_chain = [&](Node node) {

@@ -109,6 +109,7 @@ Layouts::Layouts(const ClassTable& table, bool for_requests)
   for (const ClassInfo& info : table.classes()) {
     Layout& layout = layouts_[info.index];
     layout.info = &info;
+    layout.concern = UrlAudit::concern_for(info, table.release());
     layout.usual.resize(info.fields.size() + Buffer::kPadding / sizeof(Value));
     (for_requests ? lay_out_request : lay_out_reply)(layout);
     // No request holds this byte where the layout does, so a match always ends in the padding.

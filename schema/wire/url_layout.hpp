@@ -9,6 +9,7 @@
 
 #include "schema/program.hpp"
 #include "schema/wire/bytes.hpp"
+#include "schema/wire/url_audit.hpp"
 
 namespace hopstage::wire {
 
@@ -23,6 +24,7 @@ struct Member {
 
 struct Layout {
   const ClassInfo* info = nullptr;
+  UrlAudit::Concern concern{};
   Buffer text;  // a whole node with every default
   std::vector<Member> members;
   std::vector<std::uint8_t> member_at;  // by offset: the first member that a match to there lacks

@@ -42,9 +42,6 @@ class TreeWriter {
         audit_(program),
         is_open_(program.node_count()),
         lists_positions_(program.release() == Release::hopc_3_3) {
-    for (const ClassInfo& info : program.classes().classes()) {
-      concerns_.push_back(UrlAudit::concern_for(info, program.release()));
-    }
     append_opening(opening_, program.file(), lists_positions_);
   }
 
@@ -87,9 +84,8 @@ class TreeWriter {
   }
 
   void open_node(NodeId id, Reach reach) {
-    const std::uint32_t class_index = program_.class_index(id);
-    const Layout& layout = (*layouts_)[class_index];
-    const Concern concern = concerns_[class_index];
+    const Layout& layout = (*layouts_)[program_.class_index(id)];
+    const Concern concern = layout.concern;
     const Node node(program_, id);
     if (concern == Concern::name) {
       if (hole_ == kNoHole) audit_.see_name(node, out_->size());
@@ -329,7 +325,6 @@ class TreeWriter {
   Buffer* out_;
   std::shared_ptr<const Layouts> layouts_;
   UrlAudit audit_;
-  std::vector<Concern> concerns_;  // by class
   std::vector<std::uint8_t> is_open_;
   Pool<Frame> frames_;
   Buffer opening_;  // of the main file's positions

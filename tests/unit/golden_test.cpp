@@ -38,7 +38,9 @@ std::string outcome_of(const std::string& pipeline, const fs::path& path) {
   const Outcome form = compile_text(body, job, "json");
   const std::string after(compile_text(form.body.view(), identity, "js").body.view());
   const bool changed = after != compile_text(body, identity, "js").body.view();
-  return text + (changed ? after : "// the program is unchanged\n");
+  // A stage's runtime comes last, and has tests of its own.
+  const std::string without_runtime = after.substr(0, after.find("\nfunction hopstage$"));
+  return text + (changed ? without_runtime : "// the program is unchanged\n");
 }
 
 void check_case(const std::string& pipeline, fs::path path) {

@@ -1,0 +1,3 @@
+function show(console, box) {
+  return box.size;
+}
