@@ -59,6 +59,12 @@ std::pair<Node, Field> written_value(Node declaration) {
   return {counts ? declaration : Node(), Field::val};
 }
 
+// The `value` of `=> value`, which arrives as a `return` in the same place; or null.
+Node concise_value(Node statement) {
+  const Node value = statement.is(Class::J2SReturn) ? statement.child(Field::expr) : Node();
+  return value && !value.is(Class::J2SUndefined) && same_place(statement, value) ? value : Node();
+}
+
 std::string_view name_of_target(Node target) {
   if (target.is(Class::J2SRef)) target = target.child(Field::decl);
   const bool is_named = target.is(Class::J2SDecl) || target.is(Class::J2SUnresolvedRef);
@@ -186,9 +192,8 @@ class Counting {
     }
     const Node declarations =
         statement.is(Class::J2SFor) ? statement.child(Field::init) : statement;
-    if (statement.is(Class::J2SReturn) && same_place(statement, statement.child(Field::expr)) &&
-        !statement.child(Field::expr).is(Class::J2SUndefined)) {
-      add(span_of(without_parentheses(statement.child(Field::expr))));  // An arrow's whole body.
+    if (const Node value = concise_value(statement)) {
+      add(span_of(without_parentheses(value)));
     } else if (!statement.is(Class::J2SVarDecls)) {
       add(span_of(statement));
     }
@@ -375,8 +380,8 @@ class Counting {
     const std::optional<Span> whole = span_of(function);
     if (!whole || (function.is(Class::J2SSvc) && function.flag(Field::import))) return;
     FunctionSite site{{}, {whole->begin, whole->begin + 1}, {count_entry(body.block), *whole}};
-    if (function.is(Class::J2SArrow)) {
-      site.body.span = span_or(body.block, *whole);
+    if (const Node value = concise_value(body.block.children(Field::nodes).back())) {
+      site.body.span = span_or(value, *whole);
     } else if (const std::int64_t brace = offset_of(body.block); brace >= 0) {
       site.body.span.begin = static_cast<std::uint32_t>(brace);
     }

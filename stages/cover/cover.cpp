@@ -1,11 +1,44 @@
+// Statement, branch and function coverage, which the program writes as Istanbul's JSON at exit.
+//
+//   if (a) b();   becomes   c[0]++; if (a) { c[1]++; b(); } else { c[2]++; }
+//
+// What hopc made up, and what an earlier stage added, gets no counter.
+
+#include "schema/embedded.hpp"
+#include "schema/javascript/print/rewritten_forms.hpp"
+#include "stages/cover/counting.hpp"
 #include "stages/stage.hpp"
 
 namespace hopstage {
+namespace {
+
+// hopc 3.7 joins the files of one command, and then no position says which file it is in.
+void require_one_file(Program& program) {
+  for (const Node statement : program.root().children(Field::nodes)) {
+    if (program.is_new(statement) || !statement.loc().is(Kind::position)) continue;
+    if (offset_of(statement) >= 0) continue;
+    throw Error(422, "several-files",
+                "this program has statements outside " + quoted_excerpt(program.file()))
+        .at(program.place(statement))
+        .hint("Give hopc one file at a time, so that coverage can name the lines of each.");
+  }
+}
+
+void cover_program(Program& program, Context& context) {
+  static const RuntimeSource kSource(embedded_file("stages/cover/runtime.js"));
+  require_syntax_tree(program, "cover");
+  require_one_file(program);
+  const Runtime runtime(program, context, "cover");
+  runtime.install(kSource,
+                  {cover::table_literal(program, cover::insert_counters(program, runtime))});
+}
+
+}  // namespace
 
 Stage cover_stage() {
-  return {.name = "cover", .summary = "Not built yet", .run = [](Program&, Context&) {
-            throw Error(501, "not-built", "this stage is not built yet");
-          }};
+  return {.name = "cover",
+          .summary = "Counts statements, branches and functions, for `nyc report`",
+          .run = cover_program};
 }
 
 }  // namespace hopstage

@@ -82,7 +82,7 @@ vm.runInContext(
   `this.global = this;
    delete Math.imul;
    for (const name of ["Reflect", "WeakRef", "FinalizationRegistry", "SharedArrayBuffer",
-                       "Atomics", "WebAssembly", "Intl", "globalThis"]) delete this[name];`,
+                       "Atomics", "WebAssembly", "Intl"]) delete this[name];`,
   context,
 );
 

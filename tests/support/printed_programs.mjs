@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
-import { captures, filesIn, programs, run, scratchFolder } from "./hopstage.mjs";
+import { captures, filesIn, programs, root, run, scratchFolder } from "./hopstage.mjs";
 
 const driver = `
   import { format } from "node:util";
@@ -65,4 +66,66 @@ export function misbehaving(pipeline, cases, env = {}) {
     if (outputs[index] !== expected) wrong[relative(captures, input)] = outputs[index];
   });
   return wrong;
+}
+
+/** Writes a file into a folder, and gives its path. */
+export function writeInto(folder, name, text) {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+/** Programs of awkward syntax. Their results are the logged lines that start with `=`. */
+export const awkwardPrograms = filesIn(join(root, "tests/fixtures/printing"), ".js");
+
+/** Asserts that each gives the same results after the pipeline as it does unchanged. */
+export function assertSameResults(pipeline, files = awkwardPrograms) {
+  const folder = scratchFolder();
+  const results = (name, textOf) => {
+    const copies = files.map((file, index) => writeInto(folder, `${name}${index}.cjs`, textOf(file)));
+    const isResult = (line) => /^(=|uncaught)/.test(line);
+    return outputsOf(copies, { cwd: folder }).map((text) => text.split("\n").filter(isResult));
+  };
+  const expected = results("before", (file) => readFileSync(file));
+  assert.ok(expected.every((lines) => lines.length > 0 && lines.every((line) => line[0] === "=")));
+  assert.deepEqual(results("after", (file) => run(pipeline, file, { emit: "js" })), expected);
+}
+
+const require = createRequire(import.meta.url);
+
+/** acorn, lodash and underscore, each with some real work that gives a JSON value. */
+export const libraries = [
+  {
+    name: "acorn",
+    file: require.resolve("acorn7"),
+    work: `library.parse(require("fs").readFileSync(${JSON.stringify(require.resolve("lodash"))}, "utf8"))`,
+  },
+  {
+    name: "lodash",
+    file: require.resolve("lodash"),
+    work: `[
+      library(library.range(200)).map((n) => ({ n, kind: n % 7 })).groupBy("kind")
+        .mapValues((group) => library.sumBy(group, "n")).value(),
+      library.template("<%- a %> <% b.forEach((x) => print(x)) %>")({ a: "<é>", b: [1, 2] }),
+      library.merge({ a: [{ b: 2 }] }, { a: [{ c: 3 }] }), library.camelCase("déjà vu, ÉTÉ"),
+      library.isEqual(library.cloneDeep(new Map([[1, /a/g]])), new Map([[1, /a/g]])),
+      library.isNative(Map), library.isNative(library.map), library.curry((a, b) => a - b)(5)(2)]`,
+  },
+  {
+    name: "underscore",
+    file: require.resolve("underscore/underscore-umd.js"),
+    work: `[
+      library.chain(library.range(200)).countBy((n) => n % 7).pairs().sortBy((pair) => -pair[1]).value(),
+      library.template("<%- a %>\\n<%= b %>")({ a: "<é>", b: 2 }), library.flatten([1, [2, [[3]]]]),
+      library.isEqual({ a: [new Date(5)] }, { a: [new Date(5)] }), library.partial(Math.max, 3)(1)]`,
+  },
+];
+
+/** A digest of the library's work when it is loaded from `file`. */
+export function workOf(library, file, options = {}) {
+  const script = `const library = require(process.argv[1]);
+    const hash = require("crypto").createHash("sha256");
+    console.log(hash.update(JSON.stringify(${library.work})).digest("hex"));`;
+  const result = spawnSync(process.execPath, ["-e", script, file], { encoding: "utf8", ...options });
+  assert.equal(result.status, 0, result.stderr);
+  return result.stdout;
 }

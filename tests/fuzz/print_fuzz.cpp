@@ -1,0 +1,66 @@
+// Rewires a program as a careless stage might, then prints it and covers it. Either may refuse the
+// result, but neither may crash. A hash of the input chooses the edits.
+//
+// Seeds: tests/fixtures/printing tests/fixtures/hopc/programs tests/fixtures/hopc/captures/3.3/graph-symbol
+
+#include <random>
+
+#include "schema/intern.hpp"
+#include "schema/javascript/printer.hpp"
+#include "schema/verifier.hpp"
+#include "stages/stage_table.hpp"
+
+namespace hopstage {
+namespace {
+
+// Copies one field's value to the field of that name in another node, or points it at any node.
+void rewire(Program& program, std::minstd_rand& random) {
+  const Node from(program, random() % program.node_count());
+  const Node to(program, random() % program.node_count());
+  const std::size_t slot = random() % to.info().fields.size();
+  const Field field = to.info().fields[slot].known;
+  if (field != Field::Unknown && from.has(field)) {
+    to.set(field, from.get(field));
+  } else if (to.get_slot(slot).is(Kind::node)) {
+    to.set_slot(slot, from);
+  } else if (to.get_slot(slot).is(Kind::list)) {
+    std::vector<Value> items = program.items(to.get_slot(slot)).to_vector();
+    items.insert(items.begin() + random() % (items.size() + 1), from);
+    if (random() % 2 == 0) items.erase(items.begin() + random() % items.size());
+    to.set_slot(slot, program.list(items));
+  }
+}
+
+void print(Program& program) {
+  Buffer out;
+  out.set_limit(1 << 20);
+  print_javascript(program, out);
+}
+
+void exercise(std::string_view input) {
+  Buffer body(input);
+  Program program;
+  intern(program, body, BodyType::unknown, "fuzz.js");
+  std::minstd_rand random(std::hash<std::string_view>()(input));
+  for (unsigned edits = random() % 24; edits > 0; --edits) rewire(program, random);
+  // As in the pipeline, a cycle of children never reaches a stage or the printer.
+  const Verifier verifier(program);
+  if (random() % 2 == 0) {
+    Findings findings;
+    Context context("cover", {}, findings);
+    StageTable::built_in().find("cover")->run(program, context);
+    verifier.check_edits();
+  }
+  print(program);
+}
+
+}  // namespace
+}  // namespace hopstage
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  try {
+    hopstage::exercise({data, size});
+  } catch (const hopstage::Error&) {
+  }
+  return 0;
+}

@@ -1,0 +1,285 @@
+// emit=js, emit=diff and emit=map, checked against Node, acorn, patch and a source map reader.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { TraceMap, originalPositionFor } from "@jridgewell/trace-mapping";
+import { parse, tokenizer } from "acorn";
+import { captures, hopstage, largeCapture, programs, run, scratchFolder, seededRandom } from "../support/hopstage.mjs";
+import {
+  assertSameResults, awkwardPrograms, captureCases, libraries, misbehaving, outputsOf, sourceCases, workOf, writeInto,
+} from "../support/printed_programs.mjs";
+
+const folder = scratchFolder();
+const printed = (source, name = "a.js") => run("identity", writeInto(folder, name, source));
+
+/** Prints the source's graph after `edit(graph, nodesOf)` has changed its JSON form. */
+function printEdited(source, edit, emit = "js") {
+  const graph = JSON.parse(run("identity", writeInto(folder, "a.js", source), { emit: "json" }));
+  const byId = new Map(graph.nodes.map((node) => [node.id, node]));
+  edit({
+    all: (name) => graph.nodes.filter((node) => node.class === name).map((node) => node.fields),
+    node: (value) => byId.get(value?.node),
+    add(name, fields) {
+      const id = graph.nodes.at(-1).id + 1;
+      graph.nodes.push({ id, class: name, fields: { loc: { at: 0 }, ...fields } });
+      return { node: id };
+    },
+    nodes: graph.nodes,
+  });
+  return hopstage(["run", "identity", writeInto(folder, "a.json", JSON.stringify(graph)), "--emit", emit]);
+}
+
+/** acorn's tree, without positions and spellings. */
+function meaning(source) {
+  const tree = parse(source, { ecmaVersion: "latest" });
+  return JSON.stringify(tree, (key, value) => (["start", "end", "raw"].includes(key) ? undefined : value));
+}
+
+test("every shared program logs its .out after source in and out", () => {
+  assert.deepEqual(misbehaving("identity", sourceCases()), {});
+});
+
+test("so does every capture, of both releases and dialects, after `syntax` and `symbol`", () => {
+  const cases = captureCases(["syntax", "symbol"]);
+  assert.ok(cases.length > 300);
+  assert.deepEqual(misbehaving("identity", cases), {});
+});
+
+test("awkward syntax behaves the same, and prints the same a second time", () => {
+  assertSameResults("identity");
+  for (const file of awkwardPrograms) {
+    const once = run("identity", file);
+    assert.equal(printed(once), once);
+  }
+});
+
+test("patterns, chains and async functions behave the same with probes inside them", () => {
+  assertSameResults("js2http");
+});
+
+test("an edited pattern behaves the same in each release, before and after `symbol`", () => {
+  const cases = captureCases(["syntax", "symbol"]).filter(({ name }) => name === "destructuring");
+  const files = cases.map(({ input }, index) =>
+    writeInto(folder, `edited${index}.cjs`, run("js2http", input, { emit: "js" })),
+  );
+  // js2http makes the area 2 + 4, and logs a line for each access before the last line.
+  for (const output of outputsOf(files)) assert.match(output, /%tmp[^]*\n1 3 2 6 7 6 2 1\n$/);
+});
+
+for (const library of libraries) {
+  test(`${library.name} still works`, () => {
+    const expected = workOf(library, library.file);
+    const requests = ["graph-symbol", "url-syntax"].map((form) => largeCapture(`${library.name}.${form}`));
+    const inputs = requests.filter(Boolean).map((body, index) => writeInto(folder, `${index}.request`, body));
+    for (const input of [library.file, ...inputs]) {
+      const file = writeInto(folder, "library.cjs", run("identity", input, { emit: "js" }));
+      assert.equal(workOf(library, file), expected, input);
+    }
+  });
+}
+
+test("random trees without their parentheses print as text with the same meaning", () => {
+  const random = seededRandom(4);
+  const pick = (choices) => choices[random(choices.length)];
+  // No `/`: acorn takes it for a regular expression after some class expressions.
+  const operators = "?? || && | ^ & == < in instanceof << + - * % **".split(" ");
+  const expression = (depth) => {
+    if (depth === 0) return pick(["a", "b", "/r/", '"s"', "({})", "(function () {})", "(class {})"]);
+    const e = () => `(${expression(random(depth))})`;
+    return pick([
+      () => `${e()} ${pick(operators)} ${e()}`,
+      () => `${e()} ${pick(operators)} ${e()}`,
+      () => `${e()}, ${e()}`,
+      () => `${e()} ? ${e()} : ${e()}`,
+      () => `${pick(["-", "+", "!", "typeof ", "await ", "yield ", "a = ", "a **= ", "new "])}${e()}`,
+      () => `${pick(["--", "++"])}${e()}.p`,
+      () => `${e()}${pick([".p", "[a]", "()", ".p++", "`t`"])}`,
+      () => `new ${e()}(${e()})`,
+      () => `() => ${`(${expression(0)})`}`,
+      () => `[...${e()}, ${e()}]`,
+    ])();
+  };
+  const statement = () =>
+    pick([(e) => `${e};`, (e) => `for (${e}; ; );`, (e) => `for (var v = ${e}; ; );`, (e) => `for (a of ${e});`])(
+      `(${expression(5)})`,
+    );
+  const source = `async function* f() {\n${Array.from({ length: 3000 }, statement).join("\n")}\n}`;
+  const result = printEdited(source, ({ nodes, node }) => {
+    const bare = (value) => (node(value)?.class === "J2SParen" ? bare(node(value).fields.expr) : value);
+    for (const { fields } of nodes.filter((each) => each.class !== "J2SParen")) {
+      for (const [name, value] of Object.entries(fields)) {
+        fields[name] = Array.isArray(value) ? value.map(bare) : bare(value);
+      }
+    }
+  });
+  assert.equal(result.stderr, "");
+  assert.ok(result.stdout.split("(").length < source.split("(").length / 2);
+  assert.ok(meaning(result.stdout) === meaning(source));
+});
+
+test("any text stays text in a string, a key, a template and a regular expression", () => {
+  const random = seededRandom(7);
+  const pieces = ['"', "'", "`", "\\", "${", "$", "{", "}", "\n", "\r", "\u2028", "\0", "1", "*/", "//", "é", "🙂", "u"];
+  const texts = Array.from({ length: 300 }, () =>
+    Array.from({ length: 1 + random(5) }, () => pieces[random(pieces.length)]).join(""),
+  );
+  const row = (_, index) => `["@${index}", Object.keys({ "@${index}": 1 })[0], \`@${index}\${""}\`, ((s) => s[0])\`@${index}\`]`;
+  const result = printEdited(`[${texts.map(row)}]`, ({ all }) => {
+    for (const string of all("J2SString")) string.val = texts[/^@(\d+)$/.exec(string.val)?.[1]] ?? string.val;
+  });
+  const rows = eval(result.stdout);
+  texts.forEach((text, index) => {
+    assert.deepEqual(rows[index].slice(0, 3), [text, text, text]);
+    // A raw text with a backslash is taken at its word, so its cooked form differs.
+    if (!text.includes("\\")) assert.equal(rows[index][3], text);
+  });
+
+  const regexp = printEdited("/x/", ({ all }) => (all("J2SRegExp")[0].val = "a/;evil()//\n"));
+  assert.ok(eval(regexp.stdout).test("a/;evil//\n"));
+});
+
+test("what JavaScript cannot say is refused by name and place", () => {
+  const refusals = [
+    [/the name `a;evil\(\)`/, ({ all }) => (all("J2SUnresolvedRef")[0].id = { sym: "a;evil()" })],
+    [/the name `a.+b`/s, ({ all }) => (all("J2SUnresolvedRef")[0].id = { sym: "a\u2028b" })],
+    [/the name `while`/, ({ all }) => (all("J2SUnresolvedRef")[0].id = { sym: "while" })],
+    [/the operator `\+evil\(\)\+`/, ({ all }) => (all("J2SBinary")[0].op = { sym: "+evil()+" })],
+    [/regular expression/, ({ all }) => (all("J2SRegExp")[0].flags = "g;evil()")],
+    [/regular expression/, ({ all }) => (all("J2SRegExp")[0].val = "[")],
+    [/J2SPragma/, ({ all, add }) => (all("J2SBinary")[0].lhs = add("J2SPragma", { expr: "(print 1)" }))],
+    [/J2SCast/, ({ all, add }) => (all("J2SBinary")[0].lhs = add("J2SCast", { expr: all("J2SBinary")[0].lhs }))],
+  ];
+  for (const [message, edit] of refusals) {
+    const result = printEdited("a + /r/", edit);
+    assert.match(result.stderr, /not-javascript[^]*a\.js:1:/);
+    assert.match(result.stderr, message);
+    assert.equal(result.stdout, "");
+  }
+  const optimised = hopstage(["run", "identity", join(captures, "3.7/graph-optimised/generators.cps.request"), "--emit", "js"]);
+  assert.match(optimised.stderr, /not-javascript[^]*before its optimiser/);
+});
+
+test("a statement that uses a pattern's temporary keeps it", () => {
+  const result = printEdited("const [a, b] = [1, 2]; seen = 0;", ({ nodes, all, add }) => {
+    const temporary = nodes.find(({ fields }) => fields.id?.sym?.startsWith("%tmp"));
+    all("J2SAssig")[0].rhs = add("J2SRef", { decl: { node: temporary.id } });
+  });
+  assert.deepEqual(new Function(`let seen; ${result.stdout} return [a, b, seen];`)(), [1, 2, [1, 2]]);
+});
+
+test("code put before a function's defaults, or around its async body, runs there", async () => {
+  const source = 'async function f({ a }, b = log("default")) { log("body"); return await a; } log("mark");';
+  const result = printEdited(source, ({ all, node }) => {
+    const mark = all("J2SProgram")[0].nodes.pop();
+    for (const { body } of all("J2SFun")) node(body).fields.nodes.unshift(mark);
+  });
+  const logged = [];
+  const f = new Function("log", `${result.stdout} return f;`)((text) => logged.push(text));
+  assert.equal(await f({ a: 5 }), 5);
+  assert.equal(f.length, 1);
+  assert.deepEqual(logged, ["mark", "mark", "default", "body"]);
+});
+
+test("imports and exports of every form mean the same", () => {
+  const modules = {
+    "base.mjs": `export const { a, b: [c] } = { a: 1, b: [2] }, d = 3; let e = 4; export { e as f, e as if };
+      export class K {} export default function named() { return named.name; }`,
+    "again.mjs": `export * from "./base.mjs"; export * as all from "./base.mjs"; export { default, a as g } from "./base.mjs";`,
+    "value.mjs": "export default (function () { return typeof this; })(); export {};",
+    "main.mjs": `import name, * as again from "./again.mjs"; import { default as value } from "./value.mjs"; import "./base.mjs";
+      console.log(name(), value, again, typeof import.meta.url, (await import("./base.mjs")).d);`,
+  };
+  const [before, after] = [(text) => text, (text) => printed(text, "a.mjs")].map((convert) => {
+    const own = scratchFolder();
+    return Object.entries(modules).map(([name, text]) => writeInto(own, name, convert(text))).at(-1);
+  });
+  const [expected, found] = outputsOf([before, after]);
+  assert.match(expected, /^named undefined/);
+  assert.equal(found, expected);
+});
+
+test("chains of 100,000 links print, and other nesting has a limit", () => {
+  const chains = {
+    sum: ["a", " + a", ";\n"],
+    calls: ["a", ".f()", ";\n"],
+    choices: ["", "a ? b : ", "c;\n"],
+    branches: ["", "if (a) {} else ", "{}\n"],
+  };
+  for (const [first, link, last] of Object.values(chains)) {
+    const source = first + link.repeat(100_000) + last;
+    assert.ok(printed(source) === source);
+  }
+  const nested = (depth) =>
+    printEdited("a", ({ all, add }) => {
+      const statement = all("J2SStmtExpr")[0];
+      for (let level = 0; level < depth; level++) statement.expr = add("J2SParen", { expr: statement.expr });
+    });
+  assert.equal(nested(3900).status, 0);
+  assert.match(nested(50_000).stderr, /too-deep/);
+});
+
+test("heavy sharing meets a limit, whether or not it prints anything", () => {
+  const doubled = (leaf, double) =>
+    printEdited("a", ({ all, add }) => {
+      let node = leaf(all, add);
+      for (let level = 0; level < 64; level++) node = double(node, add);
+      all("J2SProgram")[0].nodes = [node];
+    });
+  const statements = doubled((all) => all("J2SProgram")[0].nodes[0], (node, add) => add("J2SBlock", { nodes: [node, node], endloc: { at: 0 } }));
+  const nothing = doubled((_, add) => add("J2SSeq", { nodes: [] }), (node, add) => add("J2SSeq", { nodes: [node, node] }));
+  const sums = printEdited("a", ({ all, add }) => {
+    const statement = all("J2SStmtExpr")[0];
+    for (let level = 0; level < 64; level++) {
+      statement.expr = add("J2SBinary", { op: { sym: "+" }, lhs: statement.expr, rhs: statement.expr });
+    }
+  });
+  for (const result of [statements, nothing, sums]) assert.match(result.stderr, /reply-too-large/);
+});
+
+test("a byte-order mark, CRLF and a hashbang do not change the program", () => {
+  const source = readFileSync(join(programs, "templates.js"), "utf8");
+  assert.equal(printed(`\ufeff${source.replaceAll("\n", "\r\n")}`), printed(source));
+  assert.equal(printed("#!/usr/bin/env node\r\na;\r\n"), "#!/usr/bin/env node\na;\n");
+});
+
+test("`patch` takes the printed program through each stage's diff", () => {
+  for (const input of [join(programs, "factorial.js"), libraries[1].file]) {
+    const file = writeInto(folder, "patched.js", run("identity", input));
+    const diffs = run("cover+identity+js2http", input, { emit: "diff" }).split(/^(?=--- .*\tbefore )/m);
+    assert.deepEqual(diffs.map((diff) => /\tbefore (\S+)/.exec(diff)[1]), ["cover", "js2http"]);
+    for (const diff of diffs) {
+      const result = spawnSync("patch", ["--fuzz=0", file], { input: diff, encoding: "utf8" });
+      assert.match(result.stdout, /^patching file .*\n$/);
+    }
+    assert.ok(readFileSync(file, "utf8") === run("cover+js2http", input));
+  }
+  const small = run("js2http", writeInto(folder, "a.js", "a;b;c;d;e * f;g;h;i;j;"), { emit: "diff" });
+  assert.match(small, /\n@@ -2,7 \+2,7 @@\n b;\n c;\n d;\n-e \* f;\n\+e \+ f;\n g;\n h;\n i;\n$/);
+});
+
+test("the source map leads from each name to the same name in the source", () => {
+  const capture = join(captures, "3.7/graph-syntax/non-ascii-offset.request");
+  const crlf = writeInto(folder, "crlf.js", readFileSync(awkwardPrograms[0], "utf8").replaceAll("\n", "\r\n"));
+  for (const input of [libraries[0].file, capture, crlf]) {
+    const json = JSON.parse(run("identity", input, { emit: "map" }));
+    const [map, lines] = [new TraceMap(json), json.sourcesContent[0].split("\n")];
+    const tokens = [...tokenizer(run("identity", input, { emit: "js" }), { ecmaVersion: "latest", locations: true })];
+    // hopc records no position for these.
+    const unplaced = ["function", "class", "catch", "break", "continue", "*"];
+    const names = tokens.filter(
+      ({ type, value }, index) =>
+        type.label === "name" &&
+        !["let", "of", "async", "get", "set", "static", "await", "yield", "target"].includes(value) &&
+        !tokens.slice(Math.max(0, index - 2), index).some((before) => unplaced.includes(before.value)),
+    );
+    assert.ok(names.length > 10);
+    for (const { value, loc } of names) {
+      const { line, column } = originalPositionFor(map, loc.start);
+      assert.match(lines[line - 1].slice(column), new RegExp(`^["']?${value.replaceAll("$", "\\$")}`), input);
+    }
+  }
+  const url = hopstage(["run", "identity", join(captures, "3.7/url-syntax/factorial.request"), "--emit", "map"]);
+  assert.match(url.stderr, /needs-bridge/);
+});
