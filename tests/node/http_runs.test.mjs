@@ -54,7 +54,7 @@ describe("runs", { concurrency: 4 }, () => {
     const server = await serveDuring(t, ["--max-runs", "1", "--reports", folder, "--keep-failures", folder]);
     const compiled = await ask(server, "/hop/identity", { body: urlRequest });
     const typed = (body) => ask(server, "/hop/stats", { body, headers: { origin: server.url } });
-    assert.equal((await typed("f(\n")).status, 400);
+    assert.equal((await typed("f(\n")).status, 422);
     assert.equal((await ask(server, `${runPath(await typed("f();\n"))}/stats`)).status, 200);
     assert.deepEqual((await getJson(server, "/runs")).runs.map(({ id }) => id), [compiled.headers["hopstage-run"]]);
     assert.deepEqual(readdirSync(folder), []);
