@@ -71,7 +71,8 @@ void remove_driver_secrets(Buffer& body, BodyType type) {
   std::size_t to = text.size();
   while (const std::optional<Member> member = last_member(text, kKey, kKey.find('-'), from, to)) {
     const std::string_view quoted = text.substr(member->begin, member->end + 1 - member->begin);
-    std::string replacement = without_credentials(quoted);
+    // Where the body stops short, a password may lack the `@` that marks it.
+    std::string replacement = member->end < text.size() ? without_credentials(quoted) : "";
     replacement.resize(quoted.size(), ' ');
     replacement.copy(body.data() + member->begin, replacement.size());
     to = member->key;

@@ -13,6 +13,7 @@
 #include "server/http/url.hpp"
 #include "server/json_text.hpp"
 #include "server/page_files.hpp"
+#include "stages/user/declarations.hpp"
 
 namespace hopstage {
 
@@ -36,7 +37,7 @@ Route find_route(std::string_view path) {
     if (path[name.size()] == '/') return {name, path.substr(name.size() + 1)};
   }
   for (const std::string_view name :
-       {"/", "/healthz", "/metrics", "/server", "/stages", "/schema"}) {
+       {"/", "/healthz", "/metrics", "/server", "/stages", "/schema", "/hopstage.d.ts"}) {
     if (path == name) return {name, {}};
   }
   return {"other", {}};
@@ -65,7 +66,7 @@ HttpResponse schema_response() {
   HttpResponse response;
   response.content_type = "application/schema+json";
   response.body = embedded_file("stages/user/graph.schema.json");
-  if (response.body.empty()) throw Error(404, "not-found", "this build has no schema");
+
   return response;
 }
 
@@ -147,6 +148,7 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
 HttpResponse Service::answer(HttpRequest& request) {
   const auto [route, rest] = find_route(request.path);
   if (route == "/hop") return compile(request, rest);
+  if (route == "/hopstage.d.ts") return text_response(kText, typescript_declarations());
   if (route == "/bridge") return bridge(request, rest);
   return text_response(kJson, stages_json(*stages_.current()));
 }

@@ -3,43 +3,20 @@
 //   node tests/bench/http.bench.mjs [FILE...]
 //
 // Each server has its default settings and logs to a file. They take turns, and the best time counts.
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, openSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import net from "node:net";
-import { basename, join } from "node:path";
+import { execFile } from "node:child_process";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { promisify } from "node:util";
-import { binary, root, scratchFolder } from "../support/hopstage.mjs";
-import { ask, assertServes, eventually } from "../support/http_client.mjs";
+import { binary, scratchFolder } from "../support/hopstage.mjs";
+import { assertServes } from "../support/http_client.mjs";
 import { printTable, requestFiles } from "./inputs.mjs";
+import { best, label, milliseconds, nodeStage, none, shown, start } from "./servers.mjs";
 
 const execute = promisify(execFile);
-const nodeStage = join(root, "../shared/hopc/node-stage.mjs");
 const folder = scratchFolder();
 const smallestLarge = 256 << 10;
-const none = "-";
-
-async function start(command, args) {
-  const probe = net.createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  const log = openSync(join(folder, "log"), "w");
-  const child = spawn(command, [...args, String(port)], { stdio: ["ignore", log, log] });
-  process.on("exit", () => child.kill());
-  await eventually(() => ask({ port }, "/healthz").catch(() => false));
-  return { child, port, url: `http://127.0.0.1:${port}` };
-}
 
 const startHopstage = () => start(binary, ["serve", "--port"]);
-
-/** One request on a new connection, as hopc makes it. Infinity if it is refused. */
-async function milliseconds(url, file) {
-  const { stdout } = await execute("curl", ["-s", "-o", "/dev/null", "-w", "%{http_code} %{time_total}",
-    "-H", "Expect:", "-H", "Content-Type: application/json", "--data-binary", `@${file}`, url]);
-  const [status, seconds] = stdout.split(" ");
-  return status === "200" ? seconds * 1000 : Infinity;
-}
 
 async function requestsPerSecond(url, file) {
   const script = join(folder, "post.lua");
@@ -59,17 +36,6 @@ async function peakBytes(file) {
   server.child.kill();
   return peak - before;
 }
-
-async function best(pick, rounds, measure, urls, file) {
-  const results = urls.map(() => []);
-  for (let round = 0; round < rounds; round++) {
-    for (const [index, url] of urls.entries()) results[index].push(await measure(url, file));
-  }
-  return results.map((measured) => pick(...measured));
-}
-
-const shown = (number) => (Number.isFinite(number) && number > 0 ? number : none);
-const label = (file) => (file.includes("/captures/") ? file.split("/").slice(-2).join("/") : basename(file));
 
 process.setMaxListeners(0);
 const hopstage = await startHopstage();

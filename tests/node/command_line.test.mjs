@@ -15,6 +15,7 @@ test("`run` gives what the server gives, from a file or from standard input", as
     assert.equal(hopstage(["run", "js2http+stats", capture, "--emit", emit]).stdout, text);
     assert.equal(hopstage(["run", "js2http+stats", "-", "--emit", emit], { input: urlRequest }).stdout, text);
   }
+  assert.equal((await ask(server, "/hopstage.d.ts")).text, hopstage(["types"]).stdout);
   assert.deepEqual(JSON.parse(hopstage(["stages", "--json"]).stdout), JSON.parse((await ask(server, "/stages")).text));
 });
 

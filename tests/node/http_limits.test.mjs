@@ -121,7 +121,7 @@ describe("limits", { concurrency: 4 }, () => {
     }
     nodes[0][2] = below;
     const body = JSON.stringify(request);
-    assertRefused(await compile(server, body, "/hop/identity?emit=js"), 422, "--max-reply");
+    assertRefused(await compile(server, body, "/hop/identity?emit=js"), 422, "reply-too-large");
     for (const path of ["js2http+stats", "cover", "trace", "highlight",
       ...["json", "outline", "dot", "map", "diff"].map((form) => `js2http?emit=${form}`)]) {
       const response = await compile(server, body, `/hop/${path}`);
