@@ -15,7 +15,10 @@ bool Capacity::has_place(std::size_t bytes) const {
 
 void Capacity::hold(std::size_t& held, std::size_t bytes) {
   const bool releases = bytes < held;
+  const bool was_overdrawn = in_flight_ > limits_.bytes_in_flight;
   in_flight_ = in_flight_ - held + bytes;
+  const bool overdrawn = in_flight_ > limits_.bytes_in_flight;
+  if (overdrawn != was_overdrawn) pool_.set_paused(overdrawn);
   held = bytes;
   if (!releases) return;
   // Oldest first, but one that does not fit holds up no smaller one.
@@ -37,6 +40,17 @@ void Capacity::wait(std::size_t& held, std::size_t bytes, std::function<void()> 
 
 void Capacity::stop_waiting(const std::size_t& held) {
   waiters_.remove_if([&](const Waiter& waiter) { return waiter.held == &held; });
+}
+
+void Capacity::submit(const void* owner, std::function<void()> work) {
+  pool_.submit(owner, std::move(work));
+  ++submitted_;
+}
+
+bool Capacity::withdraw(const void* owner) {
+  const bool withdrawn = pool_.withdraw(owner);
+  if (withdrawn) end_work();
+  return withdrawn;
 }
 
 std::size_t Capacity::queued() const {

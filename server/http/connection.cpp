@@ -192,8 +192,7 @@ void Connection::input_ended() {
 void Connection::submit() {
   exchange_->body_read = true;
   if (!host_.capacity.has_place(0)) throw queue_full(host_.limits, true);
-  host_.workers.submit(this, [this] { work(); });
-  host_.capacity.begin_work();
+  host_.capacity.submit(this, [this] { work(); });
   enter(Phase::working, host_.limits.queue_time);
 }
 
@@ -244,9 +243,7 @@ bool Connection::leave_queue() {
     return true;
   }
   deadline_ = Clock::time_point::max();  // On a worker, the handler keeps the time.
-  if (!host_.workers.withdraw(this)) return false;
-  host_.capacity.end_work();
-  return true;
+  return host_.capacity.withdraw(this);
 }
 
 void Connection::time_out() {

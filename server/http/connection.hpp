@@ -19,7 +19,6 @@
 #include "server/http/channel.hpp"
 #include "server/http/listener.hpp"
 #include "server/http/request_parser.hpp"
-#include "server/http/worker_pool.hpp"
 
 namespace hopstage {
 
@@ -29,7 +28,6 @@ struct ConnectionHost {
   HttpHandler& handler;
   Access access;
   Capacity capacity;
-  WorkerPool workers;
   std::size_t served = 0;  // Connections that count against the limit.
   bool stopping = false;
   bool catching_up = false;

@@ -149,8 +149,7 @@ class Listener {
   Listener(const ListenerOptions& options, HttpHandler& handler)
       : acceptor_(open_acceptor(io_, options)),
         own_(authority_of(acceptor_.local_endpoint())),
-        host_{options.limits, handler, Access(options, own_), Capacity(options),
-              WorkerPool(options.workers)} {}
+        host_{options.limits, handler, Access(options, own_), Capacity(options)} {}
 
   void run() {
     await_signal();

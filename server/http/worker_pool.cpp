@@ -28,10 +28,18 @@ bool WorkerPool::withdraw(const void* owner) {
   return std::erase_if(tasks_, [&](const Task& task) { return task.owner == owner; }) > 0;
 }
 
+void WorkerPool::set_paused(bool paused) {
+  {
+    const std::lock_guard lock(mutex_);
+    paused_ = paused;
+  }
+  wake_.notify_all();
+}
+
 void WorkerPool::work() {
   while (true) {
     std::unique_lock lock(mutex_);
-    wake_.wait(lock, [&] { return stopping_ || !tasks_.empty(); });
+    wake_.wait(lock, [&] { return stopping_ || (!paused_ && !tasks_.empty()); });
     if (stopping_) return;
     const Task task = std::move(tasks_.front());
     tasks_.pop_front();

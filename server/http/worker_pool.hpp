@@ -22,6 +22,8 @@ class WorkerPool {
   void submit(const void* owner, std::function<void()> work);
   // Drops the task of `owner`, unless a worker has taken it.
   bool withdraw(const void* owner);
+  // While paused, no worker takes a new task.
+  void set_paused(bool paused);
 
  private:
   struct Task {
@@ -35,6 +37,7 @@ class WorkerPool {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<Task> tasks_;
+  bool paused_ = false;
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };

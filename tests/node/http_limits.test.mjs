@@ -126,7 +126,7 @@ describe("limits", { concurrency: 4 }, () => {
       ...["json", "outline", "dot", "map", "diff"].map((form) => `js2http?emit=${form}`)]) {
       const response = await compile(server, body, `/hop/${path}`);
       assert.ok([200, 422].includes(response.status), `${path}: ${response.text}`);
-      assert.ok(response.body.length < 20 * body.length, path);
+      assert.ok(response.body.length < 2 << 20, `${path}: ${response.body.length} bytes`);
     }
     await assertServes(server);
   });
@@ -161,6 +161,21 @@ describe("limits", { concurrency: 4 }, () => {
     await slow.send(requestOfSize(30_000));
     assert.deepEqual([(await slow.response()).status, (await waiting).status], [200, 200]);
     slow.close();
+    await metricBecomes(server, "bytes_in_flight", 0);
+    await assertServes(server);
+  });
+
+  test("while unread replies overdraw the bytes in flight, no new work begins", async (t) => {
+    const server = await serveDuring(t, ["--max-bytes-in-flight", "1M", "--queue-timeout", "1"]);
+    const [admitted, deaf] = [await connect(server), await connect(server)];
+    await admitted.send(postHeader("/hop/identity", urlRequest.length));
+    await metricBecomes(server, "bytes_in_flight", urlRequest.length);
+    deaf.socket.pause();
+    await deaf.send(post("/hop/identity?emit=json", Buffer.from("f(a);\n".repeat(40_000))));
+    await eventually(async () => /bytes_in_flight \d{8}/.test((await ask(server, "/metrics")).text));
+    await admitted.send(urlRequest);
+    assertRefused(await admitted.response(), 503, "--queue-timeout");
+    for (const client of [admitted, deaf]) client.close();
     await metricBecomes(server, "bytes_in_flight", 0);
     await assertServes(server);
   });
