@@ -2,6 +2,10 @@
 
 #include "schema/javascript/lexer.hpp"
 
+#include <simde/x86/sse2.h>
+
+#include <bit>
+
 #include "schema/javascript/parse/characters.hpp"
 #include "schema/text.hpp"
 
@@ -12,6 +16,61 @@ using parse::is_digit;
 using parse::kAsciiNamePart;
 
 namespace {
+
+constexpr auto kSingleCharacterTokens = [] {
+  std::array<TokenKind, 256> kinds{};
+  kinds['{'] = open_brace;
+  kinds['}'] = close_brace;
+  kinds['('] = open_paren;
+  kinds[')'] = close_paren;
+  kinds['['] = open_bracket;
+  kinds[']'] = close_bracket;
+  kinds[';'] = semicolon;
+  kinds[','] = comma;
+  kinds[':'] = colon;
+  kinds['~'] = tilde;
+  kinds['@'] = at_sign;
+  return kinds;
+}();
+
+using Bytes = simde__m128i;
+
+Bytes each_is(Bytes bytes, char wanted) {
+  return simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(wanted));
+}
+
+Bytes each_within(Bytes bytes, char first, char last) {
+  return simde_mm_and_si128(
+      simde_mm_cmpgt_epi8(bytes, simde_mm_set1_epi8(static_cast<char>(first - 1))),
+      simde_mm_cmplt_epi8(bytes, simde_mm_set1_epi8(static_cast<char>(last + 1))));
+}
+
+struct Spaces {
+  bool operator()(unsigned char byte) const { return byte == ' '; }
+  Bytes operator()(Bytes bytes) const { return each_is(bytes, ' '); }
+};
+
+struct NameParts {
+  bool operator()(unsigned char byte) const { return kAsciiNamePart[byte]; }
+  Bytes operator()(Bytes bytes) const {
+    const Bytes lower_case = simde_mm_or_si128(bytes, simde_mm_set1_epi8(0x20));
+    return simde_mm_or_si128(
+        simde_mm_or_si128(each_within(lower_case, 'a', 'z'), each_within(bytes, '0', '9')),
+        simde_mm_or_si128(each_is(bytes, '_'), each_is(bytes, '$')));
+  }
+};
+
+// Where the run of such bytes ends. Sixteen at a time, the length of a run costs no wrong branch.
+template <class Belongs>
+std::uint32_t skip_run(std::string_view source, std::uint32_t at, Belongs belongs) {
+  for (; at + sizeof(Bytes) <= source.size(); at += sizeof(Bytes)) {
+    const auto found = static_cast<unsigned>(
+        simde_mm_movemask_epi8(belongs(simde_mm_loadu_si128(source.data() + at))));
+    if (found != 0xFFFF) return at + std::countr_one(found);
+  }
+  while (at < source.size() && belongs(static_cast<unsigned char>(source[at]))) ++at;
+  return at;
+}
 
 bool holds_line_end(std::string_view text) {
   constexpr auto kNone = std::string_view::npos;
@@ -25,7 +84,7 @@ Lexer::Lexer(std::string_view source, Options options) : source_(source), option
   if (source.starts_with(kByteOrderMark)) at_ = kByteOrderMark.size();
 }
 
-void Lexer::next(Token& token) {
+[[gnu::flatten]] void Lexer::next(Token& token) {
   // A comment that was handed out does not hide the line end before or inside it.
   token.after_newline = token.kind == comment && token.after_newline;
   token.needs_decoding = false;
@@ -66,29 +125,21 @@ TokenKind Lexer::invalid(std::string_view problem) {
 }
 
 TokenKind Lexer::read(Token& token) {
-  // Locals, because the compiler must assume that writing to `token` changes a member.
-  const std::string_view source = source_;
-  std::uint32_t at = at_;
-  for (; at < source.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(source[at]);
-    if (byte == ' ') continue;
-    if (byte > '\r' && byte < 0x80) break;
+  for (;; ++at_) {
+    at_ = skip_run(source_, at_, Spaces());
+    token.begin = at_;
+    const unsigned char byte = peek();
+    if (kAsciiNamePart[byte]) return is_digit(byte) ? read_number() : read_word(token);
+    if (byte > ' ' && byte < 0x80 && byte != '\\') return read_punctuation(token);
     if (byte == '\n' || byte == '\r') {
       token.after_newline = true;
-    } else if (byte >= 0x80) {
-      at_ = at;
-      if (!skip_unicode_space(token)) break;
-      at = at_ - 1;
-    } else if (byte < '\t') {
-      break;
+    } else if (byte == '\\' || byte >= 0x80) {
+      if (!skip_unicode_space(token)) return read_unusual_word(token);
+      --at_;
+    } else if (byte < '\t' || byte > '\f') {
+      return at_end() ? end : read_punctuation(token);
     }
   }
-  token.begin = at_ = at;
-  if (at_end()) return end;
-  const unsigned char byte = peek();
-  if (is_digit(byte)) return read_number();
-  if (kAsciiNamePart[byte] || byte == '\\' || byte >= 0x80) return read_word(token);
-  return read_punctuation(token);
 }
 
 bool Lexer::skip_unicode_space(Token& token) {
@@ -128,16 +179,13 @@ TokenKind Lexer::read_block_comment(Token& token) {
 }
 
 TokenKind Lexer::read_word(Token& token) {
-  const std::string_view source = source_;
   const std::uint32_t begin = at_;
-  std::uint32_t at = begin;
-  while (at < source.size() && kAsciiNamePart[static_cast<unsigned char>(source[at])]) ++at;
-  at_ = at;
+  at_ = skip_run(source_, begin, NameParts());
   if (peek() == '\\' || peek() >= 0x80) {
     at_ = begin;
     return read_unusual_word(token);
   }
-  return word_kind({source.data() + begin, at - begin});
+  return word_kind({source_.data() + begin, at_ - begin});
 }
 
 // A word with an escape is always a `name`: an escaped keyword is no keyword.
@@ -251,29 +299,12 @@ TokenKind Lexer::or_assignment(TokenKind kind) { return take('=') ? compound_ass
 
 TokenKind Lexer::read_punctuation(Token& token) {
   const auto follows = [&](std::string_view text) { return source_.substr(at_).starts_with(text); };
+  // The commonest tokens skip the switch, whose jump is hard to predict.
+  if (const TokenKind single = kSingleCharacterTokens[peek()]; single != end) {
+    ++at_;
+    return single;
+  }
   switch (source_[at_++]) {
-    case '{':
-      return open_brace;
-    case '}':
-      return close_brace;
-    case '(':
-      return open_paren;
-    case ')':
-      return close_paren;
-    case '[':
-      return open_bracket;
-    case ']':
-      return close_bracket;
-    case ';':
-      return semicolon;
-    case ',':
-      return comma;
-    case ':':
-      return colon;
-    case '~':
-      return tilde;
-    case '@':
-      return at_sign;
     case '"':
     case '\'':
       return read_string(token);

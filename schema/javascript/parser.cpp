@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
+#include <algorithm>
 
 #include "schema/javascript/parse/reader.hpp"
 
@@ -13,18 +13,21 @@ namespace {
 
 using parse::Reader;
 
-// Only a guess, which spares a bundle that exports at its end from being read twice.
+// Only a guess, which spares a bundle that exports at its very end from being read twice.
 bool seems_to_export(std::string_view source) {
-  constexpr std::string_view kWord = "export";
-  const char* const end = source.data() + source.size();
-  for (const char* from = source.data(); from < end; from += kWord.size()) {
-    from = static_cast<const char*>(memmem(from, end - from, kWord.data(), kWord.size()));
-    if (from == nullptr) break;
-    // The source's padding follows its end.
-    const char next = from[kWord.size()];
-    if (next == '{' || (next == ' ' && from != source.data() && from[-1] == '\n')) return true;
-  }
-  return false;
+  constexpr std::size_t kTail = 16 << 10;
+  if (source.size() < kTail) return false;
+  const std::string_view tail = source.substr(source.size() - kTail);
+  return tail.find("export {") != std::string_view::npos ||
+         tail.find("export{") != std::string_view::npos;
+}
+
+// Usual source gives a node for every 6 to 16 bytes. Room that is never used costs nothing.
+void reserve_for(Program& program, std::string_view source) {
+  constexpr std::size_t kMostNodes = 1 << 20;
+  constexpr std::size_t kSlotsPerNode = 8;
+  const std::size_t nodes = std::min(source.size() / 6, kMostNodes);
+  program.reserve(nodes, nodes * kSlotsPerNode);
 }
 
 bool is_syntax_error(const Error& error) { return error.status == 422; }
@@ -72,6 +75,7 @@ void parse_javascript(Program& program, SourceGoal goal) {
     throw Error(413, "source-too-large",
                 fmt::format("source must be under {} bytes", Value::kPayloadLimit));
   }
+  reserve_for(program, source);
   Node root;
   if (goal != SourceGoal::program) {
     root = Reader(program, goal, false).read_program();

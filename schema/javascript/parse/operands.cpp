@@ -167,7 +167,9 @@ Node Reader::read_new() {
     if (!context_.can_read_new_target) fail(start, "`new.target` needs a function");
     return tree_.javascript_pragma(expect(word_target, "`target`"), "new.target");
   }
-  if (at(word_import) && peek().kind == open_paren) fail(start, "`new` cannot take `import()`");
+  if ((at(word_import) || at(word_super)) && peek().kind == open_paren) {
+    fail(start, "`new` cannot take `import()` or `super()`");
+  }
   const bool plain_word = (at(word_async) && peek().kind != word_function) || at(word_service);
   const Offset callee_at = token_.begin;
   const Node head = plain_word ? tree_.name(callee_at, read_word()) : read_primary();

@@ -34,6 +34,13 @@ constexpr auto kLevels = [] {
 
 constexpr int level_of(TokenKind kind) { return kLevels[static_cast<std::size_t>(kind)]; }
 
+constexpr bool continues_right(TokenKind kind) { return kind >= assign || kind == question; }
+
+// No operator can follow an arrow function or a `yield`.
+bool ends_expression(Node node) {
+  return node.kind() == J2SArrow || (node.kind() == J2SYield && !node.flag(Field::await));
+}
+
 // Scheme reserves the bar.
 std::string_view hopc_spelling(std::string_view op) {
   if (op == "|") return "BIT_OR";
@@ -66,52 +73,50 @@ Node Reader::read_expression(In in) {
   return tree_.make(J2SSequence, Tree::offset_of(head), {{Field::exprs, pop_list(first)}});
 }
 
-// `a = b = c` and `a ? b : c ? d : e` grow to the right, so each turn fills the last one's gap.
 Node Reader::read_assignment(In in) {
   const Deeper deeper(*this);
-  Node whole;
-  Node open;
-  const auto attach = [&](Node part) {
-    if (open) {
-      open.set(open.kind() == J2SCond ? Field::else_ : Field::rhs, part);
-    } else {
-      whole = part;
-    }
-    return whole;
-  };
-  for (;;) {
-    if (at(word_yield) && context_.can_yield) return attach(read_yield(in));
-    assignment_start_ = token_.begin;
-    assignment_in_ = in;
-    Node left = read_unary();
-    if (left == last_arrow_) return attach(left);
-    if (level_of(token_.kind) != 0) left = read_binary(left, 1, in);
+  const Node left = read_operation(in);
+  return continues_right(token_.kind) ? read_right_chain(left, in) : left;
+}
 
-    Node next;
-    if (at(question)) {
-      const Offset mark = advance();
-      const Node then = read_assignment();
-      expect(colon, "`:`");
-      next = tree_.make(J2SCond, mark, {{Field::test, left}, {Field::then, then}});
-      attach(next);
-    } else if (at(assign)) {
-      next = tree_.assignment(advance(), left, {});
-      if (is_pattern(left)) {
-        attach(defer_pattern_assignment(next));
-      } else {
-        check_simple_target(left);
-        attach(next);
-      }
-    } else if (at(compound_assign)) {
-      check_simple_target(left);
-      const Value op = operator_symbol(token_);
-      next = tree_.make(J2SAssigOp, advance(), {{Field::op, op}, {Field::lhs, left}});
-      attach(next);
-    } else {
-      return attach(left);
-    }
-    open = next;
+// All of an assignment expression that comes before its `=` or `?`.
+Node Reader::read_operation(In in) {
+  if (at(word_yield) && context_.can_yield) return read_yield(in);
+  assignment_start_ = token_.begin;
+  assignment_in_ = in;
+  const Node left = read_unary();
+  return level_of(token_.kind) == 0 || left == last_arrow_ ? left : read_binary(left, 1, in);
+}
+
+// `a = b = c` and `a ? b : c ? d : e` grow to the right, so each link fills the last one's gap.
+Node Reader::read_right_chain(Node left, In in) {
+  if (ends_expression(left)) return left;
+  const Node whole = start_link(left);
+  for (Node link = whole;;) {
+    const Node open = link.kind() == J2SBindExit ? link.child(Field::stmt) : link;
+    const Node right = read_operation(in);
+    const bool is_last = !continues_right(token_.kind) || ends_expression(right);
+    link = is_last ? right : start_link(right);
+    open.set(open.kind() == J2SCond ? Field::else_ : Field::rhs, link);
+    if (is_last) return whole;
   }
+}
+
+// Makes the assignment or conditional that `left` begins, all but its last operand.
+Node Reader::start_link(Node left) {
+  if (at(question)) {
+    const Offset mark = advance();
+    const Node then = read_assignment();
+    expect(colon, "`:`");
+    return tree_.make(J2SCond, mark, {{Field::test, left}, {Field::then, then}});
+  }
+  if (at(assign) && is_pattern(left)) {
+    return defer_pattern_assignment(tree_.assignment(advance(), left, {}));
+  }
+  check_simple_target(left);
+  if (at(assign)) return tree_.assignment(advance(), left, {});
+  const Value op = operator_symbol(token_);
+  return tree_.make(J2SAssigOp, advance(), {{Field::op, op}, {Field::lhs, left}});
 }
 
 Node Reader::read_yield(In in) {

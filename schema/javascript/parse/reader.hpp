@@ -13,6 +13,7 @@
 #include "schema/javascript/lexer.hpp"
 #include "schema/javascript/parse/declared_names.hpp"
 #include "schema/javascript/parse/tree.hpp"
+#include "schema/javascript/parse/word_cache.hpp"
 #include "schema/javascript/parser.hpp"
 
 namespace hopstage::parse {
@@ -109,7 +110,14 @@ class Reader {
   std::string_view text_of(const Token& token) const {
     return {source_.data() + token.begin, token.end - token.begin};
   }
-  Offset advance();  // returns where the token that it passes begins
+  // Returns where the token that it passes begins.
+  Offset advance() {
+    const Offset begin = token_.begin;
+    previous_end_ = token_.end;
+    lexer_.next(token_);
+    if (at(TokenKind::invalid)) refuse_invalid_token();
+    return begin;
+  }
   bool take(TokenKind kind) {
     if (!at(kind)) return false;
     advance();
@@ -122,7 +130,7 @@ class Reader {
   Token peek() const;
   bool at_statement_end() const;
   void end_statement();
-  void refuse_invalid_token() const;
+  [[noreturn]] void refuse_invalid_token() const;
   [[noreturn]] void fail(Offset at, std::string_view message) const;
   [[noreturn]] void fail_about(BoundName name, std::string_view complaint) const;
   [[noreturn]] void fail_expected(std::string_view wanted) const;
@@ -151,6 +159,9 @@ class Reader {
   // operators.cpp
   Node read_expression(In in = In::is_operator);
   Node read_assignment(In in = In::is_operator);
+  Node read_operation(In in);
+  Node read_right_chain(Node left, In in);
+  Node start_link(Node left);
   Node read_yield(In in);
   Node read_binary(Node left, int least_level, In in);
   Node read_unary();
@@ -290,6 +301,8 @@ class Reader {
   std::vector<BoundName> bound_names_;
   std::array<Value, static_cast<std::size_t>(TokenKind::assign)> operator_symbols_{};
   std::array<Value, 3> mode_symbols_;
+  WordCache symbols_;
+  WordCache strings_;
 
   // An arrow function can only be a whole assignment expression.
   Offset assignment_start_ = 0;

@@ -9,14 +9,6 @@ namespace hopstage::parse {
 
 using enum TokenKind;
 
-Offset Reader::advance() {
-  const Offset begin = token_.begin;
-  previous_end_ = token_.end;
-  lexer_.next(token_);
-  if (at(invalid)) refuse_invalid_token();
-  return begin;
-}
-
 Token Reader::peek() const {
   Lexer ahead = lexer_;
   Token next;
@@ -35,9 +27,6 @@ void Reader::end_statement() {
 void Reader::refuse_invalid_token() const {
   if (source_.substr(token_.begin).starts_with("#:")) {
     fail_unsupported(token_.begin, "Hop's `#:` escapes to Scheme");
-  }
-  if (source_.starts_with("\xFF\xFE") || source_.starts_with("\xFE\xFF")) {
-    fail(0, "this file is UTF-16: save it as UTF-8");
   }
   fail(token_.begin, lexer_.problem());
 }
@@ -70,16 +59,19 @@ void Reader::fail_too_deep() const {
 
 Value Reader::read_word() {
   const std::string_view text = text_of(token_);
-  const Value id =
-      token_.needs_decoding ? tree_.symbol(decode_text(text).value) : tree_.symbol(text);
+  const Value id = symbols_.find_or(text, [&] {
+    return token_.needs_decoding ? tree_.symbol(decode_text(text).value) : tree_.symbol(text);
+  });
   advance();
   return id;
 }
 
 Node Reader::read_word_as_string() {
   const std::string_view text = text_of(token_);
-  const Node node = token_.needs_decoding ? tree_.string(token_.begin, decode_text(text).value)
-                                          : tree_.string(token_.begin, text);
+  const Value value = strings_.find_or(text, [&] {
+    return token_.needs_decoding ? program_.string(decode_text(text).value) : program_.string(text);
+  });
+  const Node node = tree_.make(Class::J2SString, token_.begin, {{Field::val, value}});
   if (at(private_name)) node.set(Field::private_, kTrue);
   advance();
   return node;

@@ -31,8 +31,16 @@ class Tree {
   // over the fields unrolls.
   [[gnu::always_inline]] Node make(Class kind, Offset at, Program::Fields fields = {}) const {
     const ClassInfo& info = *classes_->find(kind);
-    const Node node = program_->make(info);
+    const std::size_t size = info.fields.size();
+    const Node node(*program_, program_->add_row(info.index, size));
     Value* const row = program_->slots(node.id());
+    // Most rows have 4 to 8 slots, which two overlapping stores clear without a call.
+    if (size >= 4 && size <= 8) {
+      std::fill_n(row, 4, Value());
+      std::fill_n(row + size - 4, 4, Value());
+    } else {
+      std::fill_n(row, size, Value());
+    }
     row[info.slot_of(Field::loc)] = position(at);
 #pragma GCC unroll 8
     for (const auto& [field, value] : fields) row[info.slot_of(field)] = value;
