@@ -136,6 +136,7 @@ class Collector {
       const Node exported = program_.node(item);
       if (exported.kind() == Class::J2SExportDefault) found_.resolved = true;
       if (exported.kind() != Class::J2SExport) continue;
+      found_.scope_by_node[exported.id()] = here_.scope;
       use(exported, exported.get(Field::id), Access::exported, By::name);
     }
   }
@@ -189,16 +190,23 @@ class Collector {
     mark(target, lifted ? Part::copy : Part::written);
   }
 
-  // The names in a parameter's pattern are declared in the body, but belong with the parameter.
-  void enter_variables(Node statement) {
+  // The parameter whose pattern a statement takes apart; null if it does no such thing.
+  Node parameter_of(Node statement) {
+    if (!statement.is(Class::J2SVarDecls)) return {};
     for (const Value item : items(statement, Field::decls)) {
       const Node root = pattern_root(program_.node(item).optional(Field::val));
-      if (!root || !is_word(root, Field::binder, param_)) continue;
-      const Scope* home = found_.scope_by_node[root.id()];
-      if (home == nullptr || home->function != here_.scope->function) continue;
-      change().scope = writable(home);
-      return mark_all(statement, Field::decls, parts_[root.id()]);
+      if (root && is_word(root, Field::binder, param_)) return root;
     }
+    return {};
+  }
+
+  // The names in such a pattern are declared in the body, but belong with the parameter.
+  void enter_variables(Node statement) {
+    const Node parameter = parameter_of(statement);
+    const Scope* home = parameter ? found_.scope_by_node[parameter.id()] : nullptr;
+    if (home == nullptr || home->function != here_.scope->function) return;
+    change().scope = writable(home);
+    mark_all(statement, Field::decls, parts_[parameter.id()]);
   }
 
   void enter_block(Node block, Part part) {
@@ -209,9 +217,14 @@ class Collector {
     if (part != Part::inner_body || !declares_names(here_.scope->parent)) {
       here_.scope->head = here_.scope->parent->head;
     }
-    if (part == Part::catch_body) return;
-    here_.top = true;
     const std::span<const Value> statements = items(block, Field::nodes);
+    if (part == Part::catch_body) {
+      if (statements.size() == 2 && parameter_of(program_.node(statements.front()))) {
+        mark(program_.node(statements.back()), Part::catch_body);
+      }
+      return;
+    }
+    here_.top = true;
     for (const Value item : statements) {
       const Node statement = program_.node(item);
       if (is_default_value_test(statement)) {
@@ -233,8 +246,9 @@ class Collector {
 
   bool declares_names(const Scope* block) {
     return block->node.is(Class::J2SLetBlock) ||
-           std::ranges::any_of(items(block->node, Field::nodes), [&](Value statement) {
-             return program_.node(statement).is(Class::J2SVarDecls);
+           std::ranges::any_of(items(block->node, Field::nodes), [&](Value item) {
+             const Node statement = program_.node(item);
+             return statement.is(Class::J2SVarDecls) && !parameter_of(statement);
            });
   }
 
@@ -315,8 +329,11 @@ class Collector {
 
   void declare_own_name(Node declaration, BindingKind kind, Node value, Node parent) {
     // hopc reads `export default function f() {}` as an expression, but `f` is the module's.
-    if (!is_word(declared_by(parent), Field::id, default_)) open(ScopeKind::own_name, value);
+    const bool exported = is_word(declared_by(parent), Field::id, default_);
+    if (!exported) open(ScopeKind::own_name, value);
     declare(declaration, kind, here_.scope);
+    if (exported)
+      use(declaration, declaration.get(name_field(declaration)), Access::exported, By::name);
   }
 
   void enter_function(Node function, Part part, Node parent) {
@@ -460,7 +477,12 @@ Mentions collect_mentions(Program& program) { return Collector(program).run(); }
 
 Node pattern_root(Node value) {
   const Node root = value.is(Class::J2SDConsumer) ? value.optional(Field::decl) : Node();
-  return root.is(Class::J2SDecl) ? root : Node();
+  if (!root.is(Class::J2SDecl)) return {};
+  // The root of a `catch`'s pattern may only pass on the exception, which has a made-up name.
+  const Node source = root.optional(Field::val).optional(Field::expr).optional(Field::decl);
+  const bool is_exception = source.is(Class::J2SDecl) && source.loc() == root.loc() &&
+                            source.text(Field::binder) == "param";
+  return is_exception && source.text(Field::id).starts_with('%') ? source : root;
 }
 
 Field name_field(Node declaration) {

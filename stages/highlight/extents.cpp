@@ -205,8 +205,15 @@ Extent Extents::of(DefinitionId definition) const {
       }
       return statement(first, expression_end(token));
     case Shape::class_member:
-    case Shape::object_member:
-      return member(token, defined.shape == Shape::class_member);
+    case Shape::object_member: {  // A getter and its setter are one definition, with whatever
+                                  // stands between them.
+      const bool in_class = defined.shape == Shape::class_member;
+      Extent extent = member(token, in_class);
+      if (defined.twin != kNone && defined.twin > token && opener(defined.twin) == opener(token)) {
+        extent.last = member(defined.twin, in_class).last;
+      }
+      return extent;
+    }
     case Shape::part:
       break;
   }

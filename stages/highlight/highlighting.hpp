@@ -87,6 +87,7 @@ struct Definition {
   DefinitionId parent = kNone;     // whose anchor its own extends
   DefinitionId container = kNone;  // whose text holds it
   TokenId class_end = kNone;
+  TokenId twin = kNone;  // the name of the setter that follows a getter, or the reverse
   std::string anchor;
 };
 

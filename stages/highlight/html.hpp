@@ -34,7 +34,7 @@ struct PageParts {
 // Safe in text and in a quoted attribute.
 void append_escaped(Buffer& out, std::string_view text);
 // "#anchor", as a URL spells it.
-std::string fragment_for(const Definition& definition);
+void append_fragment(Buffer& out, const Definition& definition);
 // The definitions worth listing: functions, classes and their members, and the file's variables.
 bool is_outlined(const Highlighting& text, const Definition& definition);
 // "1 line", "2 lines".

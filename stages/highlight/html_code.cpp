@@ -1,9 +1,12 @@
 // The code block: one element a line, whose texts together are exactly the source.
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <charconv>
+#include <bit>
 #include <utility>
 
+#include "schema/wire/bytes.hpp"
 #include "stages/highlight/html.hpp"
 
 namespace hopstage::highlight {
@@ -29,12 +32,15 @@ std::string_view reference_for(char byte) {
   }
 }
 
-// The bytes that are escaped in text, or that may start a line end.
-constexpr auto kNeedsCare = [] {
-  std::array<bool, 256> table{};
-  for (const unsigned char byte : {'&', '<', '>', '\r', '\n', '\0', '\xE2'}) table[byte] = true;
-  return table;
-}();
+// Which of 16 bytes are escaped in text, or may start a line end.
+unsigned lanes_needing_care(const char* text) {
+  const simde__m128i bytes = wire::load16(text);
+  const auto are = [&](char byte) { return simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(byte)); };
+  const simde__m128i markup = simde_mm_or_si128(simde_mm_or_si128(are('<'), are('>')), are('&'));
+  const simde__m128i line_ends =
+      simde_mm_or_si128(simde_mm_or_si128(are('\n'), are('\r')), are('\xE2'));
+  return simde_mm_movemask_epi8(simde_mm_or_si128(simde_mm_or_si128(markup, line_ends), are('\0')));
+}
 
 // The length of the line end at the start of `rest`, as LineIndex counts them; 0 for none.
 std::size_t line_end_length(std::string_view rest) {
@@ -43,12 +49,70 @@ std::size_t line_end_length(std::string_view rest) {
   return rest.starts_with("\u2028") || rest.starts_with("\u2029") ? 3 : 0;
 }
 
+// A short text in a fixed room. Copying all the room is quicker than copying only the text.
+template <std::size_t kRoom>
+class Tag {
+ public:
+  Tag() = default;
+  explicit Tag(std::string_view text) : size_(text.copy(bytes_.data(), kRoom)) {}
+
+  void append_to(Buffer& out) const {
+    std::memcpy(out.prepare(kRoom), bytes_.data(), kRoom);
+    out.commit(size_);
+  }
+  char& operator[](std::size_t index) { return bytes_[index]; }
+
+ private:
+  std::array<char, kRoom> bytes_{};
+  std::size_t size_ = 0;
+};
+
+// What opens a line. Nine times in ten, only the last digit differs from the line before.
+class LineTag {
+ public:
+  void append_to(Buffer& out, std::size_t line) {
+    if (std::exchange(line_, line) + 1 == line && line % 10 != 0 && line != 1) {
+      for (const std::size_t place : last_digits_) ++tag_[place];
+    } else {
+      const fmt::format_int number(line);
+      text_.clear();
+      for (std::size_t part = 0; part < kBefore.size(); ++part) {
+        text_.append(kBefore[part]).append(number.data(), number.size());
+        last_digits_[part] = text_.size() - 1;
+      }
+      tag_ = Tag<96>(text_.append(R"("></a>)"));
+    }
+    tag_.append_to(out);
+  }
+  std::size_t last_line() const { return line_; }
+
+ private:
+  static constexpr std::array<std::string_view, 3> kBefore = {
+      R"(<span class="line" id="L)", R"("><a href="#L)", R"(" data-line=")"};
+
+  Tag<96> tag_;
+  std::string text_;
+  std::array<std::size_t, 3> last_digits_{};
+  std::size_t line_ = 0;
+};
+
+// `<span class="keyword`, for each aspect.
+std::array<Tag<32>, kAspectNames.size()> tags_for(std::string_view element) {
+  std::array<Tag<32>, kAspectNames.size()> tags;
+  std::ranges::transform(kAspectNames, tags.begin(), [&](std::string_view name) {
+    return Tag<32>(fmt::format("<{} class=\"{}", element, name));
+  });
+  return tags;
+}
+
 class CodeWriter {
  public:
   CodeWriter(const Highlighting& text, const Excerpt& excerpt, const OuterLinks* links, Buffer& out)
       : text_(text), excerpt_(excerpt), links_(links), out_(out) {}
 
   void write() {
+    constexpr std::size_t kUsualGrowth = 8;
+    if (excerpt_.subject() == kNone) out_.reserve(out_.size() + kUsualGrowth * text_.source.size());
     out_.append("<pre class=\"hopstage\"><code>");
     std::uint32_t counted_to = 0;
     for (const Piece& piece : excerpt_.pieces()) {
@@ -56,7 +120,7 @@ class CodeWriter {
       write_source(piece);
       counted_to = piece.end;
       const std::size_t line = line_;
-      write_text(piece.glue, Aspect::markup);
+      write_text(Buffer(piece.glue).padded_view(), Aspect::markup);
       line_ = line;
     }
     if (in_line_) out_.append("</span>");
@@ -75,8 +139,8 @@ class CodeWriter {
   // Punctuation and space get no element, so they go out in one stretch.
   void write_source(const Piece& piece) {
     std::uint32_t at = piece.begin;
-    for (TokenId token = token_from(text_, at);
-         token < text_.ranges.size() && text_.ranges[token].begin < piece.end; ++token) {
+    for (TokenId token = token_from(text_, at), end = token_from(text_, piece.end); token < end;
+         ++token) {
       const Range& range = text_.ranges[token];
       if (range.aspect == Aspect::symbol) continue;
       write_text({text_.source.data() + at, range.begin - at}, Aspect::symbol);
@@ -89,37 +153,16 @@ class CodeWriter {
   // Two pieces of an excerpt may come from one line, whose id must appear once.
   void start_line() {
     if (std::exchange(in_line_, true)) return;
-    if (std::exchange(last_numbered_, line_) == line_) return out_.append("<span class=\"line\">");
-    std::array<char, 20> digits{};
-    const std::string_view number(digits.data(),
-                                  std::to_chars(digits.begin(), digits.end(), line_).ptr);
-    char* to = out_.prepare(160);
-    const auto put = [&](std::string_view part) { to = std::ranges::copy(part, to).out; };
-    put(R"(<span class="line" id="L)");
-    put(number);
-    put(R"("><a href="#L)");
-    put(number);
-    put(R"(" data-line=")");
-    put(number);
-    put(R"("></a>)");
-    out_.commit_to(to);
+    if (line_tag_.last_line() == line_) return out_.append("<span class=\"line\">");
+    line_tag_.append_to(out_, line_);
   }
 
-  void write_classes(Aspect aspect, std::uint8_t flags) {
-    out_.append(name_of(aspect));
-    for_each_flag(flags, [&](std::string_view flag) {
-      out_.append(' ');
-      out_.append(flag);
-    });
-  }
-
-  // A comment or template that spans lines gets an element on each.
+  // A comment or template that spans lines gets an element on each. Padding must follow the text.
   void write_text(std::string_view rest, Aspect aspect) {
     while (!rest.empty()) {
       start_line();
       if (aspect != Aspect::symbol) {
-        out_.append("<span class=\"");
-        out_.append(name_of(aspect));
+        spans_[static_cast<std::size_t>(aspect)].append_to(out_);
         out_.append("\">");
       }
       const std::size_t line_end = write_to_line_end(rest);
@@ -139,16 +182,19 @@ class CodeWriter {
 
   // Leaves `rest` at the line end, and gives its length; 0 if the text ran out first.
   std::size_t write_to_line_end(std::string_view& rest) {
-    for (;;) {
-      std::size_t plain = 0;
-      while (plain < rest.size() && !kNeedsCare[static_cast<unsigned char>(rest[plain])]) ++plain;
-      out_.append(rest.substr(0, plain));
+    using wire::kLanes;
+    while (!rest.empty()) {
+      const std::size_t reach = std::min<std::size_t>(rest.size(), kLanes);
+      const std::size_t plain = std::countr_zero(lanes_needing_care(rest.data()) | 1U << reach);
+      std::memcpy(out_.prepare(kLanes), rest.data(), kLanes);
+      out_.commit(plain);
       rest.remove_prefix(plain);
-      if (rest.empty()) return 0;
+      if (plain == reach) continue;
       if (const std::size_t length = line_end_length(rest)) return length;
       append_escaped(out_, rest.substr(0, 1));
       rest.remove_prefix(1);
     }
+    return 0;
   }
 
   const OuterLink* outer_link(TokenId token) const {
@@ -157,21 +203,28 @@ class CodeWriter {
     return found != links_->end() ? &found->second : nullptr;
   }
 
+  const Definition* shown_definition(const Range& range) const {
+    if (range.definition == kNone) return nullptr;
+    const Definition& definition = text_.definitions[range.definition];
+    const bool shown =
+        excerpt_.subject() == kNone || excerpt_.shows(text_.ranges[definition.token].begin);
+    return shown ? &definition : nullptr;
+  }
+
   // Names and anchors are spelled as words are, so neither holds a byte that HTML minds.
   void write_token(TokenId token, const Range& range) {
     const OuterLink* outer = outer_link(token);
-    if (range.aspect < Aspect::name && outer == nullptr) {
-      return write_text(text_.text(token), range.aspect);
-    }
-    const Definition* definition =
-        range.definition != kNone ? &text_.definitions[range.definition] : nullptr;
-    if (definition != nullptr && !excerpt_.shows(text_.ranges[definition->token].begin)) {
-      definition = nullptr;
-    }
+    const std::string_view word(text_.source.data() + range.begin, range.end - range.begin);
+    if (range.aspect < Aspect::name && outer == nullptr) return write_text(word, range.aspect);
+    const Definition* definition = shown_definition(range);
     const bool is_link = definition != nullptr || outer != nullptr;
+    const Aspect aspect = outer != nullptr ? outer->aspect : range.aspect;
     start_line();
-    out_.append(is_link ? std::string_view("<a class=\"") : std::string_view("<span class=\""));
-    write_classes(outer != nullptr ? outer->aspect : range.aspect, range.flags);
+    (is_link ? anchors_ : spans_)[static_cast<std::size_t>(aspect)].append_to(out_);
+    for_each_flag(range.flags, [&](std::string_view flag) {
+      out_.append(' ');
+      out_.append(flag);
+    });
     if (definition != nullptr && definition->token == token) {
       out_.append("\" id=\"");
       out_.append(definition->anchor);
@@ -179,28 +232,27 @@ class CodeWriter {
     if (outer != nullptr) {
       out_.append("\" href=\"");
       append_escaped(out_, outer->href);
-    } else if (definition != nullptr && definition->anchor.find('#') != std::string::npos) {
+      out_.append("\">");
+      append_escaped(out_, word);
+      return out_.append("</a>");
+    }
+    if (is_link) {
       out_.append("\" href=\"");
-      out_.append(fragment_for(*definition));
-    } else if (definition != nullptr) {
-      out_.append("\" href=\"#");
-      out_.append(definition->anchor);
+      append_fragment(out_, *definition);
     }
     out_.append("\">");
-    if (outer != nullptr) {
-      append_escaped(out_, text_.text(token));
-    } else {
-      out_.append(text_.text(token));
-    }
-    out_.append(is_link ? std::string_view("</a>") : std::string_view("</span>"));
+    out_.append(word);
+    is_link ? out_.append("</a>") : out_.append("</span>");
   }
 
   const Highlighting& text_;
   const Excerpt& excerpt_;
   const OuterLinks* links_;
   Buffer& out_;
+  const std::array<Tag<32>, kAspectNames.size()> spans_ = tags_for("span");
+  const std::array<Tag<32>, kAspectNames.size()> anchors_ = tags_for("a");
+  LineTag line_tag_;
   std::size_t line_ = 1;
-  std::size_t last_numbered_ = 0;
   bool in_line_ = false;
 };
 
@@ -217,12 +269,15 @@ void append_escaped(Buffer& out, std::string_view text) {
   }
 }
 
-std::string fragment_for(const Definition& definition) {
-  std::string fragment = "#";
-  for (const char letter : definition.anchor) {
-    fragment += letter == '#' ? std::string_view("%23") : std::string_view(&letter, 1);
+void append_fragment(Buffer& out, const Definition& definition) {
+  out.append('#');
+  std::string_view rest = definition.anchor;
+  for (std::size_t sign = 0; (sign = rest.find('#')) != std::string_view::npos;
+       rest.remove_prefix(sign + 1)) {
+    out.append(rest.substr(0, sign));
+    out.append("%23");
   }
-  return fragment;
+  out.append(rest);
 }
 
 void write_code(const Highlighting& text, const Excerpt& excerpt, const OuterLinks* links,

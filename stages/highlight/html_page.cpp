@@ -53,7 +53,7 @@ class OutlineWriter {
       out_.append("<li><a class=\"");
       out_.append(name_of(definition.kind));
       out_.append("\" href=\"");
-      out_.append(fragment_for(definition));
+      append_fragment(out_, definition);
       out_.append("\">");
       out_.append(definition.name);
       out_.append("</a>");

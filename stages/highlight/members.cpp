@@ -20,9 +20,10 @@ Members::Members(Names& names) : names_(names), text_(names.text) {
 }
 
 DefinitionId Members::add(Owner owner, TokenId token, Aspect kind, Shape shape) {
-  const auto [entry, is_new] =
-      members_.try_emplace({owner.definition, owner.instance, text_.text(token)}, kNone);
+  const auto [entry, is_new] = members_.try_emplace(key_of(owner, token), kNone);
   if (!is_new) {
+    Definition& first = names_.text.definitions[entry->second];
+    if (first.shape == shape && first.twin == kNone) first.twin = token;
     names_.link(token, entry->second);
     return kNone;
   }
@@ -37,12 +38,18 @@ DefinitionId Members::add(Owner owner, TokenId token, Aspect kind, Shape shape) 
   return entry->second;
 }
 
-DefinitionId Members::find(Owner owner, std::string_view name) const {
+std::uint64_t Members::key_of(Owner owner, TokenId name) const {
+  const std::uint64_t symbol =
+      spellings_.try_emplace(text_.text(name), spellings_.size()).first->second;
+  return std::uint64_t{owner.definition} << 32U | symbol << 1U | (owner.instance ? 1U : 0U);
+}
+
+DefinitionId Members::find(Owner owner, TokenId name) const {
   if (owner.definition != Owner::kExports &&
       (owner.definition >= has_members_.size() || !has_members_[owner.definition])) {
     return kNone;
   }
-  const auto found = members_.find({owner.definition, owner.instance, name});
+  const auto found = members_.find(key_of(owner, name));
   return found != members_.end() ? found->second : kNone;
 }
 
@@ -62,13 +69,13 @@ Owner Members::owner_before(TokenId property, int steps_left) const {
 Owner Members::owner_at(TokenId token, int steps_left) const {
   if (token == kNone) return {};
   const Range& range = text_.ranges[token];
-  const std::string_view name = text_.text(token);
   if ((range.flags & kDynamic) != 0) return {};
   if (range.definition != kNone) return owner_of(range.definition);
   if (text_.is_keyword(token, TokenKind::word_this)) {
     const auto found = this_at_.find(token);
     return found != this_at_.end() ? found->second : Owner();
   }
+  const std::string_view name = text_.text(token);
   if (range.aspect == Aspect::builtin) return name == "exports" ? Owner{Owner::kExports} : Owner();
   if (range.aspect != Aspect::property) return {};
 
@@ -79,31 +86,31 @@ Owner Members::owner_at(TokenId token, int steps_left) const {
   }
   const Owner outer = owner_before(token, steps_left);
   if (outer && !outer.instance && name == "prototype") return {outer.definition, true};
-  return owner_of(find(outer, name));
+  return owner_of(find(outer, token));
 }
 
 void Members::link_uses() {
   if (members_.empty()) return;
   std::ranges::sort(heirs_);
-  std::unordered_map<std::string_view, DefinitionId> overriding;  // kNone if there are several
+  std::vector<std::uint32_t> heirs_by_name(spellings_.size());
+  const auto name_number = [](std::uint64_t key) { return static_cast<std::uint32_t>(key) >> 1U; };
+  const auto may_override = [&](DefinitionId member) {
+    const Definition& definition = text_.definitions[member];
+    return definition.shape != Shape::part && std::ranges::binary_search(heirs_, definition.parent);
+  };
+  for (const auto& [key, member] : members_)
+    heirs_by_name[name_number(key)] += may_override(member) ? 1 : 0;
+  std::vector<bool> overridden(text_.definitions.size());
   for (const auto& [key, member] : members_) {
-    if (text_.definitions[member].shape == Shape::part ||
-        !std::ranges::binary_search(heirs_, std::get<DefinitionId>(key))) {
-      continue;
-    }
-    const auto [entry, is_first] = overriding.try_emplace(std::get<std::string_view>(key), member);
-    if (!is_first) entry->second = kNone;
+    overridden[member] = heirs_by_name[name_number(key)] > (may_override(member) ? 1U : 0U);
   }
 
   const auto link = [&](TokenId token) {
     if (text_.ranges[token].definition != kNone) return;
-    const DefinitionId member = find(owner_before(token), text_.text(token));
+    const DefinitionId member = find(owner_before(token), token);
     if (member == kNone) return;
-    if (text_.kind(text_.previous(text_.previous(token))) == TokenKind::word_this) {
-      const auto other = overriding.find(text_.text(token));
-      if (other != overriding.end() && other->second != member) return;
-    }
-    names_.link(token, member);
+    const bool on_this = text_.kind(text_.previous(text_.previous(token))) == TokenKind::word_this;
+    if (!on_this || !overridden[member]) names_.link(token, member);
   };
   // Writes come first: what a reassigned member holds is not known.
   for (const TokenId token : writes_) {

@@ -1,10 +1,9 @@
 // The members of classes, objects and prototypes, and which uses of a property certainly mean one.
 #pragma once
 
-#include <map>
-#include <tuple>
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
+#include "schema/symbol_table.hpp"
 #include "stages/highlight/names.hpp"
 
 namespace hopstage::highlight {
@@ -40,17 +39,19 @@ class Members {
   void link_uses();
 
  private:
-  using Key = std::tuple<DefinitionId, bool, std::string_view>;
+  // An owner and a name, in one number.
+  std::uint64_t key_of(Owner owner, TokenId name) const;
 
-  DefinitionId find(Owner owner, std::string_view name) const;
+  DefinitionId find(Owner owner, TokenId name) const;
   Owner owner_of(DefinitionId definition) const;
 
   Names& names_;
   const Highlighting& text_;
-  std::map<Key, DefinitionId> members_;
+  boost::unordered_flat_map<std::uint64_t, DefinitionId> members_;
+  mutable SymbolTable spellings_;
   std::vector<bool> has_members_;
-  std::unordered_map<DefinitionId, Owner> stands_for_;
-  std::unordered_map<TokenId, Owner> this_at_;
+  boost::unordered_flat_map<DefinitionId, Owner> stands_for_;
+  boost::unordered_flat_map<TokenId, Owner> this_at_;
   std::vector<TokenId> writes_;
   std::vector<DefinitionId> heirs_;
 };

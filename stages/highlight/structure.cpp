@@ -89,17 +89,20 @@ class Structure {
   // The token of a property's name, if it is written as a word.
   TokenId word_of(Node name) const {
     if (!name.is(Class::J2SString)) return kNone;
-    return names_.tokens.spelling(name.loc(), name.text(Field::val));
+    std::string_view text = name.text(Field::val);
+    if (text.starts_with('#')) text = text.substr(0, text.find('@'));  // `symbol` adds its class
+    return names_.tokens.spelling(name.loc(), text);
   }
 
   void enter(Node node, Cursor& cursor) {
     const ClassInfo& info = node.info();
     switch (info.kind) {
       case Class::J2SUnresolvedRef:
-      case Class::J2SGlobalRef:
+        return names_.bindings.binding_of(node) == nullptr ? enter_word(node) : void();
+      case Class::J2SUndefined:
+        return cursor.field() != Field::thisargs ? enter_word(node) : void();
       case Class::J2SThis:
       case Class::J2SSuper:
-      case Class::J2SUndefined:
       case Class::J2SYield:
       case Class::J2SPragma:
         return enter_word(node);
@@ -208,7 +211,9 @@ class Structure {
         names_.definition_of(value.optional(Field::decl)) == names_.definition_of(declaration)) {
       definition = names_.definition_of(declaration);
     }
-    if (definition != kNone && value) go_inside(definition, value);
+    if (definition == kNone || !value) return;
+    // A parameter need not hold its default value.
+    go_inside(definition, text_.definitions[definition].kind == Aspect::parameter ? Node() : value);
   }
 
   // A function or class that is no definition's value goes by its own name, if it has one.
@@ -305,6 +310,17 @@ class Structure {
     return definition;
   }
 
+  // In an object, a getter and its setter are one node, with the position of only one name.
+  void add_twin(Node accessors, TokenId token) {
+    for (const Field field : {Field::get, Field::set}) {
+      const Node function = accessors.optional(field);
+      if (!function.is(Class::J2SFun)) continue;
+      const TokenId word = names_.tokens.declaring(function.loc(), text_.text(token));
+      if (word != kNone && word != token && !text_.ranges[word].from_tree)
+        add_member(accessors, {}, word);
+    }
+  }
+
   void enter_member(Node member, Node parent) {
     const Node value = member.optional(Field::val);
     const bool in_class = parent.is(Class::J2SClassElement);
@@ -315,6 +331,7 @@ class Structure {
     const bool is_key = token != kNone && (text_.kind(token) == TokenKind::private_name ||
                                            !text_.ranges[token].from_tree);
     if (is_key) add_member(member, parent, token);
+    if (is_key && member.is(Class::J2SAccessorPropertyInit)) add_twin(member, token);
     const DefinitionId definition = is_key ? text_.definition_at(token) : kNone;
     if (definition != kNone && text_.definitions[definition].token == token) {
       go_inside(definition, value, this_owner);

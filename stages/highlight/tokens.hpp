@@ -23,15 +23,11 @@ class TokenFinder {
  private:
   bool spells(TokenId token, std::string_view name) const;
 
-  // Which of 64 bytes start a token, and how many tokens start before them.
-  struct Block {
-    std::uint64_t starts = 0;
-    TokenId earlier = 0;
-  };
+  static constexpr std::size_t kBlockSize = 4;  // bytes
 
   const Program& program_;
   const Highlighting& text_;
-  std::vector<Block> blocks_;
+  std::vector<TokenId> blocks_;  // the first token that starts in each
 };
 
 }  // namespace hopstage::highlight

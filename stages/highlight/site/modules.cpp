@@ -14,6 +14,12 @@ namespace {
 
 using Entry = Modules::value_type;
 
+std::string fragment_for(const Definition& definition) {
+  Buffer fragment;
+  append_fragment(fragment, definition);
+  return std::string(fragment.view());
+}
+
 std::string line_at(const Highlighting& text, const LineIndex& lines, TokenId token) {
   constexpr std::size_t kShown = 120;
   const std::size_t offset = text.ranges[token].begin;
