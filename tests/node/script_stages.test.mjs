@@ -200,6 +200,31 @@ test("stages in JavaScript", async (t) => {
     assert.equal(text, "J2SNumber J2SParen J2SCall J2SStmtExpr J2SProgram undefined\nundefined");
   });
 
+  await t.test("a parent is one in the tree, not a draft or a node that was replaced", async () => {
+    const text = await said(({ ast, expression, parentOf }) => {
+      let number;
+      hopc.rewrite(ast, { J2SNumber: (node) => void (number = node) });
+      const statement = parentOf(parentOf(number));
+      new ast.J2SParen(number, { expr: number });
+      console.log(parentOf(number).__node__);
+      statement.expr = expression(number)`[-${number}]`;
+      console.log(parentOf(number).__node__);
+      statement.expr = new ast.J2SSequence(number, { exprs: [] });
+      statement.expr.exprs.push(number);
+      console.log(parentOf(number).__node__);
+    }, "f(1);");
+    assert.equal(text, "J2SCall\nJ2SUnary\nJ2SSequence");
+  });
+
+  await t.test("what one request leaves running does not print into the next", async () => {
+    const name = define(async ({ source }) => {
+      if (!globalThis.timer) globalThis.timer = setInterval(() => console.log(source), 1);
+      else await new Promise((resolve) => setTimeout(resolve, 20, console.log("second")));
+    });
+    await succeed(name, "secret;");
+    assert.equal(await succeed(`${name}?emit=messages`), "second\n");
+  });
+
   await t.test("bindings are the same before and after hopc's symbol stage", async () => {
     const name = define(({ bindings }) => {
       const table = bindings();

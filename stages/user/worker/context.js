@@ -3,7 +3,7 @@
 const { format } = require("node:util");
 const { analyse } = require("./bindings.js");
 const { Changes, Graph } = require("./graph.js");
-const { parentFinder } = require("./parents.js");
+const { Parents } = require("./parents.js");
 const { accept, decode, describe } = require("./values.js");
 const { HopcAstWalker, rewrite } = require("./walker.js");
 
@@ -138,6 +138,7 @@ function contextFor(graph) {
     decode(graph, graph.heap.itemOf(graph.job, index));
   /** @type {string | undefined} */
   let source;
+  const parents = new Parents(graph);
   return {
     ast: astOf(graph),
     program: graph.root.node,
@@ -167,7 +168,7 @@ function contextFor(graph) {
       const [file, offset, line, column] = place;
       return line === 0 ? { file, offset } : { file, offset, line, column };
     },
-    parentOf: parentFinder(graph),
+    parentOf: parents.of.bind(parents),
 
     bindings: () => analyse(graph),
     /** @param {string} hint */

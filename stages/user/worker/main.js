@@ -1,6 +1,7 @@
 // A worker's life: load the script once, then run it for each job. hopstage ends a worker whose
 // job fails.
 "use strict";
+const { AsyncLocalStorage } = require("node:async_hooks");
 const { writeSync } = require("node:fs");
 const { Socket } = require("node:net");
 const { Writable } = require("node:stream");
@@ -23,6 +24,9 @@ const LINGER_MILLISECONDS = 500;
 
 /** The request that has begun, even if the script is still loading. @type {Graph | undefined} */
 let serving;
+let jobCount = 0;
+/** The job that started the running code. @type {AsyncLocalStorage<number>} */
+const startedBy = new AsyncLocalStorage();
 
 // Printed text goes down the channel at once: it keeps its order among the other messages, and is
 // there for the error if the script then hangs.
@@ -30,7 +34,8 @@ function captureOutput() {
   for (const name of ["stdout", "stderr"]) {
     const stream = new Writable({
       write(bytes, _encoding, done) {
-        serving?.print(bytes);
+        // What an earlier request left running must not print into this one's reply.
+        if ((startedBy.getStore() ?? jobCount) === jobCount) serving?.print(bytes);
         done();
       },
     });
@@ -86,7 +91,7 @@ function serve(setup, importModule) {
     serving = Graph.current = undefined;
     doorbell.ref();
   }
-  doorbell.on("data", () => runJob().catch(fail));
+  doorbell.on("data", () => startedBy.run(++jobCount, runJob).catch(fail));
   doorbell.on("close", () => setTimeout(process.exit, LINGER_MILLISECONDS).unref());
 }
 

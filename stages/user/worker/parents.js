@@ -5,6 +5,9 @@ const { Tag } = require("./heap.js");
 
 /** @typedef {import("./cell.js").Cell} Cell */
 
+// How far towards the root an answer is checked, so that a deep tree does not make each one slow.
+const MOST_STEPS = 40;
+
 /** @param {Cell} parent @param {Cell} child */
 function holds(parent, child) {
   return parent.info.walked.some((slot) => {
@@ -18,23 +21,65 @@ function holds(parent, child) {
   });
 }
 
-/** @param {import("./graph.js").Graph} graph */
-function parentFinder(graph) {
-  /** @type {number} */
-  let parents = Tag.LIST;
+class Parents {
+  /** hopstage's last answer, by id. @type {number | undefined} */
+  #recorded;
+  /** The nodes whose children are in that answer, or have been given their holder. */
+  #indexed = 0;
+  #steps = 0;
+
+  /** @param {import("./graph.js").Graph} graph */
+  constructor(graph) {
+    this.graph = graph;
+  }
+
+  /** @param {unknown} node */
+  of(node) {
+    const cell = this.graph.requireCell(node, "parentOf");
+    if (cell === this.graph.root) return undefined;
+    if (this.#recorded !== undefined) {
+      this.#indexNewNodes();
+      this.#steps = MOST_STEPS;
+      const known = this.#attachedParent(cell);
+      if (known) return known.node;
+    }
+    this.#recorded = this.graph.ask(Changes.ALL, "parents");
+    this.#indexed = this.graph.rows.length;
+    return this.#recordedParent(cell)?.node;
+  }
+
+  /** Templates move nodes without setting a field here. */
+  #indexNewNodes() {
+    const { graph } = this;
+    while (this.#indexed < graph.rows.length) {
+      const parent = graph.cellAt(this.#indexed++);
+      for (const child of parent.info.walked.flatMap((slot) => graph.read(parent, slot))) {
+        const cell = graph.cellOf(child);
+        if (cell && !(cell.holder && cell.holder.id > parent.id)) cell.holder = parent;
+      }
+    }
+  }
+
   /** @param {Cell} cell */
-  const recorded = ({ id }) => {
-    const word = id >= 0 && id < graph.heap.lengthOf(parents) ? graph.heap.itemOf(parents, id) : 0;
-    return (word & 15) === Tag.NODE ? graph.cellAt(word >>> 4) : undefined;
-  };
-  return (/** @type {unknown} */ node) => {
-    const cell = graph.requireCell(node, "parentOf");
-    if (cell === graph.root) return undefined;
-    const known = [cell.holder, recorded(cell)].find((parent) => parent && holds(parent, cell));
-    if (known) return known.node;
-    parents = graph.ask(Changes.ALL, "parents");
-    return recorded(cell)?.node;
-  };
+  #recordedParent({ id }) {
+    const { heap } = this.graph;
+    const list = this.#recorded ?? Tag.LIST;
+    const word = id >= 0 && id < heap.lengthOf(list) ? heap.itemOf(list, id) : Tag.UNSET;
+    return (word & 15) === Tag.NODE ? this.graph.cellAt(word >>> 4) : undefined;
+  }
+
+  /**
+   * A node that has been replaced, or not yet put in place, holds its children all the same.
+   * @param {Cell} cell @returns {Cell | undefined}
+   */
+  #attachedParent(cell) {
+    for (const parent of [this.#recordedParent(cell), cell.holder]) {
+      if (!parent || !holds(parent, cell)) continue;
+      if (parent === this.graph.root || --this.#steps <= 0 || this.#attachedParent(parent)) {
+        return parent;
+      }
+    }
+  }
 }
 
-module.exports = { parentFinder };
+module.exports = { Parents };

@@ -1,0 +1,82 @@
+// docs/tutorial.md as written, the TypeScript declarations, and the C++ example project.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { binary, captures, hopstage, root, run, scratchFolder, serve } from "../support/hopstage.mjs";
+import { capture, examples } from "../support/stage_folder.mjs";
+
+function succeed(command, args, options) {
+  const result = spawnSync(command, args, { encoding: "utf8", ...options });
+  assert.equal(result.status, 0, result.stdout + result.stderr);
+  return result.stdout;
+}
+
+test("the tutorial's commands print what it shows", async (t) => {
+  const page = readFileSync(join(root, "docs/tutorial.md"), "utf8");
+  const steps = [...page.matchAll(/```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?/gs)];
+  assert.equal(steps.length, page.split("```sh").length - 1);
+  const cwd = scratchFolder();
+  const env = { ...process.env, PATH: `${dirname(binary)}:${process.env.PATH}` };
+  let server;
+  for (const [, commands, shown = ""] of steps) {
+    if (commands.startsWith("hopstage serve")) {
+      server = await serve(commands.trim().split(" ").slice(2), { cwd });
+      t.after(server.stop);
+    } else if (commands.startsWith("hopc ")) {
+      const bridge = readFileSync(join(cwd, /,(\w+\.hop) /.exec(commands)[1]), "utf8");
+      assert.ok(bridge.includes(String(server.port)));
+      const path = /"(\/hop\/[^"]+)"/.exec(bridge)[1];
+      const response = await fetch(server.url + path, { method: "POST", body: capture("3.7/graph-syntax/operators") });
+      assert.ok((await response.json()).new.includes("J2SBinary"));
+    } else {
+      const script = commands.replaceAll("8888", server?.port);
+      const { stdout, stderr } = spawnSync("bash", ["-e", "-c", script], { cwd, env, encoding: "utf8" });
+      assert.equal(stdout + stderr, shown, commands);
+    }
+  }
+});
+
+test("the declarations accept the examples and catch slips", () => {
+  const folder = scratchFolder();
+  cpSync(examples, folder, { recursive: true });
+  const slips = `import { rewrite } from "hopc";
+    import { J2SBinary, J2SNop, J2SNumber, J2SSequence } from "hopc/ast";
+    /** @type {import("hopc").Stage} */
+    export default ({ ast, program, expression }) => {
+      const one = new J2SNumber(program, { val: 1 });
+      new ast.J2SBinary(program.loc, { op: "+", lhs: one, rhs: expression(one)\`-\${one}\` });
+      new J2SSequence(one.loc, undefined, [one]);
+      // @ts-expect-error
+      new J2SBinary(program, { op: "+", lhs: one });
+      // @ts-expect-error
+      new J2SBinary(program, { op: "+", lhs: one, rhs: new J2SNop(program) });
+      // @ts-expect-error
+      rewrite(ast, { J2SCall: (node) => node.callee });
+      // @ts-expect-error
+      rewrite(ast, { J2SCal() {} });
+    };`;
+  writeFileSync(join(folder, "slips.mjs"), slips);
+  for (const release of ["3.3", "3.7"]) {
+    writeFileSync(join(folder, "hopc.d.ts"), `${hopstage(["types", "--release", release]).stdout}
+      declare const console: { log(text: string): void };`);
+    const compilerOptions = { checkJs: true, strict: true, noEmit: true, module: "preserve", target: "es2022", lib: ["es2022"], types: [], skipDefaultLibCheck: true };
+    writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
+    succeed(join(root, "tests/node_modules/.bin/tsc"), ["--project", folder]);
+  }
+});
+
+const skip = process.env.HOPSTAGE_SANITIZED && "the installed libraries would need the sanitizers";
+test("the C++ example builds against the installed package, and matches its twin", { skip }, () => {
+  const folder = scratchFolder();
+  cpSync(join(root, "docs/examples/cpp"), join(folder, "project"), { recursive: true });
+  succeed("cmake", ["--install", dirname(binary), "--prefix", join(folder, "prefix")]);
+  succeed("cmake", ["-S", "project", "-B", "build", "-G", "Ninja", `-DCMAKE_PREFIX_PATH=${folder}/prefix`], { cwd: folder });
+  succeed("cmake", ["--build", "build"], { cwd: folder });
+  const mine = (...args) => succeed(join(folder, "build/my-hopstage"), args);
+  assert.match(mine("stages"), /^identity .*^multiply-to-add /ms);
+  const request = join(captures, "3.7/graph-symbol/factorial.request");
+  assert.match(mine("run", "multiply-to-add", request), /"op",\{"sym":"\+"\}/);
+  assert.equal(mine("run", "multiply-to-add", request), run("multiply-to-add", request, { args: ["--stages", examples] }));
+});
