@@ -86,7 +86,10 @@ declare module "hopc" {
 
   /** A string, number or boolean is that literal, and a symbol is a name. */
   export type Filling = J2SNode | J2SNode[] | Sym | string | number | boolean;
-  export type Template<Result> = (parts: TemplateStringsArray, ...fillings: Filling[]) => Result;
+  export type Template<Result> = (
+    parts: TemplateStringsArray | string,
+    ...fillings: Filling[]
+  ) => Result;
 
   export interface Context {
     /** Also has the classes, as in `new ast.J2SNull(loc)`. */

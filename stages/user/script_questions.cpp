@@ -1,7 +1,11 @@
 #include "stages/user/script_questions.hpp"
 
-#include <deque>
+#include <fmt/core.h>
 
+#include <deque>
+#include <set>
+
+#include "schema/javascript/lexer.hpp"
 #include "schema/javascript/template.hpp"
 #include "schema/walker.hpp"
 #include "schema/wire/json_form.hpp"
@@ -9,9 +13,21 @@
 namespace hopstage {
 namespace {
 
-std::vector<std::string> hole_names(std::size_t count) {
+// The worker writes `$_0` for a template's first `${...}`. Inside a string or a longer name, that
+// would silently stay text.
+std::vector<std::string> hole_names(std::string_view text, std::size_t count) {
+  std::multiset<std::string_view> words;
+  for (const Token& token : tokenize_javascript(text)) {
+    words.insert(text.substr(token.begin, token.end - token.begin));
+  }
   std::vector<std::string> names;
-  for (std::size_t index = 0; index < count; ++index) names.push_back("_" + std::to_string(index));
+  for (std::size_t index = 0; index < count; ++index) {
+    names.push_back("_" + std::to_string(index));
+    if (words.count("$" + names.back()) == 1) continue;
+    throw Error(422, "bad-template",
+                fmt::format("hole {} of the template is not a word of its own", index + 1))
+        .hint("Put no quotes around a hole: a string that fills it becomes a string literal.");
+  }
   return names;
 }
 
@@ -19,7 +35,7 @@ std::vector<std::string> hole_names(std::size_t count) {
 
 struct ScriptQuestions::PreparedTemplate {
   PreparedTemplate(std::string_view text, std::size_t holes, Program& program)
-      : source(text, hole_names(holes)), snippet(source, program) {}
+      : source(text, hole_names(text, holes)), snippet(source, program) {}
 
   Template source;
   Snippet snippet;

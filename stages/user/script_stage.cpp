@@ -16,13 +16,14 @@
 namespace hopstage {
 namespace {
 
-// The lines of a stack trace that are in the user's own files.
+// The lines of a stack trace that are in the user's own files, less the repeats of a recursion.
 std::string users_frames(const std::string& stack) {
   std::string frames;
   std::istringstream lines(stack);
-  for (std::string line; std::getline(lines, line);) {
+  for (std::string line, previous; std::getline(lines, line);) {
     const auto has = [&](std::string_view part) { return line.find(part) != std::string::npos; };
-    if (line.starts_with("    at ") && has("/") && !has("node:") && !has("hopstage:")) {
+    if (line.starts_with("    at ") && has("/") && !has("node:") && !has("hopstage:") &&
+        std::exchange(previous, line) != line) {
       frames += (frames.empty() ? "  " : "\n  ") + printable(line.substr(4));
     }
   }

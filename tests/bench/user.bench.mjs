@@ -50,12 +50,31 @@ for (const file of requestFiles(process.argv.slice(2))) {
   if (statSync(file).size < SMALLEST_LARGE) {
     const [identity, visit] = await best(Math.min, 50, milliseconds, urls.slice(0, 2), file);
     const startUp = nodeStartMilliseconds();
-    small.push({ request: label(file), "identity ms": shown(identity), "visit ms": shown(visit),
-      "Node's start ms": startUp, "added / start": shown((visit - identity) / startUp) });
+    small.push({
+      request: label(file),
+      "identity ms": shown(identity),
+      "visit ms": shown(visit),
+      "Node's start ms": startUp,
+      "added / start": shown((visit - identity) / startUp),
+    });
   } else {
-    const [identity, visit, edit, template, cat, node] = await best(Math.min, 12, milliseconds, [...urls, ...peers], file);
-    large.push({ request: label(file), "Node ms": shown(node), "visit ms": shown(visit), "times faster": shown(node / visit),
-      "identity ms": shown(identity), "edit ms": shown(edit), "template ms": shown(template), "cat ms": shown(cat) });
+    const [identity, visit, edit, template, cat, node] = await best(
+      Math.min,
+      12,
+      milliseconds,
+      [...urls, ...peers],
+      file,
+    );
+    large.push({
+      request: label(file),
+      "Node ms": shown(node),
+      "visit ms": shown(visit),
+      "times faster": shown(node / visit),
+      "identity ms": shown(identity),
+      "edit ms": shown(edit),
+      "template ms": shown(template),
+      "cat ms": shown(cat),
+    });
   }
 }
 for (const rows of [large, small].filter(({ length }) => length > 0)) {

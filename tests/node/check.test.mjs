@@ -25,8 +25,11 @@ for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, nam
 const check = (...args) => hopstage(["check", ...args, "--stages", examples], { cwd: folder });
 
 test("programs that behave the same pass, and no file is left", () => {
-  const { stdout, status } = check("multiply-to-add+stats", "sum.js", "fails.js");
-  assert.equal(stdout, "sum.js: same\nfails.js: same, though it exited with status 1\n2 of 2 behave the same\n");
+  const { stdout, status } = check("multiply-to-add+cover", "sum.js", "fails.js");
+  assert.equal(
+    stdout,
+    "sum.js: same\nfails.js: same, though it exited with status 1\n2 of 2 behave the same\n",
+  );
   assert.equal(status, 0);
   assert.deepEqual(readdirSync(folder).sort(), Object.keys(files).sort());
 });
@@ -41,7 +44,10 @@ test("a change is traced to its stage", () => {
 test("modules, exit statuses, standard error and exceptions count", () => {
   const { stdout } = check("multiply-to-add", "product.mjs", "status.js", "warns.js", "throws.js");
   assert.match(stdout, /product\.mjs: changed by multiply-to-add\n.*\n.*`42`/);
-  assert.match(stdout, /status\.js: changed.*\n {2}before, it exited with status 0; after, it exited with status 1/);
+  assert.match(
+    stdout,
+    /status\.js: changed.*\n {2}before, it exited with status 0; after, it exited with status 1/,
+  );
   assert.match(stdout, /warns\.js: changed.*\n {2}line 1 of standard error/);
   assert.match(stdout, /throws\.js: changed.*\n.*\n {2}TypeError: Cannot read/);
 });

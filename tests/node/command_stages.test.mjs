@@ -16,11 +16,17 @@ test("executable stages", async (t) => {
 
   await t.test("no output is no change, and standard error is messages", async () => {
     write("quiet", "#!/bin/sh\nprintf 'one\\r\\n\\ntwo' >&2\n");
-    assert.deepEqual(JSON.parse(await succeed("quiet", factorial)), { ...NO_EDITS, messages: ["one", "two"] });
+    assert.deepEqual(JSON.parse(await succeed("quiet", factorial)), {
+      ...NO_EDITS,
+      messages: ["one", "two"],
+    });
   });
 
   await t.test("a form that comes back reordered and indented holds only its real edits", async () => {
-    write("plus", `#!/bin/sh\njq -S '(.nodes[].fields.op | select(.sym? == "*")).sym = "+" | .nodes |= reverse'\n`);
+    write(
+      "plus",
+      `#!/bin/sh\njq -S '(.nodes[].fields.op | select(.sym? == "*")).sym = "+" | .nodes |= reverse'\n`,
+    );
     assert.deepEqual(JSON.parse(await succeed("plus", factorial)).set, [[27, "op", { sym: "+" }]]);
   });
 
@@ -43,16 +49,30 @@ test("executable stages", async (t) => {
     const folders = ["3.3/url-syntax", "3.7/graph-symbol", "3.7/graph-optimised"];
     const files = folders.flatMap((folder) => filesIn(join(captures, folder), ".request"));
     const later = factorial.toString().replaceAll('"J2SNumber"', '"J2SFuture"');
-    const bodies = [...files.filter((file) => !file.includes("deep-chain")).map((file) => readFileSync(file)), later];
+    const bodies = [
+      ...files.filter((file) => !file.includes("deep-chain")).map((file) => readFileSync(file)),
+      later,
+    ];
     for (const body of bodies) {
-      assert.ok(validate(JSON.parse(await succeed("identity?emit=json", body))), JSON.stringify(validate.errors));
+      assert.ok(
+        validate(JSON.parse(await succeed("identity?emit=json", body))),
+        JSON.stringify(validate.errors),
+      );
     }
     const form = await succeed("identity?emit=json", factorial);
     write("shows", "#!/bin/sh\ncat >&2\n");
     assert.equal(await succeed("shows?emit=messages", factorial), form);
-    for (const [from, to] of [['{"sym":"*"}', '{"symbol":"*"}'], ['"root":0,', ""], ['"id":1,', '"id":-1,'], ['{"at":0}', '{"at":"0"}']]) {
+    for (const [from, to] of [
+      ['{"sym":"*"}', '{"symbol":"*"}'],
+      ['"root":0,', ""],
+      ['"id":1,', '"id":-1,'],
+      ['{"at":0}', '{"at":"0"}'],
+    ]) {
       assert.ok(form.includes(from) && !validate(JSON.parse(form.replace(from, to))), to);
-      assert.equal((await fetch(`${url}/hop/identity`, { method: "POST", body: form.replace(from, to) })).status, 400);
+      assert.equal(
+        (await fetch(`${url}/hop/identity`, { method: "POST", body: form.replace(from, to) })).status,
+        400,
+      );
     }
   });
 });
@@ -72,7 +92,9 @@ test("the examples", async (t) => {
 
   await t.test("multiply-to-add gives the edits that hopc accepted", async () => {
     for (const anchor of ["syntax", "symbol"]) {
-      const accepted = JSON.parse(readFileSync(join(captures, `3.7/edits/factorial.${anchor}.multiply-to-add.reply`)));
+      const accepted = JSON.parse(
+        readFileSync(join(captures, `3.7/edits/factorial.${anchor}.multiply-to-add.reply`)),
+      );
       const reply = JSON.parse(await succeed("multiply-to-add", capture(`3.7/graph-${anchor}/factorial`)));
       assert.deepEqual({ ...reply, messages: [] }, accepted);
     }
@@ -80,11 +102,16 @@ test("the examples", async (t) => {
 
   await t.test("no-optimize sets a field for the compiler", async () => {
     const { set } = JSON.parse(await succeed("no-optimize;name=factorial", factorial));
-    assert.deepEqual(set.map(([, field, value]) => [field, value]), [["optimize", false]]);
+    assert.deepEqual(
+      set.map(([, field, value]) => [field, value]),
+      [["optimize", false]],
+    );
   });
 
   await t.test("unused", async () => {
-    const report = JSON.parse(await succeed("unused?emit=unused", "let a = 1, b = a;\nvar [c] = [];\nb = 2;"));
+    const report = JSON.parse(
+      await succeed("unused?emit=unused", "let a = 1, b = a;\nvar [c] = [];\nb = 2;"),
+    );
     assert.deepEqual(report.map(({ name, line }) => `${name}:${line}`).sort(), ["b:1", "c:2"]);
   });
 });

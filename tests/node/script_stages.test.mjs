@@ -36,22 +36,36 @@ test("stages in JavaScript", async (t) => {
   });
 
   await t.test("the word service is left alone in text and comments", async () => {
-    write("words.js", '// service no(\nservice words() { console.log("service a()", `service b(${/service c()/}`); }');
+    write(
+      "words.js",
+      '// service no(\nservice words() { console.log("service a()", `service b(${/service c()/}`); }',
+    );
     assert.equal(await succeed("words?emit=messages"), "service a() service b(/service c()/\n");
   });
 
   await t.test("a changed script, or a changed module of one, counts from the next request", async () => {
     mkdirSync(join(server.folder, "lib"));
-    write("changing.mjs", 'import word from "./lib/word.mjs";\nexport default () => console.log(word, require("./_n.json"), process.pid);');
+    write(
+      "changing.mjs",
+      'import word from "./lib/word.mjs";\nexport default () => console.log(word, require("./_n.json"), process.pid);',
+    );
     const seen = [];
-    for (const [word, number] of [["a", 1], ["b", 1], ["b", 2]]) {
+    for (const [word, number] of [
+      ["a", 1],
+      ["b", 1],
+      ["b", 2],
+    ]) {
       if (number === 1) write("lib/word.mjs", `export default "${word}";`);
       if (word === "a" || number === 2) write("_n.json", String(number));
       seen.push((await succeed("changing?emit=messages")).slice(0, 3));
     }
     assert.deepEqual(seen, ["a 1", "b 1", "b 2"]);
     await succeed("changing");
-    assert.equal(await succeed("changing?emit=messages"), await succeed("changing?emit=messages"), "one worker");
+    assert.equal(
+      await succeed("changing?emit=messages"),
+      await succeed("changing?emit=messages"),
+      "one worker",
+    );
     write("changing.mjs", 'export default () => console.log("new");');
     assert.equal(await succeed("changing?emit=messages"), "new\n");
     rmSync(join(server.folder, "changing.mjs"));
@@ -84,7 +98,15 @@ test("stages in JavaScript", async (t) => {
       walker.walk(hopc.intern(ast));
       assert.ok(uses.every((use) => declared.has(use.decl) && use instanceof ast.J2SExpr));
       assert.equal(JSON.parse(JSON.stringify(uses[0])).decl.__ref__, uses[0].decl.key);
-      console.log(release, uses.length, uses[0].__node__, uses[0].loc, uses[0].decl.id, config[":optim"], options);
+      console.log(
+        release,
+        uses.length,
+        uses[0].__node__,
+        uses[0].loc,
+        uses[0].decl.id,
+        config[":optim"],
+        options,
+      );
     });
     for (const kind of ["3.3/url", "3.3/graph", "3.7/url", "3.7/graph"]) {
       assert.equal(
@@ -106,9 +128,19 @@ test("stages in JavaScript", async (t) => {
       });
       return hopc.intern(JSON.parse(hopc.extern(ast)));
     });
-    for (const program of ["numbers", "lone-surrogate", "classes", "control-characters", "infinity", "unicode"]) {
+    for (const program of [
+      "numbers",
+      "lone-surrogate",
+      "classes",
+      "control-characters",
+      "infinity",
+      "unicode",
+    ]) {
       for (const release of ["3.3", "3.7"]) {
-        assert.deepEqual(JSON.parse(await succeed(name, capture(`${release}/graph-symbol/${program}`))), NO_EDITS);
+        assert.deepEqual(
+          JSON.parse(await succeed(name, capture(`${release}/graph-symbol/${program}`))),
+          NO_EDITS,
+        );
       }
     }
     const url = capture("3.3/url-symbol/factorial");
@@ -118,8 +150,10 @@ test("stages in JavaScript", async (t) => {
   await t.test("one change is one edit, however it is made", async () => {
     const expected = { ...NO_EDITS, set: [[27, "op", { sym: "+" }]] };
     const ways = [
-      ({ ast }) => hopc.rewrite(ast, { J2SBinary: (node) => void (node.op = node.op.__symbol__.replace("*", "+")) }),
-      ({ ast }) => hopc.rewrite(ast, { J2SBinary: ({ op }) => void (op.__symbol__ = op.__symbol__.replace("*", "+")) }),
+      ({ ast }) =>
+        hopc.rewrite(ast, { J2SBinary: (node) => void (node.op = node.op.__symbol__.replace("*", "+")) }),
+      ({ ast }) =>
+        hopc.rewrite(ast, { J2SBinary: ({ op }) => void (op.__symbol__ = op.__symbol__.replace("*", "+")) }),
       ({ ast }) => hopc.intern(JSON.parse(hopc.extern(ast).replace('{"sym":"*"}', '{"sym":"+"}'))),
     ];
     for (const way of ways) assert.deepEqual(await edits(way, factorial), expected);
@@ -128,7 +162,8 @@ test("stages in JavaScript", async (t) => {
   await t.test("every kind of value survives being copied into a new node", async () => {
     const source = String.raw`[1.5, 1e999, 4294967296, 9007199254740993, 12345678901234567890n, "é😀", "\ud83d", "\0", true];`;
     const text = await printed(
-      ({ ast }) => hopc.rewrite(ast, { J2SLiteralValue: (node) => new ast[node.__node__](node.loc, { val: node.val }) }),
+      ({ ast }) =>
+        hopc.rewrite(ast, { J2SLiteralValue: (node) => new ast[node.__node__](node.loc, { val: node.val }) }),
       source,
     );
     assert.deepEqual([...runInNewContext(text)], [...runInNewContext(source)]);
@@ -142,7 +177,12 @@ test("stages in JavaScript", async (t) => {
       const sum = new ast.J2SBinary(program, { op: "+", lhs: string({ __symbol__: "a" }), rhs: string("b") });
       const plain = { __node__: "J2SNumber", loc, val: 1 };
       const items = [sum, { ...sum, op: "-" }];
-      const call = new ast.J2SCall(loc, undefined, new ast.J2SAccess(loc, undefined, false, name, string("m")), items);
+      const call = new ast.J2SCall(
+        loc,
+        undefined,
+        new ast.J2SAccess(loc, undefined, false, name, string("m")),
+        items,
+      );
       program.nodes.push(new ast.J2SStmtExpr(loc, new ast.J2SSequence(loc, undefined, [call, plain])));
       hopc.extern(ast);
       plain.val = 2;
@@ -151,16 +191,19 @@ test("stages in JavaScript", async (t) => {
     assert.equal(text.replace(/[ ()]/g, ""), 'x;o.m"a"+"b","a"-"b",null,2;');
   });
 
-  await t.test("a handler decides whether children are walked, and its result replaces the node", async () => {
-    const text = await printed(({ ast }) => {
-      const walker = new hopc.HopcAstWalker({
-        J2SFun: (node) => node,
-        J2SLiteralValue: (node, step) => new ast.J2SNumber(node, { val: node.val + step }),
-      });
-      return walker.walk(ast, 10);
-    }, "f(1, [2], function () { return 3; });");
-    assert.equal(text, "f(11, [12], function () { return 3; });");
-  });
+  await t.test(
+    "a handler decides whether children are walked, and its result replaces the node",
+    async () => {
+      const text = await printed(({ ast }) => {
+        const walker = new hopc.HopcAstWalker({
+          J2SFun: (node) => node,
+          J2SLiteralValue: (node, step) => new ast.J2SNumber(node, { val: node.val + step }),
+        });
+        return walker.walk(ast, 10);
+      }, "f(1, [2], function () { return 3; });");
+      assert.equal(text, "f(11, [12], function () { return 3; });");
+    },
+  );
 
   await t.test("a shared child is visited once and replaced everywhere", async () => {
     const text = await said(({ ast }) => {
@@ -256,10 +299,13 @@ test("stages in JavaScript", async (t) => {
     const name = define(({ ast, expression, freshName, program, statements }) => {
       const list = freshName("list");
       hopc.rewrite(ast, {
-        J2SBinary: (node) => expression(node)`(${list}.push(${"é\\"}, ${2}, ${true}, ${[node.lhs]}), ${node.rhs})`,
+        J2SBinary: (node) =>
+          expression(node)`(${list}.push(${"é\\"}, ${2}, ${true}, ${[node.lhs]}), ${node.rhs})`,
       });
       program.nodes.unshift(...statements(program)`var ${list} = [], x = "\n"; out = ${list};`);
       assert.throws(() => expression(program)`1 +`, /unexpected|expected/i);
+      assert.throws(() => expression(program)`f(${1}, "${2}")`, /hole 2 .* not a word of its own/);
+      assert.equal(statements(program)("1; 2;").length, 2);
     });
     const sandbox = {};
     runInNewContext(await succeed(name, "var x = 5, list = x + 7;"), sandbox);
@@ -278,7 +324,9 @@ test("stages in JavaScript", async (t) => {
   });
 
   await t.test("annotations reach later stages, and reports the client", async () => {
-    const first = define(({ ast, annotate }) => hopc.rewrite(ast, { J2SNumber: (node) => annotate(node, "twice", [node.val * 2]) }));
+    const first = define(({ ast, annotate }) =>
+      hopc.rewrite(ast, { J2SNumber: (node) => annotate(node, "twice", [node.val * 2]) }),
+    );
     const second = define(({ ast, annotation, report }) =>
       hopc.rewrite(ast, { J2SNumber: (node) => report("found", { twice: annotation(node, "twice") }) }),
     );
@@ -286,24 +334,30 @@ test("stages in JavaScript", async (t) => {
   });
 
   await t.test("a tree 100,000 deep can be walked, rewritten and built", async () => {
-    const text = await said(({ ast, parentOf, program }) => {
-      let numbers = 0;
-      let depth = 0;
-      let first;
-      new hopc.HopcAstWalker({ J2SNumber: (node) => void (numbers++, (first ??= node)) }).walk(ast);
-      for (let node = first; node !== program; node = parentOf(node)) depth++;
-      hopc.rewrite(ast, { J2SBinary: (node) => ({ ...node, op: "-" }) });
-      let expr = first;
-      for (let level = 0; level < 100000; level++) expr = { __node__: "J2SParen", loc: first.loc, expr };
-      program.nodes.push(new ast.J2SStmtExpr(first, { expr }));
-      console.log(numbers, depth > 100000);
-    }, `1${"+1".repeat(100000)};`);
+    const text = await said(
+      ({ ast, parentOf, program }) => {
+        let numbers = 0;
+        let depth = 0;
+        let first;
+        new hopc.HopcAstWalker({ J2SNumber: (node) => void (numbers++, (first ??= node)) }).walk(ast);
+        for (let node = first; node !== program; node = parentOf(node)) depth++;
+        hopc.rewrite(ast, { J2SBinary: (node) => ({ ...node, op: "-" }) });
+        let expr = first;
+        for (let level = 0; level < 100000; level++) expr = { __node__: "J2SParen", loc: first.loc, expr };
+        program.nodes.push(new ast.J2SStmtExpr(first, { expr }));
+        console.log(numbers, depth > 100000);
+      },
+      `1${"+1".repeat(100000)};`,
+    );
     assert.equal(text, "100001 true");
   });
 
   await t.test("a class from a later hopc has its fields and is walked", async () => {
     const later = factorial.toString("latin1").replaceAll('"J2SNumber"', '"J2SFuture"');
-    const text = await said(({ ast }) => hopc.rewrite(ast, { J2SFuture: (node) => console.log(node.val) }), later);
+    const text = await said(
+      ({ ast }) => hopc.rewrite(ast, { J2SFuture: (node) => console.log(node.val) }),
+      later,
+    );
     assert.equal(text, "1\n1\n1\n5");
   });
 
@@ -314,7 +368,10 @@ test("stages in JavaScript", async (t) => {
     });
     const numbers = Array.from({ length: 40 }, (_, index) => index);
     const replies = await Promise.all(numbers.map((number) => succeed(name, `${number};`)));
-    assert.deepEqual(replies.map(squeezed), numbers.map((number) => `${number * 2};`));
+    assert.deepEqual(
+      replies.map(squeezed),
+      numbers.map((number) => `${number * 2};`),
+    );
   });
 
   await server.stop();

@@ -39,7 +39,9 @@ function markedProcesses(mark) {
 function holdings(server, mark) {
   const folder = `/proc/${server.child.pid}`;
   const ids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  const isChild = (id) => readOrEmpty(readFileSync, `/proc/${id}/stat`).split(") ").at(-1).split(" ")[1] === String(server.child.pid);
+  const isChild = (id) =>
+    readOrEmpty(readFileSync, `/proc/${id}/stat`).split(") ").at(-1).split(" ")[1] ===
+    String(server.child.pid);
   const tcp = readFileSync(`${folder}/net/tcp`, "latin1");
   const descriptors = readdirSync(`${folder}/fd`)
     .map((number) => readOrEmpty(readlinkSync, `${folder}/fd/${number}`))
@@ -78,23 +80,42 @@ const shell = (body) => `#!/bin/sh\nsleep 60 &\n${body}\n`;
 test("scripts that go wrong", async (t) => {
   const { fails, post, succeed, write, stop, mark } = await failingServer(t);
   const cases = {
-    throws: ['console.log("so far"); null.x;', 500, /stage-failed.*TypeError/, /throws\.js:3:\d+\n.*null\.x/, /so far/],
+    throws: [
+      'console.log("so far"); null.x;',
+      500,
+      /stage-failed.*TypeError/,
+      /throws\.js:3:\d+\n.*null\.x/,
+      /so far/,
+    ],
     "throws-text": ['throw "plain";', 500, /threw 'plain'/],
     rejects: ['Promise.reject(new Error("forgotten"));', 500, /forgotten/, /rejects\.js:3/],
-    "throws-later": ['await new Promise(() => setTimeout(() => { throw new Error("late"); }));', 500, /late/, /later\.js:3/],
+    "throws-later": [
+      'await new Promise(() => setTimeout(() => { throw new Error("late"); }));',
+      500,
+      /late/,
+      /later\.js:3/,
+    ],
     unsettled: ["await new Promise(() => {});", 500, /can never settle/],
     overflows: ["(function down() { down(); })();", 500, /Maximum call stack/, /overflows\.js:3/],
     exits: ["process.exit(3);", 500, /stage-crashed.*exited with status 3/],
     crashes: ['process.kill(process.pid, "SIGKILL");', 500, /stage-crashed.*SIGKILL/],
     floods: ['for (;;) console.log("line\\n".repeat(1000));', 500, /stage-output-too-large.*100000 messages/],
     "floods-raw": ['for (;;) require("fs").writeSync(1, "x".repeat(65536));', 500, /stage-output-too-large/],
-    garbles: ['require("fs").writeSync(4, new Uint32Array([7, 0, 9, 9, 9, 9, 9])); for (;;);', 500, /garbled/],
+    garbles: [
+      'require("fs").writeSync(4, new Uint32Array([7, 0, 9, 9, 9, 9, 9])); for (;;);',
+      500,
+      /garbled/,
+    ],
     "returns-junk": ["return 42;", 500, /returned 42/],
     "wrong-value": ["program.nodes[0].loc = 5;", 500, /loc takes a position, not 5/, /value\.js:3/],
     "wrong-field": ["new ast.J2SNull(program, { vall: 1 });", 500, /no field `vall`/, /field\.js:3/],
     "wrong-item": ["program.nodes.push(() => {});", 500, /cannot be stored.*J2SProgram\.nodes/],
     "wrong-template": ["expression(program)`(`;", 500, /template\.js:3/],
-    incomplete: ["program.nodes.push(new ast.J2SStmtExpr(program));", 422, /missing-field.*J2SStmtExpr\.expr/],
+    incomplete: [
+      "program.nodes.push(new ast.J2SStmtExpr(program));",
+      422,
+      /missing-field.*J2SStmtExpr\.expr/,
+    ],
     cyclic: ["program.nodes.push(program);", 422, /error\[cycle\]/],
     dangling: ["program.decls = [];", 422, /dangling-reference/],
   };
@@ -118,7 +139,12 @@ test("scripts that go wrong", async (t) => {
     write("pid.js", "module.exports = () => console.log(process.pid);");
     const id = Number(await succeed("pid?emit=messages"));
     process.kill(id, "SIGKILL");
-    await eventually(() => assert.equal(readdirSync(`/proc/${id}/task`).length + readOrEmpty(readFileSync, `/proc/${id}/cmdline`).length, 1));
+    await eventually(() =>
+      assert.equal(
+        readdirSync(`/proc/${id}/task`).length + readOrEmpty(readFileSync, `/proc/${id}/cmdline`).length,
+        1,
+      ),
+    );
     assert.notEqual(Number(await succeed("pid?emit=messages")), id);
   });
   assert.equal(await stop(), 0);
@@ -144,10 +170,25 @@ test("executables that go wrong", async (t) => {
 });
 
 test("stages that hang", { concurrency: true }, async (t) => {
-  const hang = (...expected) => async (t) => (await failingServer(t, ["--stage-timeout", "4"])).fails(...expected);
+  const hang =
+    (...expected) =>
+    async (t) =>
+      (await failingServer(t, ["--stage-timeout", "4"])).fails(...expected);
   await Promise.all([
-    t.test("a loop, with its line", hang("loops.js", common("while (Date.now()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);"), 503, /stage-timeout/, /loops\.js:3:/)),
-    t.test("a long wait", hang("waits.js", common("await new Promise((end) => setTimeout(end, 60000));"), 503, /stage-timeout/)),
+    t.test(
+      "a loop, with its line",
+      hang(
+        "loops.js",
+        common("while (Date.now()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);"),
+        503,
+        /stage-timeout/,
+        /loops\.js:3:/,
+      ),
+    ),
+    t.test(
+      "a long wait",
+      hang("waits.js", common("await new Promise((end) => setTimeout(end, 60000));"), 503, /stage-timeout/),
+    ),
     t.test("an executable", hang("sleeps", shell("sleep 60"), 503, /stage-timeout/)),
   ]);
 });
@@ -157,14 +198,20 @@ test("a client that leaves, and Ctrl-C, end the stage's processes", async (t) =>
   const started = join(server.mark, "started");
   server.write("slow", shell('touch "$MARK/started"; sleep 60'));
   const leaving = new AbortController();
-  const request = fetch(`${server.url}/hop/slow`, { method: "POST", body: factorial, signal: leaving.signal });
+  const request = fetch(`${server.url}/hop/slow`, {
+    method: "POST",
+    body: factorial,
+    signal: leaving.signal,
+  });
   await eventually(() => assert.ok(existsSync(started)));
   leaving.abort();
   await assert.rejects(request);
   await eventually(() => assert.deepEqual(markedProcesses(server.mark), [String(server.child.pid)]));
 
   const mark = scratchFolder();
-  const child = spawn(binary, ["run", "slow", "-", "--stages", server.folder], { env: { ...process.env, MARK: mark } });
+  const child = spawn(binary, ["run", "slow", "-", "--stages", server.folder], {
+    env: { ...process.env, MARK: mark },
+  });
   child.stdin.end("1;");
   await eventually(() => assert.ok(existsSync(join(mark, "started"))));
   child.kill("SIGINT");
@@ -193,7 +240,10 @@ test("children inherit neither the token nor a descriptor", async (t) => {
 test("--keep-failures gives a command that fails in the same way", async (t) => {
   const server = await serveStages(["--keep-failures", scratchFolder()]);
   t.after(server.stop);
-  server.write("picky.js", "module.exports = ({ file, options }) => { throw new Error(`${file} ${options.a}`); };");
+  server.write(
+    "picky.js",
+    "module.exports = ({ file, options }) => { throw new Error(`${file} ${options.a}`); };",
+  );
   const { text } = await server.post("picky;a=it's", factorial);
   const env = { ...process.env, PATH: `${dirname(binary)}:${process.env.PATH}` };
   assert.throws(
@@ -206,7 +256,8 @@ test("Node is needed only by a stage in JavaScript", () => {
   const folder = scratchFolder();
   writeStage(folder, "script.js", "module.exports = () => {};");
   writeStage(folder, "command", "#!/bin/sh\n");
-  const attempt = (name) => hopstage(["run", name, "-", "--stages", folder], { input: "1;", env: { PATH: folder } });
+  const attempt = (name) =>
+    hopstage(["run", name, "-", "--stages", folder], { input: "1;", env: { PATH: folder } });
   assert.equal(attempt("command").stdout, "1;\n");
   assert.match(attempt("script").stderr, /cannot run node.*Install Node/s);
 });

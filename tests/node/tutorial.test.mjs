@@ -28,7 +28,10 @@ test("the tutorial's commands print what it shows", async (t) => {
       const bridge = readFileSync(join(cwd, /,(\w+\.hop) /.exec(commands)[1]), "utf8");
       assert.ok(bridge.includes(String(server.port)));
       const path = /"(\/hop\/[^"]+)"/.exec(bridge)[1];
-      const response = await fetch(server.url + path, { method: "POST", body: capture("3.7/graph-syntax/operators") });
+      const response = await fetch(server.url + path, {
+        method: "POST",
+        body: capture("3.7/graph-syntax/numbers"),
+      });
       assert.ok((await response.json()).new.includes("J2SBinary"));
     } else {
       const script = commands.replaceAll("8888", server?.port);
@@ -59,9 +62,21 @@ test("the declarations accept the examples and catch slips", () => {
     };`;
   writeFileSync(join(folder, "slips.mjs"), slips);
   for (const release of ["3.3", "3.7"]) {
-    writeFileSync(join(folder, "hopc.d.ts"), `${hopstage(["types", "--release", release]).stdout}
-      declare const console: { log(text: string): void };`);
-    const compilerOptions = { checkJs: true, strict: true, noEmit: true, module: "preserve", target: "es2022", lib: ["es2022"], types: [], skipDefaultLibCheck: true };
+    writeFileSync(
+      join(folder, "hopc.d.ts"),
+      `${hopstage(["types", "--release", release]).stdout}
+      declare const console: { log(text: string): void };`,
+    );
+    const compilerOptions = {
+      checkJs: true,
+      strict: true,
+      noEmit: true,
+      module: "preserve",
+      target: "es2022",
+      lib: ["es2022"],
+      types: [],
+      skipDefaultLibCheck: true,
+    };
     writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
     succeed(join(root, "tests/node_modules/.bin/tsc"), ["--project", folder]);
   }
@@ -72,11 +87,16 @@ test("the C++ example builds against the installed package, and matches its twin
   const folder = scratchFolder();
   cpSync(join(root, "docs/examples/cpp"), join(folder, "project"), { recursive: true });
   succeed("cmake", ["--install", dirname(binary), "--prefix", join(folder, "prefix")]);
-  succeed("cmake", ["-S", "project", "-B", "build", "-G", "Ninja", `-DCMAKE_PREFIX_PATH=${folder}/prefix`], { cwd: folder });
+  succeed("cmake", ["-S", "project", "-B", "build", "-G", "Ninja", `-DCMAKE_PREFIX_PATH=${folder}/prefix`], {
+    cwd: folder,
+  });
   succeed("cmake", ["--build", "build"], { cwd: folder });
   const mine = (...args) => succeed(join(folder, "build/my-hopstage"), args);
   assert.match(mine("stages"), /^identity .*^multiply-to-add /ms);
   const request = join(captures, "3.7/graph-symbol/factorial.request");
   assert.match(mine("run", "multiply-to-add", request), /"op",\{"sym":"\+"\}/);
-  assert.equal(mine("run", "multiply-to-add", request), run("multiply-to-add", request, { args: ["--stages", examples] }));
+  assert.equal(
+    mine("run", "multiply-to-add", request),
+    run("multiply-to-add", request, { args: ["--stages", examples] }),
+  );
 });

@@ -20,7 +20,11 @@ export async function serveStages(args = [], options = {}, folder = scratchFolde
   const server = await serve(["--stages", folder, ...args], options);
   /** Gives { status, text }. */
   const post = async (path, body = "1;\n") => {
-    const response = await fetch(`${server.url}/hop/${path}`, { method: "POST", body, headers: options.headers });
+    const response = await fetch(`${server.url}/hop/${path}`, {
+      method: "POST",
+      body,
+      headers: options.headers,
+    });
     return { status: response.status, text: await response.text() };
   };
   const succeed = async (path, body) => {

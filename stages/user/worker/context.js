@@ -71,9 +71,13 @@ function templatesFor(graph) {
   /** @param {string} form */
   const tagOf = (form) => (/** @type {unknown} */ at) => {
     const { node } = graph.requireCell(at, `${form}(at)\`...\``);
-    return (/** @type {TemplateStringsArray} */ parts, /** @type {unknown[]} */ ...fillings) => {
+    return (
+      /** @type {TemplateStringsArray | string} */ parts,
+      /** @type {unknown[]} */ ...fillings
+    ) => {
       fillings.forEach(checkFilling);
-      const text = parts.raw.reduce((before, part, index) => `${before}$_${index - 1}${part}`);
+      const raw = typeof parts === "string" ? [parts] : parts.raw;
+      const text = raw.reduce((before, part, index) => `${before}$_${index - 1}${part}`);
       // The first use looks at the whole program, and later ones only at their fillings.
       const changes = used.has(text) ? Changes.RECENT : Changes.ALL;
       used.add(text);
