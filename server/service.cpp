@@ -196,6 +196,11 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
   run->reply_bytes = response.body.size();
   run->request_is_tree = is_request(request.body, job.body_type);
   run->request = std::move(request.body);
+  if (run->from_page) {
+    // The page has its own text, and a report that it asked for by name is in this reply.
+    run->request = Buffer();
+    if (!run->emit.empty()) run->outcome.reports.clear();
+  }
   (run->from_page ? page_runs_ : runs_).keep(run);
 
   response.headers.push_back({"Hopstage-Run", run->id});
@@ -237,7 +242,8 @@ HttpResponse Service::show_run(const HttpRequest& request, std::string_view path
   response.body_owner = run;
   if (part == "request") {
     if (run->request.size() != run->request_bytes) {
-      throw Error(404, "request-not-kept", "this request was too large to keep (--max-run-bytes)");
+      throw Error(404, "request-not-kept",
+                  "this request was not kept: the page sent it, or it was past --max-run-bytes");
     }
     if (run->request_is_tree) response.content_type = kJson;
     response.body = run->request.view();
