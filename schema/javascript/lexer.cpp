@@ -126,17 +126,18 @@ TokenKind Lexer::invalid(std::string_view problem) {
 
 TokenKind Lexer::read(Token& token) {
   for (;; ++at_) {
-    at_ = skip_run(source_, at_, Spaces());
+    if (peek() == ' ') ++at_;
     token.begin = at_;
     const unsigned char byte = peek();
     if (kAsciiNamePart[byte]) return is_digit(byte) ? read_number() : read_word(token);
     if (byte > ' ' && byte < 0x80 && byte != '\\') return read_punctuation(token);
     if (byte == '\n' || byte == '\r') {
       token.after_newline = true;
+      at_ = skip_run(source_, at_ + 1, Spaces()) - 1;
     } else if (byte == '\\' || byte >= 0x80) {
       if (!skip_unicode_space(token)) return read_unusual_word(token);
       --at_;
-    } else if (byte < '\t' || byte > '\f') {
+    } else if (byte != ' ' && (byte < '\t' || byte > '\f')) {
       return at_end() ? end : read_punctuation(token);
     }
   }

@@ -1,6 +1,6 @@
 #include "schema/javascript/parse/tree.hpp"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 namespace hopstage::parse {
 
@@ -15,7 +15,7 @@ Value Tree::place_name(std::string_view prefix, Offset at) const {
   constexpr std::size_t kLongestFile = 255;
   const std::string_view file = program_->file();
   fmt::memory_buffer name;
-  fmt::format_to(fmt::appender(name), "{}@{}:{}", prefix,
+  fmt::format_to(fmt::appender(name), FMT_COMPILE("{}@{}:{}"), prefix,
                  file.size() <= kLongestFile ? file : "source", at);
   return symbol({name.data(), name.size()});
 }

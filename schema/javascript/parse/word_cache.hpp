@@ -37,7 +37,7 @@ class WordCache {
     Value value;
   };
 
-  static constexpr unsigned kIndexBits = 8;
+  static constexpr unsigned kIndexBits = 9;
   // Sixteen full bytes, then sixteen empty ones.
   static constexpr std::array<std::uint8_t, 2 * sizeof(Text)> kMasks = {
       255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
