@@ -71,7 +71,7 @@ test("the text or the file's name decides between script and module", async () =
     const lines = graphLines(await printed(source, { emit: "json", file }));
     return /"sym":"(\w+)"/.exec(lines.find((line) => line.startsWith("J2SProgram.mode")))[1];
   };
-  const padding = "a();\n".repeat(5000);
+  const padding = "// Past 16 kB, the end of a file is looked at first.\n".repeat(400);
   for (const source of ["a(); export {}", "import.meta", "await a", "for await (a of b);", `${padding}export { };`]) {
     assert.equal(await modeOf(source), "strict", source.slice(-20));
   }
@@ -120,6 +120,13 @@ test("an error names the syntax, its line and column, and shows the line", async
     assert.ok(reply.startsWith(`error[${code}]`) && reply.includes(words), reply);
     assert.ok(reply.includes(`at test.js:1:${column}\n`), reply);
   }
+});
+
+test("the graph of a deep pattern grows with the source, not with depth times width", async () => {
+  const names = Array.from({ length: 500 }, (_, index) => `a${index}`);
+  const sizeAt = async (depth) =>
+    (await printed(`let ${"[".repeat(depth)}${names}${"]".repeat(depth)} = b`, { emit: "json" })).length;
+  assert.ok((await sizeAt(500)) < 3 * (await sizeAt(1)));
 });
 
 test("services are read in each of their forms", async () => {

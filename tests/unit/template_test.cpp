@@ -171,6 +171,8 @@ TEST_CASE("template: the program's declarations never capture its globals") {
   CHECK(appended(*intern_text("(class Map {})"), "new Map()").ends_with("new globalThis.Map();"));
   CHECK(appended(*intern_text("let require = 1, globalThis, JSON;"), "require(JSON)") ==
         "let require2 = 1, globalThis2, JSON; require(globalThis.JSON);");
+  CHECK(appended(*intern_text("var globalThis, JSON;"), "JSON") ==
+        "var globalThis2, JSON; globalThis.JSON;");
   CHECK(appended(*intern_text("var module = module || {};"), "module.id") ==
         "var module = module || {}; module.id;");
 }

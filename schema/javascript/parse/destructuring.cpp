@@ -56,16 +56,20 @@ class Flattener {
   void flatten_pattern(Node pattern, Node source, Value path, bool produced) {
     const Offset at = Tree::offset_of(pattern);
     const Node holder = declare(at, tree_.made_up_name("%tmp"), source);
+    // Each name's path spells out all the levels above it, so very deep ones start afresh.
+    constexpr std::size_t kDeepestPath = 16;
+    if (++depth_ > kDeepestPath) path = tree_.symbol("*");
     if (pattern.is(J2SObjInit)) {
       flatten_object(pattern, tree_.use(at, holder), path);
-      return;
+    } else {
+      // hopc indexes the value itself here, which is wrong for any iterable but an array.
+      if (!produced) {
+        const std::size_t size = pattern.children(Field::exprs).size();
+        holder.set(Field::val, producer(tree_, at, pattern, holder, source, size));
+      }
+      flatten_array(pattern, tree_.use(at, holder), path);
     }
-    // hopc indexes the value itself here, which is wrong for any iterable but an array.
-    if (!produced) {
-      const std::size_t size = pattern.children(Field::exprs).size();
-      holder.set(Field::val, producer(tree_, at, pattern, holder, source, size));
-    }
-    flatten_array(pattern, tree_.use(at, holder), path);
+    --depth_;
   }
 
   void flatten_default(Offset at, Node item, Node source, Value path) {
@@ -140,6 +144,7 @@ class Flattener {
   Binder binder_;
   Targets targets_;
   std::vector<Value>& out_;
+  std::size_t depth_ = 0;
 };
 
 // Appends `%obj = value` and what the pattern takes from it, and returns `%obj`.

@@ -73,8 +73,8 @@ void Surroundings::rename_hiders(Value name) {
     if (binding.name != text || binding.kind == BindingKind::global) continue;
     const bool at_top = binding.scope->kind == ScopeKind::program;
     // A script's own `var module` is the host's variable, not another.
-    const bool hides =
-        at_top ? binding.kind != BindingKind::var : placement_ == Placement::anywhere;
+    const bool is_hosts = at_top && binding.kind == BindingKind::var && belongs_to_module(text);
+    const bool hides = !is_hosts && (at_top || placement_ == Placement::anywhere);
     if (hides) hiders.push_back(binding.declaration());
   }
   for (const Node hider : hiders)
