@@ -1,16 +1,13 @@
 // Source in, as users meet it. Node says what a program means, and acorn what is JavaScript.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { runInNewContext } from "node:vm";
-import { filesIn, programs, seededRandom, serve } from "../support/hopstage.mjs";
+import { filesIn, programs, seededRandom } from "../support/hopstage.mjs";
+import { serveDuring } from "../support/http_client.mjs";
 import { acornAccepts, graphLines, postSource, roundTripFault } from "../support/source_round_trip.mjs";
 
-let server;
-before(async () => (server = await serve()));
-after(() => server.stop());
-
-async function printed(source, options) {
+async function printed(server, source, options) {
   const { status, text } = await postSource(server, source, options);
   assert.equal(status, 200, `${source}\n${text}`);
   return text;
@@ -54,21 +51,24 @@ const FOLLOWING_THE_LANGUAGE = [
   "var a = 1 <!-- hidden\n--> hidden too\na",
 ];
 
-test("where hopc's tree would be wrong, the program keeps its meaning", async () => {
+test("where hopc's tree would be wrong, the program keeps its meaning", async (t) => {
+  const server = await serveDuring(t);
   for (const source of FOLLOWING_THE_LANGUAGE) {
-    assert.equal(await valueOf(await printed(source)), await valueOf(source), source);
+    assert.equal(await valueOf(await printed(server, source)), await valueOf(source), source);
   }
 });
 
-test("the name of a default export is visible in its module", async () => {
+test("the name of a default export is visible in its module", async (t) => {
+  const server = await serveDuring(t);
   const source = "export const early = f(); export default function f() { return 1; }";
-  const module = await import(`data:text/javascript,${encodeURIComponent(await printed(source))}`);
+  const module = await import(`data:text/javascript,${encodeURIComponent(await printed(server, source))}`);
   assert.deepEqual([module.early, module.default.name], [1, "f"]);
 });
 
-test("the text or the file's name decides between script and module", async () => {
+test("the text or the file's name decides between script and module", async (t) => {
+  const server = await serveDuring(t);
   const modeOf = async (source, file) => {
-    const lines = graphLines(await printed(source, { emit: "json", file }));
+    const lines = graphLines(await printed(server, source, { emit: "json", file }));
     return /"sym":"(\w+)"/.exec(lines.find((line) => line.startsWith("J2SProgram.mode")))[1];
   };
   const padding = "// Past 16 kB, the end of a file is looked at first.\n".repeat(400);
@@ -82,16 +82,18 @@ test("the text or the file's name decides between script and module", async () =
   assert.match((await postSource(server, "with (a); export {}")).text, /strict mode has no `with`/);
 });
 
-test("a byte-order mark, a hashbang and other line ends give the same graph", async () => {
+test("a byte-order mark, a hashbang and other line ends give the same graph", async (t) => {
+  const server = await serveDuring(t);
   for (const file of filesIn(programs, ".js")) {
     const source = readFileSync(file, "utf8");
-    const wanted = graphLines(await printed(source, { emit: "json" }));
+    const wanted = graphLines(await printed(server, source, { emit: "json" }));
     const saved = `\uFEFF#!/usr/bin/env node\n${source}`.replaceAll("\n", file.length % 2 ? "\r\n" : "\r");
-    assert.deepEqual(graphLines(await printed(saved, { emit: "json" })), wanted, file);
+    assert.deepEqual(graphLines(await printed(server, saved, { emit: "json" })), wanted, file);
   }
 });
 
-test("an error names the syntax, its line and column, and shows the line", async () => {
+test("an error names the syntax, its line and column, and shows the line", async (t) => {
+  const server = await serveDuring(t);
   const { status, text } = await postSource(server, "let é = 1;\r\nclass A { static { é; } }\r\n", { file: "a.js" });
   assert.equal(status, 422);
   assert.match(text, /^error\[unsupported-syntax\]: class static blocks .*\n {2}at a\.js:2:11\n.*class A \{ static/);
@@ -122,25 +124,28 @@ test("an error names the syntax, its line and column, and shows the line", async
   }
 });
 
-test("the graph of a deep pattern grows with the source, not with depth times width", async () => {
+test("the graph of a deep pattern grows with the source, not with depth times width", async (t) => {
+  const server = await serveDuring(t);
   const names = Array.from({ length: 500 }, (_, index) => `a${index}`);
   const sizeAt = async (depth) =>
-    (await printed(`let ${"[".repeat(depth)}${names}${"]".repeat(depth)} = b`, { emit: "json" })).length;
+    (await printed(server, `let ${"[".repeat(depth)}${names}${"]".repeat(depth)} = b`, { emit: "json" })).length;
   assert.ok((await sizeAt(500)) < 3 * (await sizeAt(1)));
 });
 
-test("services are read in each of their forms", async () => {
+test("services are read in each of their forms", async (t) => {
+  const server = await serveDuring(t);
   for (const source of ["service a(b) {}", "x = service(b, c) {};", "x = service a(b = 1) {};", "service a();"]) {
-    const graph = await printed(source, { emit: "json" });
+    const graph = await printed(server, source, { emit: "json" });
     assert.match(graph, /"class":"J2SSvc"/);
-    assert.deepEqual(graphLines(await printed(await printed(source), { emit: "json" })), graphLines(graph));
+    assert.deepEqual(graphLines(await printed(server, await printed(server, source), { emit: "json" })), graphLines(graph));
   }
   for (const source of ["service(a)\n{}", "class A extends service(b) {}", "new service(a)"]) {
-    assert.doesNotMatch(await printed(source, { emit: "json" }), /J2SSvc/);
+    assert.doesNotMatch(await printed(server, source, { emit: "json" }), /J2SSvc/);
   }
 });
 
-test("damaged programs are accepted just when acorn accepts them, and then survive printing", async () => {
+test("damaged programs are accepted just when acorn accepts them, and then survive printing", async (t) => {
+  const server = await serveDuring(t);
   const seeds = [
     "async function f ( a , { b = 1 } , ... c ) { for await ( const [ d ] of a ) await d ?. e ( ) ; }",
     "x = async ( a , [ b ] ) => a ? b ** - c : d ?? e , y = z => ( { } )",

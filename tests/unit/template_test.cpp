@@ -216,8 +216,8 @@ TEST_CASE("template: what cannot be built is refused") {
     CHECK(code("3.3/graph-syntax/empty", text) == "bad-template");
     CHECK(code("3.7/graph-syntax/empty", text) == "no error");
   }
-  for (const char* text :
-       {"this", "var a", "class A {}", "let [a] = b", "for (let a of b);", "break"}) {
+  for (const char* text : {"this", "var a", "class A {}", "let [a] = b", "(function ({}) {})",
+                           "for ([a] of b);", "for (let a of b);", "break"}) {
     INFO(text);
     CHECK(code("3.7/graph-symbol/empty", text) == "bad-template");
   }

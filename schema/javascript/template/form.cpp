@@ -59,6 +59,10 @@ bool declares_name(Node node) {
 
 Error bad_template(std::string message) { return {422, "bad-template", std::move(message)}; }
 
+bool is_pattern_step(Node node) {
+  return node.is(J2SDecl) && node.text(Field::id).starts_with("%tmp");
+}
+
 bool Form::holds_name(const ClassInfo& info, Field field) {
   if (field == Field::name) return info.is(J2SFun) || info.is(J2SClass);
   return field == Field::id && !info.is(J2SHopRef);

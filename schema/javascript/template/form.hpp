@@ -12,6 +12,9 @@ namespace hopstage::templates {
 
 Error bad_template(std::string message);
 
+// True for the `%tmp` that every pattern has.
+bool is_pattern_step(Node node);
+
 // Rewrites a parsed template as hopc's `loopexit` and `symbol` would. Its top-level declarations
 // go to the root's `decls`. Raises for syntax whose resolved form needs more than the snippet.
 void resolve_as_symbol_does(Program& program);

@@ -41,7 +41,7 @@ std::string_view beyond_hopc_3_3(Node node) {
   if (has_op(node, "?.") || has_op(node, "??")) return "`?.` or `??`";
   if (node.is(J2SNumber) && node.get(Field::val).is(Kind::big)) return "a BigInt";
   // 3.3 has these two, but in shapes of its own.
-  if (node.is(J2SDConsumer) || node.is(J2SDProducer)) return "a pattern";
+  if (is_pattern_step(node)) return "a pattern";
   return node.is(J2SClass) ? "a class" : "";
 }
 

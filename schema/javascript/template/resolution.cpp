@@ -43,7 +43,12 @@ class SymbolForm {
     const Node node = cursor.node();
     if (node.is(J2SClass)) refuse(node, "a class");
     if (node.is(J2SWith)) refuse(node, "`with`");
-    if (node.is(J2SDConsumer) || node.is(J2SDProducer)) refuse(node, "a pattern");
+    if (node.is(J2SVarDecls)) {
+      for (const Node declaration : node.children(Field::decls)) {
+        const bool holds_item = declaration.text(Field::id).starts_with("%i");
+        if (holds_item || is_pattern_step(declaration)) refuse(node, "a pattern");
+      }
+    }
     if (node.is(J2SFun) || node.is(J2SProgram)) functions_.push_back({node});
     if (node.is(J2SLoop) || node.is(J2SSwitch)) {
       const Node label = cursor.parent();
