@@ -232,6 +232,7 @@ TEST_CASE("template: what cannot be built is refused") {
   CHECK(filled("f($0, $1)", {1}) == "bad-template");
   CHECK(filled("f($0)", {statement}) == "bad-template");
   CHECK(filled("-$0", {list}) == "bad-template");
+  CHECK(filled("($0)++", {"text"}) == "bad-template");
   CHECK(filled("var $0", {1}) == "bad-template");
   CHECK(filled("f($0)", {Name{"a; b"}}) == "bad-template");
   CHECK(filled("$0 + $0", {expression(*program, "f()")}) == "bad-template");

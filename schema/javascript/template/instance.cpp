@@ -35,10 +35,21 @@ bool is_one_name(std::string_view text) {
          token.end == text.size();
 }
 
-// The fields that depend on what was spliced into a list, or that 3.3 never leaves empty.
+void require_assignable(Node target) {
+  while (target.is(J2SParen)) target = target.child(Field::expr);
+  const bool is_name = target.is(J2SRef) || target.is(J2SUnresolvedRef) || target.is(J2SWithRef);
+  if (is_name || target.is(J2SAccess) || target.is(J2SVarDecls)) return;
+  throw bad_template(
+      fmt::format("the template would assign to {}", describe(target.program(), target)))
+      .at(target.program().place(target));
+}
+
+// What depends on the fillings, and the one field that 3.3 never leaves empty.
 void complete(Node node) {
   Program& program = node.program();
-  if (node.is(J2SArray)) {
+  if (node.is(J2SAssig) || node.is(J2SForIn)) {
+    require_assignable(node.child(Field::lhs));
+  } else if (node.is(J2SArray)) {
     node.set(Field::len,
              program.integer(static_cast<std::int64_t>(node.list(Field::exprs).size())));
   } else if (node.is(J2SCall) || node.is(J2SNew)) {
@@ -73,6 +84,9 @@ Instance::Instance(Plan& plan, Program& program, Surroundings& surroundings, Val
   for (std::size_t index = 0; index < made_.size(); ++index) made_[index] = make(index);
   for (std::size_t index = 0; index < made_.size(); ++index) {
     if (plan.steps[index].info != nullptr) fill(made_[index], plan.steps[index]);
+  }
+  for (std::size_t index = 0; index < made_.size(); ++index) {
+    if (plan.steps[index].info != nullptr) complete(made_[index]);
   }
 }
 
@@ -155,7 +169,6 @@ void Instance::fill(Node node, const Plan::Step& step) const {
     }
     program_.slots(node.id())[setting.slot] = held;
   }
-  complete(node);
 }
 
 Node Instance::node(Value source) const {
