@@ -3,11 +3,21 @@
 #include <algorithm>
 
 #include "schema/text.hpp"
+#include "schema/wire/bytes.hpp"
 
 namespace hopstage {
 namespace {
 
-constexpr std::size_t kBlock = 64;
+// Goes to the next byte that may end a line or is not ASCII, or to within eight of the end.
+std::size_t skip_plain(std::string_view text, std::size_t index) {
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  for (; index + 8 <= text.size(); index += 8) {
+    const std::uint64_t word = wire::load8(&text[index]);
+    const std::uint64_t found = ((word - kEach * ('\r' + 1)) | word) & kEach * 0x80;
+    if (found != 0) return index + std::countr_zero(found) / 8;
+  }
+  return index;
+}
 
 bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
@@ -22,30 +32,24 @@ std::uint32_t count_units(std::string_view bytes) {
 }  // namespace
 
 LineIndex::LineIndex(std::string_view text) : text_(text), starts_{0} {
-  bool ascii = true;
-  for (std::size_t index = 0; index < text.size(); ++index) {
-    // As a signed byte, everything from 0x80 up is below '\r' too.
-    const auto byte = static_cast<signed char>(text[index]);
-    if (byte > '\r') continue;
-    const std::string_view rest = text.substr(index);
-    ascii = ascii && byte >= 0;
-    if (byte == '\n' || (byte == '\r' && !rest.starts_with("\r\n"))) {
-      starts_.push_back(index + 1);
-    } else if (rest.starts_with("\u2028") || rest.starts_with("\u2029")) {
-      starts_.push_back(index + 3);
+  std::uint32_t surplus = 0;
+  for (std::size_t index = skip_plain(text, 0); index < text.size();
+       index = skip_plain(text, index)) {
+    const std::size_t start = index;
+    const char32_t point = (text[index] & 0x80) == 0 ? text[index++] : next_code_point(text, index);
+    if (point == '\n' || point == 0x2028 || point == 0x2029 ||
+        (point == '\r' && !text.substr(index).starts_with('\n'))) {
+      starts_.push_back(index);
     }
-  }
-  if (ascii) return;
-  units_.push_back(0);
-  for (std::size_t block = 0; block < text.size(); block += kBlock) {
-    units_.push_back(units_.back() + count_units(text.substr(block, kBlock)));
+    if (index - start == 1) continue;
+    surplus += index - start - (point > 0xFFFF ? 2 : 1);
+    surpluses_.push_back({static_cast<std::uint32_t>(index), surplus});
   }
 }
 
 std::uint32_t LineIndex::units_before(std::size_t offset) const {
-  if (units_.empty()) return offset;
-  const std::size_t rest = offset % kBlock;
-  return units_[offset / kBlock] + count_units(text_.substr(offset - rest, rest));
+  const auto later = std::ranges::upper_bound(surpluses_, offset, {}, &Surplus::end);
+  return offset - (later == surpluses_.begin() ? 0 : later[-1].bytes);
 }
 
 LineIndex::Point LineIndex::point(std::size_t offset) const {

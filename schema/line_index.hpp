@@ -31,7 +31,12 @@ class LineIndex {
 
   std::string_view text_;
   std::vector<std::uint32_t> starts_;
-  std::vector<std::uint32_t> units_;  // before each block of bytes; empty if the text is ASCII
+  // Where each character of several bytes ends, and how many more bytes than units lie before.
+  struct Surplus {
+    std::uint32_t end;
+    std::uint32_t bytes;
+  };
+  std::vector<Surplus> surpluses_;
 };
 
 }  // namespace hopstage

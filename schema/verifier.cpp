@@ -50,7 +50,11 @@ Marks mark_tree(Program& program) {
           refuse("cycle", node, info.fields[slot],
                  fmt::format("holds {} that contains it", describe(program, child)));
         }
-        pending.push_back(child.payload());
+        if (Node(program, child.payload()).info().walked_slots.empty()) {
+          marks[child.payload()] = in_tree;
+        } else {
+          pending.push_back(child.payload());
+        }
       }
     }
     if (info.is(Class::J2SFun) || info.is(Class::J2SClass)) mark_named(node);
@@ -69,7 +73,10 @@ class FieldChecker {
 
   void check_node(Node node) {
     const std::vector<Wanted>& wanted = wanted_by(node.info());
-    for (std::size_t slot = 0; slot < wanted.size(); ++slot) check(node, slot, wanted[slot]);
+    const Value* const values = program_->slots(node.id());
+    for (std::size_t slot = 0; slot < wanted.size(); ++slot) {
+      if (!plainly_fits(values[slot], wanted[slot])) check(node, slot, wanted[slot]);
+    }
   }
 
   void check_slot(Node node, std::size_t slot) { check(node, slot, wanted_by(node.info())[slot]); }
@@ -145,6 +152,14 @@ class FieldChecker {
     return is_node_of(node, Class::J2SExpr) && !node.is(Class::J2SSequence) &&
            !node.is(Class::J2SBinary) && !node.is(Class::J2SCond) &&
            !node.is(Class::J2SLiteralValue);
+  }
+
+  // Decides most fields without a call.
+  bool plainly_fits(Value value, const Wanted& wanted) const {
+    if (value == Value()) return !wanted.required;
+    if (wanted.shape == Shape::position) return value.is(Kind::position);
+    if (wanted.shape == Shape::symbol) return value.is(Kind::symbol);
+    return wanted.shape == Shape::node && program_->node(value).is(wanted.of);
   }
 
   // What belongs there if the value does not; else empty.
