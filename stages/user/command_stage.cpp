@@ -14,13 +14,15 @@
 namespace hopstage {
 namespace {
 
-// The kernel misreads a `#!` line that was saved with a byte-order mark or CRLF.
+// The kernel misreads a `#!` line that was saved with a byte-order mark or a carriage return.
 std::vector<std::string> words_to_run(const std::string& file) {
   const std::string opening = opening_of(file);
-  std::string line = opening.substr(0, opening.find('\n'));
+  const std::size_t end = opening.find_first_of("\r\n");
+  const bool returned = end != std::string::npos && opening[end] == '\r';
+  std::string line = opening.substr(0, end);
   const bool marked = line.starts_with(kByteOrderMark);
   if (marked) line.erase(0, kByteOrderMark.size());
-  if (!line.starts_with("#!") || !(marked || line.ends_with('\r'))) return {file};
+  if (!line.starts_with("#!") || !(marked || returned)) return {file};
   line = boost::trim_copy(line.substr(2));
   const std::size_t gap = line.find_first_of(" \t");
   if (gap == std::string::npos) return {line, file};

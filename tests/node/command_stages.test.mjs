@@ -41,7 +41,8 @@ test("executable stages", async (t) => {
     const text = '#!/usr/bin/env python3\nimport sys\nprint("ran", file=sys.stderr)\n';
     write("marked", `\ufeff${text}`);
     write("crlf", text.replaceAll("\n", "\r\n"));
-    assert.equal(await succeed("marked+crlf?emit=messages"), "ran\nran\n");
+    write("cr", text.replaceAll("\n", "\r"));
+    assert.equal(await succeed("marked+crlf+cr?emit=messages"), "ran\nran\nran\n");
   });
 
   await t.test("what a stage reads fits /schema, and what hopstage refuses does not", async () => {

@@ -223,11 +223,12 @@ test("stages in JavaScript", async (t) => {
         const siblings = parentOf(node).nodes;
         if (node.expr.val === 1) siblings.splice(siblings.indexOf(node), 1);
         else if (node.expr.val === 2) siblings.unshift({ ...node, expr: new ast.J2SNull(node) });
-        else node.expr.val += 10;
+        else if (node.expr.val === 3) siblings.push({ ...node });
+        else return { ...node, expr: { ...node.expr, val: 14 } };
       };
       walker.walk(ast);
     }, "{ 1; 3; 2; 4; }");
-    assert.equal(text, "{ null; 13; 2; 14; }");
+    assert.equal(text, "{ null; 3; 2; 14; 3; }");
   });
 
   await t.test("parents stay right through edits", async () => {

@@ -39,4 +39,15 @@ class Cell {
   }
 }
 
-module.exports = { CELL, UNSENT, Cell };
+/**
+ * Scripts mostly go in order, so a long list is not searched from its start each time.
+ * @param {Cell} parent @param {unknown[]} list @param {Cell} child
+ */
+function indexIn(parent, list, child) {
+  let found = list.indexOf(child.node, parent.lastIndex);
+  if (found < 0) found = list.indexOf(child.node);
+  if (found >= 0) parent.lastIndex = found;
+  return found;
+}
+
+module.exports = { CELL, UNSENT, Cell, indexIn };

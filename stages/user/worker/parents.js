@@ -1,5 +1,6 @@
 // Finds a node's parent, and asks hopstage again only when an edit has made its answer wrong.
 "use strict";
+const { indexIn } = require("./cell.js");
 const { Changes } = require("./graph.js");
 const { Tag } = require("./heap.js");
 
@@ -12,12 +13,7 @@ const MOST_STEPS = 40;
 function holds(parent, child) {
   return parent.info.walked.some((slot) => {
     const value = parent.graph.read(parent, slot);
-    if (!Array.isArray(value)) return value === child.node;
-    // Scripts mostly ask in order, so a long list is not searched from its start each time.
-    let found = value.indexOf(child.node, parent.lastIndex);
-    if (found < 0) found = value.indexOf(child.node);
-    if (found >= 0) parent.lastIndex = found;
-    return found >= 0;
+    return Array.isArray(value) ? indexIn(parent, value, child) >= 0 : value === child.node;
   });
 }
 

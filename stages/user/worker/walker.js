@@ -1,6 +1,6 @@
 // Walks over children, with a stack of their own. Until a handler wants a node, it is only an id.
 "use strict";
-const { UNSENT } = require("./cell.js");
+const { UNSENT, indexIn } = require("./cell.js");
 const { Graph } = require("./graph.js");
 const { Tag } = require("./heap.js");
 const { describe } = require("./values.js");
@@ -9,6 +9,7 @@ const { describe } = require("./values.js");
  * @typedef {import("./cell.js").Cell} Cell
  * @typedef {import("./cell.js").NodeClass} NodeClass
  * @typedef {number | Cell} Reference
+ * @typedef {number | unknown[]} Items a word of the heap, or a copy of what the script holds
  */
 
 const NO_NODE = -1;
@@ -95,27 +96,28 @@ class Walk {
   }
 
   /**
-   * Reads the field afresh each time, as a handler may have changed it.
-   * @param {Reference} holder @param {number} slot @param {number} index
-   * @returns {Reference}
+   * A field as it is when the walk reaches it. Siblings that a handler adds are not walked, or one
+   * that adds a node of its own class would never end.
+   * @param {Reference} holder @param {number} slot
+   * @returns {Items}
    */
-  childAt(holder, slot, index) {
+  itemsIn(holder, slot) {
     const { graph } = this;
-    const cell = typeof holder === "number" ? graph.cells[holder] : holder;
-    const held = cell?.held?.[slot];
-    if (held !== undefined) {
-      if (!Array.isArray(held)) return index > 0 ? END : (graph.cellOf(held) ?? END);
-      return index < held.length ? (graph.cellOf(held[index]) ?? NO_NODE) : END;
-    }
+    const held = (typeof holder === "number" ? graph.cells[holder] : holder)?.held?.[slot];
+    if (held !== undefined) return Array.isArray(held) ? held.slice() : [held];
     const id = typeof holder === "number" ? holder : holder.id;
-    if (id === UNSENT) return END;
-    let word = graph.heap.words[graph.rows[id] + 1 + slot];
-    if ((word & 15) === Tag.LIST) {
-      if (index >= graph.heap.lengthOf(word)) return END;
-      word = graph.heap.itemOf(word, index);
-    } else if (index > 0) {
-      return END;
+    return id === UNSENT ? Tag.LIST : graph.heap.words[graph.rows[id] + 1 + slot];
+  }
+
+  /** @param {Items} items @param {number} index @returns {Reference} */
+  childAt(items, index) {
+    const { graph } = this;
+    if (typeof items !== "number") {
+      return index < items.length ? (graph.cellOf(items[index]) ?? NO_NODE) : END;
     }
+    const isList = (items & 15) === Tag.LIST;
+    if (index >= (isList ? graph.heap.lengthOf(items) : 1)) return END;
+    const word = isList ? graph.heap.itemOf(items, index) : items;
     return (word & 15) === Tag.NODE ? word >>> 4 : NO_NODE;
   }
 
@@ -134,74 +136,63 @@ class Walk {
   }
 
   /**
-   * Puts the result where the child is now, and gives the index to go on from: the handler may
-   * have added or removed siblings.
+   * Puts the result where the child is now: handlers may have added or removed siblings.
    * @param {Reference} holder @param {number} slot @param {number} index
    * @param {Cell} child @param {Cell} result
    */
-  settle(holder, slot, index, child, result) {
-    const now = this.childAt(holder, slot, index);
-    const unmoved = now === child || (now === child.id && now !== NO_NODE);
-    if (unmoved && result === child) return index + 1;
+  replace(holder, slot, index, child, result) {
     const cell = this.cell(holder);
     const value = this.graph.read(cell, slot);
-    if (!Array.isArray(value)) {
-      if (result !== child) this.graph.write(cell, slot, result.node);
-      return 1;
-    }
-    const found = unmoved ? index : value.indexOf(child.node);
-    if (found < 0) return index;
+    if (!Array.isArray(value)) return this.graph.write(cell, slot, result.node);
+    const found = value[index] === child.node ? index : indexIn(cell, value, child);
+    if (found < 0) return;
     value[found] = result.node;
     result.holder = cell;
-    return found + 1;
   }
 
   /** @param {Reference} start @param {unknown[]} extra */
   children(start, extra) {
-    /** Three entries for each level: a holder, its step and its index. @type {any[]} */
+    /** For each level above: its holder, step, items and index. @type {any[]} */
     const stack = [];
     let holder = start;
     let slots = this.classOf(holder).walked;
-    let step = 0;
-    let index = 0;
+    let step = -1;
+    /** @type {Items} */
+    let items = Tag.LIST;
+    let index = -1;
     for (;;) {
-      /** @type {Reference} */
-      let child;
-      if (step === slots.length) {
+      let child = this.childAt(items, ++index);
+      if (child === END) {
+        if (++step < slots.length) {
+          items = this.itemsIn(holder, slots[step]);
+          index = -1;
+          continue;
+        }
         if (stack.length === 0) return;
         child = holder;
         index = stack.pop();
+        items = stack.pop();
         step = stack.pop();
         holder = stack.pop();
         slots = this.classOf(holder).walked;
-      } else {
-        child = this.childAt(holder, slots[step], index);
-        if (child === END) {
-          step++;
-          index = 0;
-          continue;
-        }
-        if (child === NO_NODE || !this.reach(child)) {
-          if (child !== NO_NODE) this.share(holder, slots[step], index, child);
-          index++;
-          continue;
-        }
-        const info = this.classOf(child);
-        if (this.childrenFirst || !this.handlerFor(info)) {
-          stack.push(holder, step, index);
-          holder = child;
-          slots = info.walked;
-          step = index = 0;
-          continue;
-        }
+      } else if (child === NO_NODE) {
+        continue;
+      } else if (!this.reach(child)) {
+        this.share(holder, slots[step], index, child);
+        continue;
+      } else if (this.childrenFirst || !this.handlerFor(this.classOf(child))) {
+        stack.push(holder, step, items, index);
+        holder = child;
+        slots = this.classOf(child).walked;
+        items = Tag.LIST;
+        step = index = -1;
+        continue;
       }
       const handler = this.handlerFor(this.classOf(child));
-      if (handler) {
-        const cell = this.cell(child);
-        index = this.settle(holder, slots[step], index, cell, this.call(handler, cell, extra));
-      } else {
-        index++;
-      }
+      if (!handler) continue;
+      const cell = this.cell(child);
+      const result = this.call(handler, cell, extra);
+      if (result !== cell) this.replace(holder, slots[step], index, cell, result);
     }
   }
 
@@ -214,7 +205,7 @@ class Walk {
     if (this.replacements.size === 0 || !this.isOld(holder)) return;
     const cell = this.cell(child);
     const replacement = this.replacements.get(cell);
-    if (replacement) this.settle(holder, slot, index, cell, replacement);
+    if (replacement) this.replace(holder, slot, index, cell, replacement);
   }
 
   /** The node itself and then, unless a handler takes over, its children. @param {Cell} cell @param {unknown[]} extra */
