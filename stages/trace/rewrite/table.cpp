@@ -186,9 +186,18 @@ class TableWriter {
   std::uint32_t current_ = 0;
 };
 
-const Binding* certain_binding(const BindingTable& bindings, Node node) {
-  const Binding* binding = node.is(Class::J2SUnresolvedRef) ? bindings.binding_of(node) : nullptr;
-  return binding != nullptr && !binding->dynamic ? binding : nullptr;
+const Binding* binding_used(const BindingTable& bindings, Node node) {
+  return node.is(Class::J2SUnresolvedRef) ? bindings.binding_of(node) : nullptr;
+}
+
+// Past the limit it assumes so, which keeps the stage linear.
+bool is_under_with(const BindingTable& bindings, Node node) {
+  constexpr int kMostScopes = 200;
+  const Scope* scope = bindings.scope_of(node);
+  for (int step = 0; step < kMostScopes && scope != nullptr; ++step, scope = scope->parent) {
+    if (scope->kind == ScopeKind::with) break;
+  }
+  return scope != nullptr;
 }
 
 }  // namespace
@@ -206,13 +215,14 @@ Table write_table(Program& program, const Plan& plan, const BindingTable& bindin
 }
 
 bool is_global(const BindingTable& bindings, Node node) {
-  const Binding* binding = certain_binding(bindings, node);
-  return binding != nullptr && binding->kind == BindingKind::global;
+  const Binding* binding = binding_used(bindings, node);
+  return binding != nullptr && binding->kind == BindingKind::global && !binding->dynamic;
 }
 
 bool is_variable(const BindingTable& bindings, Node node) {
-  const Binding* binding = certain_binding(bindings, node);
-  return name_in(node) == "this" || (binding != nullptr && binding->kind != BindingKind::global);
+  const Binding* binding = binding_used(bindings, node);
+  if (binding == nullptr) return name_in(node) == "this";
+  return binding->kind != BindingKind::global && !(binding->dynamic && is_under_with(bindings, node));
 }
 
 bool is_static(const BindingTable& bindings, Node node) {

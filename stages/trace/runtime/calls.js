@@ -42,7 +42,7 @@ function createCalls(parts, isNewGenerator) {
 
   /** @param {number} site @param {any} subject @param {Frame} caller */
   function prepare(site, subject, caller) {
-    if (stack.top !== caller) stack.unwind(caller, UNKNOWN);
+    if (stack.top !== caller) stack.unwind(caller);
     const frame = stack.next();
     site += caller.firstSite;
     const flags = siteFlags[site];
@@ -124,9 +124,9 @@ function createCalls(parts, isNewGenerator) {
 
   /** Ends a call that no `leave` has ended. @param {any} result @param {Frame} caller */
   function finish(result, caller) {
-    if (stack.top.below !== caller) stack.unwind(caller.above || caller, UNKNOWN);
+    if (stack.top.below !== caller) stack.unwind(caller.above || caller);
     const frame = stack.top;
-    if (frame.flags & stack.RESUMABLE) return stack.unwind(caller, UNKNOWN);
+    if (frame.flags & stack.RESUMABLE) return stack.unwind(caller);
     if (frame.running === 0) {
       if (typeof result === "object" && isNewGenerator(result, frame)) return;
       if (frame.believed !== 0) stack.settle(frame);
@@ -146,10 +146,10 @@ function createCalls(parts, isNewGenerator) {
 
   /** @param {Frame} frame @param {number} outcome @param {any} value */
   function leaveRarely(frame, outcome, value) {
-    const thrown = outcome === 1 ? stack.encodeThrown(value) : UNKNOWN;
-    if (stack.top !== frame) stack.unwind(frame, thrown);
+    if (stack.top !== frame) stack.unwind(frame, outcome === 1, value);
     if (stack.showsObjects) stack.review(frame);
     if (outcome === 1) {
+      const thrown = stack.encodeThrown(value);
       log.end = log.putValue(log.put(log.begin(THROW), calls.raisedAt(frame, value)), thrown);
     } else if (outcome === 0) {
       log.end = log.begin(CLOSE);
@@ -311,7 +311,7 @@ function createCalls(parts, isNewGenerator) {
 
     /** @param {any} error @param {Frame} frame */
     caught: function (error, frame) {
-      if (stack.top !== frame) stack.unwind(frame, stack.encodeThrown(error));
+      if (stack.top !== frame) stack.unwind(frame, true, error);
     },
 
     calleeOf: calleeOf,

@@ -17,7 +17,6 @@ function createCoroutines(parts, calls) {
   const YIELD = 27;
   const PAUSE = 31;
   const RESUME = 35;
-  const UNKNOWN = 25;
   const log = parts.log;
   const stack = parts.stack;
   const functions = parts.functions;
@@ -53,7 +52,7 @@ function createCoroutines(parts, calls) {
   /** @param {Coroutine} coroutine @param {boolean} yields @param {any} [value] */
   function suspend(coroutine, yields, value) {
     const frame = at(coroutine);
-    if (stack.top !== frame) stack.unwind(frame, UNKNOWN);
+    if (stack.top !== frame) stack.unwind(frame);
     const code = yields ? stack.encode(value, frame.firstSite, null) : 0;
     log.end = yields ? log.putValue(log.begin(YIELD), code) : log.begin(PAUSE);
     stack.top = frame.below;

@@ -33,7 +33,6 @@ function createFrames(log, values, snapshots) {
   const THROW = 15;
   const CLOSE = 19;
   const PAUSE = 31;
-  const UNKNOWN = 25;
   /** The flag of a generator's or async function's frame. Sites' flags are in functions.js. */
   const RESUMABLE = 64;
   /** The objects passed to running calls, which are shown again when those end. @type {Known[]} */
@@ -74,17 +73,20 @@ function createFrames(log, values, snapshots) {
     if (frame.refused >= 0) believe(frame, 0);
   }
 
-  /** Closes every frame above this one. @param {Frame} frame @param {number} thrown a code */
-  function unwind(frame, thrown) {
+  /** Closes every frame above this one.
+   * @param {Frame} frame @param {boolean} [threw] @param {any} [error] */
+  function unwind(frame, threw, error) {
     if (stack.top.depth < frame.depth) {
       log.abandon();
       stack.top = frame;
     }
-    if (stack.top !== frame) snapshots.forget();
+    if (stack.top === frame) return;
+    snapshots.forget();
+    const thrown = threw ? encodeThrown(error) : 0;
     while (stack.top !== frame) {
       const top = stack.top;
       if (top.running === 0) settle(top);
-      if (thrown !== UNKNOWN) log.end = log.putValue(log.put(log.begin(THROW), 0), thrown);
+      if (threw) log.end = log.putValue(log.put(log.begin(THROW), 0), thrown);
       else log.end = log.begin(top.flags & RESUMABLE ? PAUSE : CLOSE);
       stack.top = top.below;
     }
@@ -107,6 +109,15 @@ function createFrames(log, values, snapshots) {
     return known.code;
   }
 
+  /** An error is shown at every level of detail. @param {any} error @returns {number} */
+  function encodeThrown(error) {
+    if (!stack.showsObjects && typeof error === "object" && error !== null) {
+      snapshots.forget();
+      snapshots.observe(values.meet(error));
+    }
+    return encode(error, 0, null);
+  }
+
   const ground = allocate(null);
   const stack = {
     RESUMABLE: RESUMABLE,
@@ -122,6 +133,7 @@ function createFrames(log, values, snapshots) {
     settle: settle,
     unwind: unwind,
     encode: encode,
+    encodeThrown: encodeThrown,
 
     /** The frame that the next call will have, not yet pushed. @returns {Frame} */
     next: function () {
@@ -138,15 +150,6 @@ function createFrames(log, values, snapshots) {
     review: function (frame) {
       if (stack.missesWrites) snapshots.forget();
       for (let i = frame.below.heldEnd; i < frame.heldEnd; i++) snapshots.observe(held[i]);
-    },
-
-    /** An error is shown at every level of detail. @param {any} error @returns {number} */
-    encodeThrown: function (error) {
-      if (!stack.showsObjects && typeof error === "object" && error !== null) {
-        snapshots.forget();
-        snapshots.observe(values.meet(error));
-      }
-      return encode(error, 0, null);
     },
   };
   return stack;

@@ -62,7 +62,6 @@ function createRecorder(shared, fs, first) {
   const THROW = 15;
   const UNCAUGHT = 43;
   const END = 47;
-  const UNKNOWN = 25;
   const parts = createParts(shared, fs, first);
   const log = parts.log;
   const stack = parts.stack;
@@ -78,12 +77,13 @@ function createRecorder(shared, fs, first) {
 
   /** @param {any} error @param {string} origin */
   function uncaught(error, origin) {
+    snapshots.forget();
     const thrown = stack.encodeThrown(error);
     // A module's top level has no `catch` of ours, so its frame is still open.
     while (stack.top !== stack.ground && origin !== "unhandledRejection") {
       const top = stack.top;
-      if (top.running === 0) stack.unwind(top.below, thrown);
-      else log.end = log.putValue(log.put(log.begin(THROW), calls.raisedAt(top, error)), thrown);
+      if (top.running === 0) stack.settle(top);
+      log.end = log.putValue(log.put(log.begin(THROW), calls.raisedAt(top, error)), thrown);
       stack.top = top.below;
     }
     log.end = log.putValue(log.begin(UNCAUGHT), thrown);
@@ -107,7 +107,7 @@ function createRecorder(shared, fs, first) {
 
   /** @param {any} object @param {number} position @param {Frame} frame */
   recorder.made = function (object, position, frame) {
-    if (stack.top !== frame) stack.unwind(frame, UNKNOWN);
+    if (stack.top !== frame) stack.unwind(frame);
     values.literal(object, position);
     return object;
   };
