@@ -32,6 +32,12 @@ bool is_choice(Node node) {
   return op == "OR" || op == "&&" || op == "??";
 }
 
+// These are to a string what `a[i]` is to an array, and a lexer would fill its trace with them.
+bool reads_character(Node callee) {
+  const auto name = callee.is(Class::J2SAccess) ? property_in(callee) : std::nullopt;
+  return name == "charCodeAt" || name == "charAt" || name == "codePointAt";
+}
+
 class Planner {
  public:
   Planner(Program& program, const Runtime& runtime, std::string_view trust, bool records_objects)
@@ -139,6 +145,7 @@ class Planner {
     }
     // A rest element is a call of `slice` that hopc made up.
     if (callee.is(Class::J2SHopRef) || cursor.parent().is(Class::J2SDConsumer)) return;
+    if (!is_new && reads_character(callee)) return;
     const bool is_tag = !arguments.empty() && is_hop_call(arguments[0], "js-template-raw");
     if (!is_framed() || is_tag || marks_[callee.id()].in_chain ||
         arguments.size() > kMostArguments) {

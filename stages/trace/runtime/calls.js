@@ -23,7 +23,8 @@ function createCalls(parts, isNewGenerator) {
   const FLUSHES = 8;
   const PRINTS = 16;
   const MAKES_PROXY = 32;
-  const MOST_ARGUMENTS = 100;
+  const MOST_ARGUMENTS = 1000;
+  const codes = new Uint32Array(MOST_ARGUMENTS);
   const log = parts.log;
   const stack = parts.stack;
   const inspector = parts.inspector;
@@ -52,18 +53,24 @@ function createCalls(parts, isNewGenerator) {
     }
     frame.site = site;
     frame.flags = flags;
-    frame.subject = subject;
     frame.running = frame.refused = 0;
     frame.believed = lastCallee[site];
-    frame.receiver = flags & HAS_RECEIVER ? encode(subject, site << 2, frame) : UNDEFINED;
+    if ((flags & HAS_RECEIVER) === 0) {
+      frame.receiver = UNDEFINED;
+    } else if (subject === caller.subject && caller.flags & HAS_RECEIVER && stack.showsObjects === false) {
+      frame.receiver = caller.receiver;
+    } else {
+      frame.receiver = encode(subject, site << 2, frame);
+    }
+    frame.subject = subject;
     return frame;
   }
 
   /** @param {number} site @param {Frame} frame @param {Frame} caller */
   function begin(site, frame, caller) {
-    if ((frame.flags & HAS_RECEIVER) === 0) return log.begin(site << 2);
-    if (frame.receiver === caller.receiver) return log.begin((site << 2) | 2);
-    return log.putValue(log.begin(site << 2), frame.receiver);
+    const isSame = frame.receiver === caller.receiver;
+    const at = log.begin((site << 2) | (isSame ? 2 : 0));
+    return isSame || (frame.flags & HAS_RECEIVER) === 0 ? at : log.putValue(at, frame.receiver);
   }
 
   /** @param {Frame} frame @param {number} end */
@@ -74,16 +81,22 @@ function createCalls(parts, isNewGenerator) {
     if (frame.flags & (FLUSHES | PRINTS)) output.before((frame.flags & FLUSHES) !== 0);
   }
 
-  /** @param {ArrayLike<any>} list @param {number} most @param {number} slot @param {Frame} frame */
-  function encodeList(list, most, slot, frame) {
-    const codes = [];
-    for (let i = 0; i < list.length && i < most; i++) codes[i] = encode(list[i], slot + i, frame);
-    return codes;
+  /** Adds to `codes`, which holds `count` so far, and gives the new count.
+   * @param {any[]} list @param {number} count @param {number} slot @param {Frame} frame */
+  function encodeList(list, count, slot, frame) {
+    for (let i = 0; i < list.length; i++) {
+      if (count === MOST_ARGUMENTS) {
+        codes[count - 1] = UNKNOWN;
+        break;
+      }
+      codes[count++] = encode(list[i], slot + i, frame);
+    }
+    return count;
   }
 
-  /** @param {number} at @param {number[]} codes */
-  function putList(at, codes) {
-    for (let i = 0; i < codes.length; i++) at = log.putValue(at, codes[i]);
+  /** @param {number} at @param {number} count */
+  function putList(at, count) {
+    for (let i = 0; i < count; i++) at = log.putValue(at, codes[i] | 0);
     return at;
   }
 
@@ -103,7 +116,9 @@ function createCalls(parts, isNewGenerator) {
   /** @param {Frame} frame @param {number} definition */
   function verifyClaim(frame, definition) {
     if (frame.refused === definition || frame.refused < 0) return false;
-    if (!functions.isCallee(definition, functions.sites[frame.site], calleeOf(frame))) {
+    const site = functions.sites[frame.site];
+    const forwards = typeof frame.subject === "function" && (site.name === "call" || site.name === "apply") && site.form === "method";
+    if (forwards || !functions.isCallee(definition, site, calleeOf(frame))) {
       frame.refused = definition;
       return false;
     }
@@ -115,11 +130,11 @@ function createCalls(parts, isNewGenerator) {
   /** Traced code is about to run, and no traced site called it. */
   function beforeCallback() {
     const top = stack.top;
+    if (top.running === 0) stack.settle(top);
+    if (stack.showsObjects === false) return;
+    if (top.running === 0) effects.apply(top, false);
     // A top level that threw stays on the stack, with any code running above it.
-    if (top === stack.ground || functions.definitions[top.running].kind === "module") snapshots.forget();
-    if (top.running !== 0) return;
-    stack.settle(top);
-    if (stack.showsObjects) effects.apply(top, false);
+    else if (top === stack.ground || functions.definitions[top.running].kind === "module") snapshots.forget();
   }
 
   /** Ends a call that no `leave` has ended. @param {any} result @param {Frame} caller */
@@ -214,8 +229,8 @@ function createCalls(parts, isNewGenerator) {
     /** @param {number} site @param {any} subject @param {any[]} list @param {Frame} caller */
     callList: function (site, subject, list, caller) {
       const frame = prepare(site, subject, caller);
-      const codes = encodeList(list, list.length, (frame.site << 2) + 1024, frame);
-      push(frame, putList(begin(site, frame, caller), codes));
+      const count = encodeList(list, 0, (frame.site << 2) + 1024, frame);
+      push(frame, putList(begin(site, frame, caller), count));
       calls.list = list;
       return list[0];
     },
@@ -223,9 +238,8 @@ function createCalls(parts, isNewGenerator) {
     /** @param {number} site @param {any} subject @param {any[]} list @param {Frame} caller */
     callSpread: function (site, subject, list, caller) {
       const frame = prepare(site, subject, caller);
-      const codes = encodeList(list, MOST_ARGUMENTS, (frame.site << 2) + 1024, frame);
-      if (list.length > MOST_ARGUMENTS) codes[MOST_ARGUMENTS] = UNKNOWN;
-      push(frame, putList(log.put(begin(site, frame, caller), codes.length), codes));
+      const count = encodeList(list, 0, (frame.site << 2) + 1024, frame);
+      push(frame, putList(log.put(begin(site, frame, caller), count), count));
       return list;
     },
 
@@ -257,7 +271,7 @@ function createCalls(parts, isNewGenerator) {
     /**
      * Enters a function that no traced site called.
      * @param {number} definition @param {any} self
-     * @param {ArrayLike<any>} named @param {ArrayLike<any>} [rest]
+     * @param {any[]} named @param {any[]} [rest]
      */
     enter: function (definition, self, named, rest) {
       beforeCallback();
@@ -265,14 +279,14 @@ function createCalls(parts, isNewGenerator) {
       const slot = definition * 7;
       const showsThis = functions.definitions[definition].this === true && self !== host;
       frame.receiver = showsThis ? encode(self, slot, frame) : UNDEFINED;
-      const codes = encodeList(named, MOST_ARGUMENTS, slot + 1, frame);
-      const more = rest === undefined ? [] : encodeList(rest, MOST_ARGUMENTS, slot + 4, frame);
+      let count = encodeList(named, 0, slot + 1, frame);
+      if (rest !== undefined) count = encodeList(rest, count, slot + 4, frame);
       frame.site = -1;
       frame.flags = 0;
       frame.running = definition;
       frame.firstSite = firstSite[definition];
       const at = log.putValue(log.put(log.begin(ENTER), definition), frame.receiver);
-      push(frame, putList(putList(log.put(at, codes.length + more.length), codes), more));
+      push(frame, putList(log.put(at, count), count));
       return frame;
     },
 
@@ -282,7 +296,7 @@ function createCalls(parts, isNewGenerator) {
      * @param {any} value @param {Frame} frame
      */
     leave: function (outcome, value, frame) {
-      if (outcome < 2 || stack.top !== frame || stack.showsObjects || frame.flags & CONSTRUCTS || frame.depth === 1) {
+      if (outcome < 2 || stack.top !== frame || stack.showsObjects === true || frame.flags & CONSTRUCTS || frame.depth === 1) {
         return leaveRarely(frame, outcome, value);
       }
       if (outcome & 1) {

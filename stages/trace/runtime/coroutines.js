@@ -104,7 +104,7 @@ function createCoroutines(parts, calls) {
 
     /** A generator's body starts. The parameters are those of `enter`.
      * @param {number} definition @param {any} self
-     * @param {ArrayLike<any>} named @param {ArrayLike<any>} [rest] */
+     * @param {any[]} named @param {any[]} [rest] */
     start: function (definition, self, named, rest) {
       const made = maker(definition);
       if (made === null) return adopt(calls.enter(definition, self, named, rest));

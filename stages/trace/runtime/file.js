@@ -69,6 +69,13 @@ function openTraceFile(fs, wanted, thread) {
     while (from < to) {
       // Over this many bytes the sums stay small integers.
       const stop = from + 2000 < to ? from + 2000 : to;
+      for (; from + 4 <= stop; from += 4) {
+        const a = (low + bytes[from]) | 0;
+        const b = (a + bytes[from + 1]) | 0;
+        const c = (b + bytes[from + 2]) | 0;
+        low = (c + bytes[from + 3]) | 0;
+        high = (high + a + b + c + low) | 0;
+      }
       for (; from < stop; from++) {
         low += bytes[from];
         high += low;

@@ -33,6 +33,9 @@ function createFrames(log, values, snapshots) {
   const THROW = 15;
   const CLOSE = 19;
   const PAUSE = 31;
+  const UNDEFINED = 1;
+  const FALSE = 9;
+  const TRUE = 13;
   /** The flag of a generator's or async function's frame. Sites' flags are in functions.js. */
   const RESUMABLE = 64;
   /** The objects passed to running calls, which are shown again when those end. @type {Known[]} */
@@ -97,12 +100,19 @@ function createFrames(log, values, snapshots) {
     if (typeof value === "number") {
       return (value & 0x1fffffff) === value && value !== 0 ? value << 1 : values.primitive(value);
     }
+    if (value === undefined) return UNDEFINED;
+    return value === false ? FALSE : value === true ? TRUE : encodeThing(value, slot, holder);
+  }
+
+  /** Apart, so that `encode` is small enough to be inlined.
+   * @param {any} value @param {number} slot @param {Frame | null} holder @returns {number} */
+  function encodeThing(value, slot, holder) {
     if (typeof value === "string") return values.stringAt(value, slot);
-    if (typeof value === "object" ? value === null : typeof value !== "function") {
+    if (value === null || (typeof value !== "object" && typeof value !== "function")) {
       return values.primitive(value);
     }
     const known = values.meetAt(value, slot);
-    if (stack.showsObjects) {
+    if (stack.showsObjects === true) {
       snapshots.observe(known);
       if (holder !== null) held[holder.heldEnd++] = known;
     }
@@ -138,8 +148,8 @@ function createFrames(log, values, snapshots) {
     /** The frame that the next call will have, not yet pushed. @returns {Frame} */
     next: function () {
       const top = stack.top;
-      const frame = top.above || (top.above = allocate(top));
-      if (stack.showsObjects) {
+      const frame = top.above !== null ? top.above : (top.above = allocate(top));
+      if (stack.showsObjects === true) {
         frame.heldEnd = top.heldEnd;
         if (stack.missesWrites) snapshots.forget();
       }

@@ -26,6 +26,31 @@ function createInspector(nativeToString, hostIsProxy) {
     return table;
   }
 
+  /**
+   * A table for very many objects. Where the engine has private fields it puts each entry on
+   * its key: the program cannot see them, and they cost a fraction of a large WeakMap's entries.
+   * @returns {{get(key: object): any, set(key: object, value: any): unknown}}
+   */
+  function stampTable() {
+    const others = weakTable();
+    try {
+      // As text, since Hop cannot compile it.
+      return Function("others", `
+        let next, refused = false;
+        class Stamp extends (class { constructor(key) { return key; } }) {
+          #value = next;
+          static get(key) { return #value in key ? key.#value : refused ? others.get(key) : undefined; }
+          static set(key, value) {
+            next = value;
+            try { new Stamp(key); } catch { others.set(key, value); refused = true; }
+          }
+        }
+        return Stamp;`)(others);
+    } catch (_noPrivateFields) {
+      return others;
+    }
+  }
+
   /** @param {any} object */
   function isProxy(object) {
     return hostIsProxy ? hostIsProxy(object) : seenProxies.get(object) === true;
@@ -57,6 +82,7 @@ function createInspector(nativeToString, hostIsProxy) {
     prototypeOf: prototypeOf,
     uncurry: uncurry,
     weakTable: weakTable,
+    stampTable: stampTable,
     isProxy: isProxy,
     isData: isData,
     peek: peek,

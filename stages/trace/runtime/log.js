@@ -22,6 +22,16 @@ function createLog(file, cap) {
 
   /** @param {number} at @param {number} number below 2^31 */
   function put(at, number) {
+    if (number > 16383) return putLong(at, number);
+    // Without a branch, which the processor could not predict.
+    const more = (127 - number) >>> 31;
+    bytes[at] = number | (more << 7);
+    bytes[at + 1] = number >> 7;
+    return (at + 1 + more) | 0;
+  }
+
+  /** @param {number} at @param {number} number */
+  function putLong(at, number) {
     while (number > 127) {
       bytes[at++] = number | 128;
       number >>= 7;
@@ -68,11 +78,10 @@ function createLog(file, cap) {
 
     /** Names a recent thing by its age, which is shorter. @param {number} at @param {number} code */
     putValue: function (at, code) {
-      if (code > 127 && (code & 3) === 1) {
-        const age = log.things - 1 - (code >> 2);
-        if (age < 2048) code = (age << 3) | 3;
-      }
-      return put(at, code);
+      const age = (log.things - 1 - (code >> 2)) | 0;
+      // All ones if it is a thing, its age is below 2048, and its number takes over a byte.
+      const byAge = ((((code & 3) ^ 1) - 1) & (age - 2048) & (127 - code)) >> 31;
+      return put(at, code ^ ((code ^ ((age << 3) | 3)) & byAge));
     },
 
     /** @param {number} at @param {string} text */

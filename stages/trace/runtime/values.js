@@ -32,7 +32,7 @@ function createValues(log, inspector, functions) {
   const tableGet = inspector.uncurry(Map.prototype.get);
   const tableSet = inspector.uncurry(Map.prototype.set);
 
-  const objects = inspector.weakTable();
+  const objects = inspector.stampTable();
   let primitives = new PrimitiveTable();
   let primitiveCount = 0;
   let latest = remember({}, UNKNOWN);
