@@ -23,6 +23,7 @@ function createCalls(parts, isNewGenerator) {
   const FLUSHES = 8;
   const PRINTS = 16;
   const MAKES_PROXY = 32;
+  const FORWARDS = 128;
   const MOST_ARGUMENTS = 1000;
   const codes = new Uint32Array(MOST_ARGUMENTS);
   const log = parts.log;
@@ -45,8 +46,8 @@ function createCalls(parts, isNewGenerator) {
   function prepare(site, subject, caller) {
     if (stack.top !== caller) stack.unwind(caller);
     const frame = stack.next();
-    site += caller.firstSite;
-    const flags = siteFlags[site];
+    site = (site + caller.firstSite) | 0;
+    const flags = siteFlags[site] | 0;
     if (flags & COMPUTED) {
       frame.key = subject.key;
       subject = subject.object;
@@ -54,7 +55,7 @@ function createCalls(parts, isNewGenerator) {
     frame.site = site;
     frame.flags = flags;
     frame.running = frame.refused = 0;
-    frame.believed = lastCallee[site];
+    frame.believed = lastCallee[site] | 0;
     if ((flags & HAS_RECEIVER) === 0) {
       frame.receiver = UNDEFINED;
     } else if (subject === caller.subject && caller.flags & HAS_RECEIVER && stack.showsObjects === false) {
@@ -62,7 +63,8 @@ function createCalls(parts, isNewGenerator) {
     } else {
       frame.receiver = encode(subject, site << 2, frame);
     }
-    frame.subject = subject;
+    // Storing a young object costs more than comparing it.
+    if (frame.subject !== subject) frame.subject = subject;
     return frame;
   }
 
@@ -116,9 +118,8 @@ function createCalls(parts, isNewGenerator) {
   /** @param {Frame} frame @param {number} definition */
   function verifyClaim(frame, definition) {
     if (frame.refused === definition || frame.refused < 0) return false;
-    const site = functions.sites[frame.site];
-    const forwards = typeof frame.subject === "function" && (site.name === "call" || site.name === "apply") && site.form === "method";
-    if (forwards || !functions.isCallee(definition, site, calleeOf(frame))) {
+    if (frame.flags & FORWARDS && typeof frame.subject === "function") return false;
+    if (!functions.isCallee(definition, functions.sites[frame.site], calleeOf(frame))) {
       frame.refused = definition;
       return false;
     }
@@ -171,7 +172,7 @@ function createCalls(parts, isNewGenerator) {
     } else if (frame.flags & CONSTRUCTS) {
       return; // Only the caller sees what `new` gives.
     } else {
-      const code = outcome & 1 ? 0 : encode(value, frame.firstSite * 5 + outcome, null);
+      const code = outcome & 1 ? 0 : encode(value, (frame.firstSite << 2) + outcome + 3000, null);
       const at = log.begin((((outcome >> 1) - 1) << 2) | 1);
       log.end = outcome & 1 ? at : log.putValue(at, code);
     }
@@ -258,7 +259,7 @@ function createCalls(parts, isNewGenerator) {
         frame.subject === (frame.flags & HAS_RECEIVER ? self : lastSubject[frame.site]);
       if (!isAsBefore && !verifyClaim(frame, definition)) return null;
       frame.running = definition;
-      frame.firstSite = firstSite[definition];
+      frame.firstSite = firstSite[definition] | 0;
       return frame;
     },
 
@@ -284,7 +285,7 @@ function createCalls(parts, isNewGenerator) {
       frame.site = -1;
       frame.flags = 0;
       frame.running = definition;
-      frame.firstSite = firstSite[definition];
+      frame.firstSite = firstSite[definition] | 0;
       const at = log.putValue(log.put(log.begin(ENTER), definition), frame.receiver);
       push(frame, putList(log.put(at, count), count));
       return frame;
@@ -302,7 +303,7 @@ function createCalls(parts, isNewGenerator) {
       if (outcome & 1) {
         log.end = log.begin((outcome << 1) - 5);
       } else {
-        const code = encode(value, frame.firstSite * 5 + outcome, null);
+        const code = encode(value, (frame.firstSite << 2) + outcome + 3000, null);
         log.end = log.putValue(log.begin((outcome << 1) - 3), code);
       }
       stack.top = frame.below;

@@ -42,7 +42,7 @@ function createCoroutines(parts, calls) {
     frame.site = -1;
     frame.flags = stack.RESUMABLE;
     frame.running = coroutine.definition;
-    frame.firstSite = functions.firstSite[coroutine.definition];
+    frame.firstSite = functions.firstSite[coroutine.definition] | 0;
     frame.receiver = coroutine.receiver;
     log.end = log.put(log.begin(RESUME), stack.calls - coroutine.number);
     frame.number = coroutine.number;

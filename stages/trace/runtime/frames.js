@@ -27,8 +27,9 @@
  * @param {ReturnType<typeof import("./log.js").createLog>} log
  * @param {ReturnType<typeof import("./values.js").createValues>} values
  * @param {ReturnType<typeof import("./snapshots.js").createSnapshots>} snapshots
+ * @param {number} mostSites
  */
-function createFrames(log, values, snapshots) {
+function createFrames(log, values, snapshots, mostSites) {
   const CALLEE = 7;
   const THROW = 15;
   const CLOSE = 19;
@@ -40,8 +41,8 @@ function createFrames(log, values, snapshots) {
   const RESUMABLE = 64;
   /** The objects passed to running calls, which are shown again when those end. @type {Known[]} */
   const held = [];
-  /** For each site, the definition that it called last. @type {number[]} */
-  const lastCallee = [];
+  /** For each site, the definition that it called last. */
+  const lastCallee = new Uint32Array(mostSites);
 
   /** @param {any} below @returns {Frame} */
   function allocate(below) {
@@ -111,11 +112,10 @@ function createFrames(log, values, snapshots) {
     if (value === null || (typeof value !== "object" && typeof value !== "function")) {
       return values.primitive(value);
     }
+    if (stack.showsObjects === false) return values.identityAt(value, slot);
     const known = values.meetAt(value, slot);
-    if (stack.showsObjects === true) {
-      snapshots.observe(known);
-      if (holder !== null) held[holder.heldEnd++] = known;
-    }
+    snapshots.observe(known);
+    if (holder !== null) held[holder.heldEnd++] = known;
     return known.code;
   }
 

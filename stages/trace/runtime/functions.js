@@ -10,18 +10,19 @@
 /** @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector */
 function createFunctions(inspector) {
   const MARKER = "hopstage:trace:";
+  const MOST_SITES = 1 << 20;
   const indexOf = inspector.uncurry(String.prototype.indexOf);
   const slice = inspector.uncurry(String.prototype.slice);
   /** Numbered from 1: 0 stands for code that was not traced. @type {Definition[]} */
   const definitions = [{ key: "", kind: "function", arity: 0, trusted: true }];
   const markers = [""];
-  const firstSite = [0];
   /** @type {{source: string, span: number[]}[]} */
   const written = [{ source: "", span: [] }];
   /** @type {Site[]} */
   const sites = [];
-  /** @type {number[]} */
-  const siteFlags = [];
+  // Of a fixed size, as the engine reads a constant typed array fastest. Unused pages cost nothing.
+  const firstSite = new Uint32Array(MOST_SITES);
+  const siteFlags = new Uint32Array(MOST_SITES);
   /** @type {Record<string, number>} */
   const generatorsByKey = Object.create(null);
   let anyGenerators = false;
@@ -45,6 +46,7 @@ function createFunctions(inspector) {
     const constructs = site.form === "new" || site.form === "super";
     const mayNotReturn = /^(kill|abort|wait|(exec|execFile|spawn|read)Sync)$/.test(site.name);
     const prints = site.on === "console" && /^(log|info|warn|error)$/.test(site.name);
+    const forwards = site.form === "method" && (site.name === "call" || site.name === "apply");
     const makesProxy = site.form === "new" && site.name === "Proxy";
     return (
       (hasReceiver ? 1 : 0) |
@@ -52,7 +54,8 @@ function createFunctions(inspector) {
       (constructs ? 4 : 0) |
       (mayNotReturn ? 8 : 0) |
       (prints ? 16 : 0) |
-      (makesProxy ? 32 : 0)
+      (makesProxy ? 32 : 0) |
+      (forwards ? 128 : 0)
     );
   }
 
@@ -79,6 +82,7 @@ function createFunctions(inspector) {
   }
 
   return {
+    MOST_SITES: MOST_SITES,
     definitions: definitions,
     firstSite: firstSite,
     sites: sites,

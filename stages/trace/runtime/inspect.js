@@ -3,9 +3,10 @@
 
 /**
  * @param {Function} nativeToString
- * @param {((object: unknown) => boolean) | undefined} hostIsProxy
+ * @param {Record<string, ((object: unknown) => boolean) | undefined>} types Node's `util.types`
  */
-function createInspector(nativeToString, hostIsProxy) {
+function createInspector(nativeToString, types) {
+  const hostIsProxy = types.isProxy;
   const describe = Object.getOwnPropertyDescriptor;
   const prototypeOf = Object.getPrototypeOf;
   const hasOwn = uncurry(Object.prototype.hasOwnProperty);
@@ -33,19 +34,24 @@ function createInspector(nativeToString, hostIsProxy) {
    */
   function stampTable() {
     const others = weakTable();
+    if (!types.isRegExp) return others;
     try {
       // As text, since Hop cannot compile it.
-      return Function("others", `
-        let next, refused = false;
+      return Function("others", "isRegExp", `
+        let next;
         class Stamp extends (class { constructor(key) { return key; } }) {
           #value = next;
-          static get(key) { return #value in key ? key.#value : refused ? others.get(key) : undefined; }
+          static get(key) { return #value in key ? key.#value : others.get(key); }
           static set(key, value) {
+            if (#value in key) return void (key.#value = value);
+            // A regular expression with a field of its own runs on the engine's slow path.
+            if (isRegExp(key)) return void others.set(key, value);
             next = value;
-            try { new Stamp(key); } catch { others.set(key, value); refused = true; }
+            try { new Stamp(key); } catch { others.set(key, value); }
+            next = undefined;
           }
         }
-        return Stamp;`)(others);
+        return Stamp;`)(others, types.isRegExp);
     } catch (_noPrivateFields) {
       return others;
     }

@@ -22,12 +22,14 @@ function createLog(file, cap) {
 
   /** @param {number} at @param {number} number below 2^31 */
   function put(at, number) {
-    if (number > 16383) return putLong(at, number);
-    // Without a branch, which the processor could not predict.
-    const more = (127 - number) >>> 31;
-    bytes[at] = number | (more << 7);
-    bytes[at + 1] = number >> 7;
-    return (at + 1 + more) | 0;
+    if (number > 0x1fffff) return putLong(at, number);
+    // Without branches, which the processor could not predict.
+    const second = (127 - number) >>> 31;
+    const third = (16383 - number) >>> 31;
+    bytes[at] = number | (second << 7);
+    bytes[at + 1] = (number >> 7) | (third << 7);
+    bytes[at + 2] = number >> 14;
+    return (at + 1 + second + third) | 0;
   }
 
   /** @param {number} at @param {number} number */
@@ -61,6 +63,12 @@ function createLog(file, cap) {
     log.end = CHUNK_HEADER;
   }
 
+  /** @param {number} head @returns {number} */
+  function beginRarely(head) {
+    if (log.end > FULL) flush();
+    return put(log.end, head);
+  }
+
   const log = {
     bytes: bytes,
     end: CHUNK_HEADER,
@@ -72,8 +80,10 @@ function createLog(file, cap) {
 
     /** Starts a record. @param {number} head */
     begin: function (head) {
-      if (log.end > FULL) flush();
-      return put(log.end, head);
+      const at = log.end;
+      if (at > FULL || head > 127) return beginRarely(head);
+      bytes[at] = head;
+      return (at + 1) | 0;
     },
 
     /** Names a recent thing by its age, which is shorter. @param {number} at @param {number} code */

@@ -40,11 +40,11 @@ function nodeModule(name) {
 function createParts(shared, fs, first) {
   const path = process.env.HOPSTAGE_TRACE || first.output;
   const log = createLog(openTraceFile(fs, path, nodeModule("worker_threads").threadId), first.cap);
-  const inspector = createInspector(shared.nativeToString, (nodeModule("util").types || {}).isProxy);
+  const inspector = createInspector(shared.nativeToString, nodeModule("util").types || {});
   const functions = createFunctions(inspector);
   const values = createValues(log, inspector, functions);
   const snapshots = createSnapshots(log, inspector, values, createShapes(inspector, values));
-  const stack = createFrames(log, values, snapshots);
+  const stack = createFrames(log, values, snapshots, functions.MOST_SITES);
   return {
     log: log,
     inspector: inspector,
@@ -143,8 +143,8 @@ function createRecorder(shared, fs, first) {
       const added = parse(traced.table).functions;
       log.module(traced.table, added[0].trusted ? "" : traced.source);
       parts.functions.add(traced.id, added, traced.source, parse(traced.spans));
-      const lastCallee = stack.lastCallee;
-      while (lastCallee.length < parts.functions.sites.length) lastCallee[lastCallee.length] = 0;
+      const size = parts.functions.sites.length + parts.functions.definitions.length;
+      if (size > parts.functions.MOST_SITES) log.abandon();
     }
     if (traced.objects) stack.showsObjects = true;
     else stack.missesWrites = true;

@@ -26,7 +26,11 @@ function createValues(log, inspector, functions) {
   const TRUE = 13;
   const UNKNOWN = 25;
   const SLOTS = 4096;
-  const MOST_STRINGS = 8192; // Hop 3.3's Map fails with many more.
+  const YOUNG = 256;
+  const STRING_SLOTS = 8192;
+  const LONGEST_KEPT = 1 << 17; // The cache keeps its strings alive.
+  const MOST_INTERNED = 8192;
+  const unitAt = inspector.uncurry(String.prototype.charCodeAt);
   const toText = String;
   const PrimitiveTable = Map;
   const tableGet = inspector.uncurry(Map.prototype.get);
@@ -40,9 +44,15 @@ function createValues(log, inspector, functions) {
   // A place in the program tends to see the same value again, so each has a slot in these caches.
   /** @type {Known[]} */
   const slotObjects = [];
+  /** @type {object[]} */
+  const slotIdentities = [];
+  const slotIdentityCodes = new Uint32Array(SLOTS);
   /** @type {string[]} */
   const slotStrings = [];
   const slotStringCodes = new Uint32Array(SLOTS);
+  /** @type {string[]} */
+  const recentStrings = [];
+  const recentStringCodes = new Uint32Array(STRING_SLOTS);
   const double = new Float64Array(1);
   const doubleWords = new Uint32Array(double.buffer);
   const recentDoubles = new Float64Array(256);
@@ -74,9 +84,9 @@ function createValues(log, inspector, functions) {
   /** @param {any} object @returns {Known | undefined} */
   function find(object) {
     if (latest.object === object) return latest;
-    const known = objects.get(object);
-    if (known !== undefined) latest = known;
-    return known;
+    const found = objects.get(object);
+    if (found === undefined) return undefined;
+    return (latest = typeof found === "number" ? remember(object, found) : found);
   }
 
   /** @param {any} object @returns {Known} */
@@ -106,15 +116,29 @@ function createValues(log, inspector, functions) {
     return code;
   }
 
-  /** @param {string | bigint | symbol} value @returns {number} */
+  /** A Map would hash the whole text, in a call out of JavaScript. @param {string} text */
+  function stringCode(text) {
+    const length = text.length;
+    let hash = length;
+    for (let i = 0; i < length; i = i === 7 && length > 16 ? length - 8 : i + 1) {
+      hash = (hash * 31 + unitAt(text, i)) & 0xffffff;
+    }
+    const slot = (hash ^ (hash >> 13)) & (STRING_SLOTS - 1);
+    if (recentStrings[slot] !== text) {
+      const code = define(log.putText(log.begin(STRING), text));
+      if (length > LONGEST_KEPT) return code;
+      recentStringCodes[slot] = code;
+      recentStrings[slot] = text;
+    }
+    return recentStringCodes[slot] | 0;
+  }
+
+  /** @param {bigint | symbol} value @returns {number} */
   function intern(value) {
     let code = tableGet(primitives, value);
     if (code !== undefined) return code;
-    const head = typeof value === "string" ? STRING : typeof value === "symbol" ? SYMBOL : BIGINT;
-    code = define(log.putText(log.begin(head), toText(value)));
-    // The table keeps its strings alive, so a long one counts for more.
-    primitiveCount += typeof value === "string" ? 1 + (value.length >> 12) : 1;
-    if (primitiveCount > MOST_STRINGS) {
+    code = define(log.putText(log.begin(typeof value === "symbol" ? SYMBOL : BIGINT), toText(value)));
+    if (++primitiveCount > MOST_INTERNED) {
       primitives = new PrimitiveTable();
       primitiveCount = 0;
     }
@@ -129,6 +153,7 @@ function createValues(log, inspector, functions) {
       if (value < 0 && (-value & 0x7ffffff) === -value) return ((-value - 1) << 3) | 7;
       return defineDouble(value);
     }
+    if (typeof value === "string") return stringCode(value);
     if (value === undefined) return UNDEFINED;
     if (value === false) return FALSE;
     if (value === true) return TRUE;
@@ -139,9 +164,11 @@ function createValues(log, inspector, functions) {
   const unknown = function () {};
   remember(unknown, UNKNOWN);
 
-  const emptyString = intern("");
+  const emptyString = (recentStringCodes[0] = define(log.putText(log.begin(STRING), "")));
+  for (let i = 0; i < STRING_SLOTS; i++) recentStrings[i] = "";
   for (let i = 0; i < SLOTS; i++) {
     slotObjects[i] = latest;
+    slotIdentities[i] = latest;
     slotStrings[i] = "";
     slotStringCodes[i] = emptyString;
   }
@@ -158,11 +185,31 @@ function createValues(log, inspector, functions) {
       return cached.object === object ? cached : (slotObjects[slot & (SLOTS - 1)] = meet(object));
     },
 
+    /** The code alone, which for a new object needs no `Known`.
+     * @param {any} object @param {number} slot @returns {number} */
+    identityAt: function (object, slot) {
+      slot &= SLOTS - 1;
+      if (slotIdentities[slot] === object) return slotIdentityCodes[slot] | 0;
+      let code = objects.get(object);
+      if (code === undefined && typeof object === "object") {
+        code = define(log.begin(OBJECT));
+        objects.set(object, code);
+      } else if (typeof code !== "number") {
+        code = meet(object).code;
+      }
+      // A young object is seldom seen here again, and the cache would keep it alive.
+      if (log.things - (code >> 2) > YOUNG) {
+        slotIdentities[slot] = object;
+        slotIdentityCodes[slot] = code;
+      }
+      return code;
+    },
+
     /** @param {string} text @param {number} slot */
     stringAt: function (text, slot) {
       slot &= SLOTS - 1;
       if (slotStrings[slot] !== text) {
-        slotStringCodes[slot] = intern(text);
+        slotStringCodes[slot] = stringCode(text);
         slotStrings[slot] = text;
       }
       return slotStringCodes[slot] | 0;
@@ -170,7 +217,7 @@ function createValues(log, inspector, functions) {
 
     /** @param {object} object just made by the literal at @param {number} position */
     literal: function (object, position) {
-      latest = remember(object, define(log.put(log.begin(LITERAL), position)));
+      objects.set(object, define(log.put(log.begin(LITERAL), position)));
     },
   };
 }
