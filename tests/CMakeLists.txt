@@ -4,7 +4,8 @@ if(HOPSTAGE_TESTS)
 
   file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp support/*.cpp)
   add_executable(hopstage_tests ${sources})
-  target_link_libraries(hopstage_tests PRIVATE hopstage_stages $<TARGET_NAME_IF_EXISTS:hopstage_server> doctest::doctest)
+  target_link_libraries(hopstage_tests PRIVATE hopstage_server doctest::doctest)
+  compile_by_folder(hopstage_tests)
   set_source_files_properties(support/fixtures.cpp PROPERTIES
                               COMPILE_DEFINITIONS HOPSTAGE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   # Tests spend longer compiling than running.
