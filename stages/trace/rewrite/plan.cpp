@@ -7,6 +7,7 @@
 #include "schema/javascript/print/rewritten_forms.hpp"
 #include "schema/text.hpp"
 #include "schema/walker.hpp"
+#include "stages/trace/rewrite/commonjs.hpp"
 #include "stages/trace/rewrite/naming.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
@@ -75,7 +76,8 @@ class Planner {
     bool prologue : 1;     // a statement that hopc made of a parameter
     bool in_chain : 1;     // a `?.` further left may cut it short
     bool has_effects : 1;  // a chain with a call in it, or a pattern that assigns to a property
-    bool left_alone : 1;   // the printer must find it as hopc made it
+    bool skipped : 1;
+    bool left_alone : 1;  // the printer must find it as hopc made it
   };
 
   PlannedFunction& function() { return plan_.functions[scopes_.back().function]; }
@@ -115,8 +117,9 @@ class Planner {
     const Node parent = cursor.parent();
     const bool never_runs = cursor.field() == Field::rhs &&
                             (parent.is(Class::J2SPostfix) || parent.is(Class::J2SPrefix));
-    if (never_runs || node.is(Class::J2STilde) || is_runtime(node)) {
-      marks_[node.id()].left_alone = true;
+    const bool reexports = scopes_.back().function == 0 && is_reexport(node);
+    if (never_runs || reexports || node.is(Class::J2STilde) || is_runtime(node)) {
+      marks_[node.id()].skipped = true;
       return cursor.skip_children();
     }
     const bool is_field =
@@ -146,6 +149,9 @@ class Planner {
     // A rest element is a call of `slice` that hopc made up.
     if (callee.is(Class::J2SHopRef) || cursor.parent().is(Class::J2SDConsumer)) return;
     if (!is_new && reads_character(callee)) return;
+    // `f() = 1` is an error only when it runs, which anything else in its place would not be.
+    const bool is_target = cursor.field() == Field::lhs && !cursor.parent().is(Class::J2SBinary);
+    if (is_target) return;
     const bool is_tag = !arguments.empty() && is_hop_call(arguments[0], "js-template-raw");
     if (!is_framed() || is_tag || marks_[callee.id()].in_chain ||
         arguments.size() > kMostArguments) {
@@ -187,6 +193,7 @@ class Planner {
         name_in(target.child(Field::obj)) == "super") {
       return plan_opaque(node);
     }
+    if (is_export_target(target)) return plan_opaque(node);
     plan(node, Action::write);
   }
 
@@ -266,6 +273,7 @@ class Planner {
   void plan_node(const Cursor& cursor) {
     const Node node = cursor.node();
     const std::string_view name = name_in(node);
+    if (marks_[node.id()].skipped || is_export_form(cursor, scopes_.back().function == 0)) return;
     if (name == "this" || name == "super") {
       // hopc's own `this` for an async body stands outside the frame.
       if (!is_hop_call(cursor.parent(), "js-spawn"))
@@ -280,7 +288,7 @@ class Planner {
       plan_write(cursor, without_parens(node.child(Field::lhs)));
     } else if (node.is(Class::J2SUnary) && node.text(Field::op) == "delete") {
       plan_write(cursor, without_parens(node.child(Field::expr)));
-    } else if (is_framed() && !marks_[node.id()].left_alone) {
+    } else if (is_framed()) {
       plan_framed(cursor);
     }
     follow_chain(cursor);

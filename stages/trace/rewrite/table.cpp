@@ -222,7 +222,8 @@ bool is_global(const BindingTable& bindings, Node node) {
 bool is_variable(const BindingTable& bindings, Node node) {
   const Binding* binding = binding_used(bindings, node);
   if (binding == nullptr) return name_in(node) == "this";
-  return binding->kind != BindingKind::global && !(binding->dynamic && is_under_with(bindings, node));
+  return binding->kind != BindingKind::global &&
+         !(binding->dynamic && is_under_with(bindings, node));
 }
 
 bool is_static(const BindingTable& bindings, Node node) {

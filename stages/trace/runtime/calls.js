@@ -56,13 +56,10 @@ function createCalls(parts, isNewGenerator) {
     frame.flags = flags;
     frame.running = frame.refused = 0;
     frame.believed = lastCallee[site] | 0;
-    if ((flags & HAS_RECEIVER) === 0) {
-      frame.receiver = UNDEFINED;
-    } else if (subject === caller.subject && caller.flags & HAS_RECEIVER && stack.showsObjects === false) {
-      frame.receiver = caller.receiver;
-    } else {
-      frame.receiver = encode(subject, site << 2, frame);
-    }
+    const mayBeSame = caller.flags & HAS_RECEIVER && stack.showsObjects === false;
+    if ((flags & HAS_RECEIVER) === 0) frame.receiver = UNDEFINED;
+    else if (mayBeSame && subject === caller.subject) frame.receiver = caller.receiver;
+    else frame.receiver = encode(subject, site << 2, frame);
     // Storing a young object costs more than comparing it.
     if (frame.subject !== subject) frame.subject = subject;
     return frame;
@@ -133,9 +130,10 @@ function createCalls(parts, isNewGenerator) {
     const top = stack.top;
     if (top.running === 0) stack.settle(top);
     if (stack.showsObjects === false) return;
-    if (top.running === 0) effects.apply(top, false);
+    if (top.running === 0) return effects.apply(top, false);
     // A top level that threw stays on the stack, with any code running above it.
-    else if (top === stack.ground || functions.definitions[top.running].kind === "module") snapshots.forget();
+    const isTopLevel = top === stack.ground || functions.definitions[top.running].kind === "module";
+    if (isTopLevel) snapshots.forget();
   }
 
   /** Ends a call that no `leave` has ended. @param {any} result @param {Frame} caller */
@@ -160,24 +158,11 @@ function createCalls(parts, isNewGenerator) {
     stack.top = caller;
   }
 
-  /** @param {Frame} frame @param {number} outcome @param {any} value */
-  function leaveRarely(frame, outcome, value) {
-    if (stack.top !== frame) stack.unwind(frame, outcome === 1, value);
-    if (stack.showsObjects) stack.review(frame);
-    if (outcome === 1) {
-      const thrown = stack.encodeThrown(value);
-      log.end = log.putValue(log.put(log.begin(THROW), calls.raisedAt(frame, value)), thrown);
-    } else if (outcome === 0) {
-      log.end = log.begin(CLOSE);
-    } else if (frame.flags & CONSTRUCTS) {
-      return; // Only the caller sees what `new` gives.
-    } else {
-      const code = outcome & 1 ? 0 : encode(value, (frame.firstSite << 2) + outcome + 3000, null);
-      const at = log.begin((((outcome >> 1) - 1) << 2) | 1);
-      log.end = outcome & 1 ? at : log.putValue(at, code);
-    }
-    stack.top = frame.below;
-    if (stack.top === stack.ground) output.idle();
+  /** @param {Frame} frame @param {boolean} threw @param {any} error */
+  function leaveAbruptly(frame, threw, error) {
+    const code = threw ? stack.encodeThrown(error) : 0;
+    const at = log.begin(threw ? THROW : CLOSE);
+    log.end = threw ? log.putValue(log.put(at, calls.raisedAt(frame, error)), code) : at;
   }
 
   const calls = {
@@ -297,16 +282,20 @@ function createCalls(parts, isNewGenerator) {
      * @param {any} value @param {Frame} frame
      */
     leave: function (outcome, value, frame) {
-      if (outcome < 2 || stack.top !== frame || stack.showsObjects === true || frame.flags & CONSTRUCTS || frame.depth === 1) {
-        return leaveRarely(frame, outcome, value);
-      }
-      if (outcome & 1) {
+      if (stack.top !== frame) stack.unwind(frame, outcome === 1, value);
+      if (stack.showsObjects === true) stack.review(frame);
+      if (outcome < 2) {
+        leaveAbruptly(frame, outcome === 1, value);
+      } else if (frame.flags & CONSTRUCTS) {
+        return; // Only the caller sees what `new` gives.
+      } else if (outcome & 1) {
         log.end = log.begin((outcome << 1) - 5);
       } else {
         const code = encode(value, (frame.firstSite << 2) + outcome + 3000, null);
         log.end = log.putValue(log.begin((outcome << 1) - 3), code);
       }
       stack.top = frame.below;
+      if (frame.depth === 1) output.idle();
     },
 
     /** @param {any} error about to be thrown at @param {number} position @param {Frame} frame */

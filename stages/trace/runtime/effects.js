@@ -27,14 +27,15 @@ function createEffects(inspector, functions, values, snapshots, held) {
       table[name] = effect;
     });
   }
-  declare(methods, NOTHING, "at concat entries every exec filter find findIndex flat flatMap forEach " +
-    "get getTime has includes indexOf join keys lastIndexOf map reduce reduceRight slice some " +
-    "test toString values create freeze from fromCharCode getPrototypeOf is isArray isInteger now");
+  declare(methods, NOTHING, "at concat entries every exec filter find findIndex flat flatMap get");
+  declare(methods, NOTHING, "forEach getTime has includes indexOf join keys lastIndexOf map some");
+  declare(methods, NOTHING, "reduce reduceRight slice test toString values create freeze from is");
+  declare(methods, NOTHING, "fromCharCode getPrototypeOf isArray isInteger now");
   declare(methods, LENGTH, "push pop");
   declare(methods, RECEIVER, "add clear delete fill reverse set shift sort splice unshift");
   declare(methods, AS_RECEIVER_DOES, "call apply");
-  declare(globals, NOTHING, "Array BigInt Boolean Date Error Map Number Object RangeError RegExp " +
-    "Set String Symbol SyntaxError TypeError isFinite isNaN parseFloat parseInt");
+  declare(globals, NOTHING, "Array BigInt Boolean Date Error Map Number Object RangeError RegExp");
+  declare(globals, NOTHING, "Set String Symbol SyntaxError TypeError isFinite isNaN parseFloat parseInt");
   Object.keys(globals).forEach(function (name) {
     if (host[name]) harmless.set(host[name], true);
   });

@@ -86,7 +86,8 @@ function createLog(file, cap) {
       return (at + 1) | 0;
     },
 
-    /** Names a recent thing by its age, which is shorter. @param {number} at @param {number} code */
+    /** Names a recent thing by its age, which is shorter.
+     * @param {number} at @param {number} code */
     putValue: function (at, code) {
       const age = (log.things - 1 - (code >> 2)) | 0;
       // All ones if it is a thing, its age is below 2048, and its number takes over a byte.

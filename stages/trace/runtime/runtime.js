@@ -163,7 +163,8 @@ function createRecorder(shared, fs, first) {
 /** @param {any} shared @param {any} fs @param {TracedModule} traced */
 function traceRuntime(shared, fs, traced) {
   // The name changes with the reports, as modules of two releases can meet in one process.
-  const recorder = shared.stages.trace1 || (shared.stages.trace1 = createRecorder(shared, fs, traced));
+  if (!shared.stages.trace1) shared.stages.trace1 = createRecorder(shared, fs, traced);
+  const recorder = shared.stages.trace1;
   return Object.create(recorder, { base: { value: recorder.add(traced) } });
 }
 

@@ -159,7 +159,8 @@ function createShapes(inspector, values) {
     if (host[entry[0]]) byPrototype.set(host[entry[0]].prototype, shape(entry[1], name, true));
   });
   ["Math", "JSON", "console", "process", "global"].forEach(function (name) {
-    if (host[name]) byObject.set(host[name], shape(OPAQUE, name, name !== "process" && name !== "global"));
+    const changesNothing = name !== "process" && name !== "global";
+    if (host[name]) byObject.set(host[name], shape(OPAQUE, name, changesNothing));
   });
 
   return {

@@ -82,11 +82,10 @@ function createSnapshots(log, inspector, values, shapes) {
   /** @param {Known} known @param {number} key @param {PropertyDescriptor} found */
   function setProperty(known, key, found) {
     const value = found.value;
-    if (typeof value === "function") return set(known, key, values.meet(value).code);
-    if (typeof value !== "object" || value === null) return set(known, key, values.primitive(value));
-    const child = values.meet(value);
-    observe(child);
-    return set(known, key, child.code);
+    const isThing = typeof value === "function" || (typeof value === "object" && value !== null);
+    const child = isThing ? values.meet(value) : undefined;
+    if (child !== undefined) observe(child);
+    set(known, key, child !== undefined ? child.code : values.primitive(value));
   }
 
   /** @param {Known} known an array whose length may have changed */
@@ -141,7 +140,7 @@ function createSnapshots(log, inspector, values, shapes) {
       } else if (kind === shapes.ARRAY && typeof key === "number" && (key & 0x1fffffff) === key) {
         const found = key < shapes.WIDTH ? inspector.describe(object, key) : undefined;
         if (key >= known.length && !known.shape.volatile) resized(known);
-        else if (found !== undefined && inspector.isData(found)) setProperty(known, key << 1, found);
+        else if (found && inspector.isData(found)) setProperty(known, key << 1, found);
         else if (key < shapes.WIDTH) reread(known);
       } else {
         reread(known);

@@ -137,7 +137,8 @@ function createValues(log, inspector, functions) {
   function intern(value) {
     let code = tableGet(primitives, value);
     if (code !== undefined) return code;
-    code = define(log.putText(log.begin(typeof value === "symbol" ? SYMBOL : BIGINT), toText(value)));
+    const head = typeof value === "symbol" ? SYMBOL : BIGINT;
+    code = define(log.putText(log.begin(head), toText(value)));
     if (++primitiveCount > MOST_INTERNED) {
       primitives = new PrimitiveTable();
       primitiveCount = 0;

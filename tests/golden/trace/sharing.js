@@ -1,0 +1,3 @@
+// hopc gives each of these operands two parents. Each must be recorded once.
+++find().count;
+find().count++;
