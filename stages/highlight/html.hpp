@@ -43,7 +43,8 @@ std::string counted(std::size_t count, std::string_view noun);
 std::string built_in_style();
 std::string_view built_in_script();
 
-void write_code(const Highlighting& text, const Excerpt& excerpt, const OuterLinks* links,
+// `page` is null for a fragment.
+void write_code(const Highlighting& text, const Excerpt& excerpt, const PageOptions* page,
                 Buffer& out);
 void write_frame(const PageParts& parts, const PageOptions& options, Buffer& out);
 void write_page(const Highlighting& text, const Excerpt& excerpt, const PageOptions& options,

@@ -105,10 +105,17 @@ std::array<Tag<32>, kAspectNames.size()> tags_for(std::string_view element) {
   return tags;
 }
 
+// Past its first lines, a page groups them so: see `.lines` in code.css.
+constexpr std::size_t kGroupSize = 200;
+
 class CodeWriter {
  public:
-  CodeWriter(const Highlighting& text, const Excerpt& excerpt, const OuterLinks* links, Buffer& out)
-      : text_(text), excerpt_(excerpt), links_(links), out_(out) {}
+  CodeWriter(const Highlighting& text, const Excerpt& excerpt, const PageOptions* page, Buffer& out)
+      : text_(text),
+        excerpt_(excerpt),
+        links_(page != nullptr ? page->links : nullptr),
+        out_(out),
+        groups_lines_(page != nullptr && excerpt.subject() == kNone) {}
 
   void write() {
     constexpr std::size_t kUsualGrowth = 8;
@@ -124,6 +131,7 @@ class CodeWriter {
       line_ = line;
     }
     if (in_line_) out_.append("</span>");
+    if (groups_lines_ && line_tag_.last_line() > kGroupSize) out_.append("</span>");
     out_.append("</code></pre>\n");
   }
 
@@ -154,6 +162,10 @@ class CodeWriter {
   void start_line() {
     if (std::exchange(in_line_, true)) return;
     if (line_tag_.last_line() == line_) return out_.append("<span class=\"line\">");
+    if (groups_lines_ && line_ % kGroupSize == 1 && line_ != 1) {
+      if (line_ > kGroupSize + 1) out_.append("</span>");
+      out_.append("<span class=\"lines\">");
+    }
     line_tag_.append_to(out_, line_);
   }
 
@@ -249,6 +261,7 @@ class CodeWriter {
   const Excerpt& excerpt_;
   const OuterLinks* links_;
   Buffer& out_;
+  bool groups_lines_;
   const std::array<Tag<32>, kAspectNames.size()> spans_ = tags_for("span");
   const std::array<Tag<32>, kAspectNames.size()> anchors_ = tags_for("a");
   LineTag line_tag_;
@@ -280,9 +293,9 @@ void append_fragment(Buffer& out, const Definition& definition) {
   out.append(rest);
 }
 
-void write_code(const Highlighting& text, const Excerpt& excerpt, const OuterLinks* links,
+void write_code(const Highlighting& text, const Excerpt& excerpt, const PageOptions* page,
                 Buffer& out) {
-  CodeWriter(text, excerpt, links, out).write();
+  CodeWriter(text, excerpt, page, out).write();
 }
 
 }  // namespace hopstage::highlight

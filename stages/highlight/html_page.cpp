@@ -141,7 +141,7 @@ void write_page(const Highlighting& text, const Excerpt& excerpt, const PageOpti
   const auto write_body = [&](Buffer& body) {
     OutlineWriter(text, excerpt, body).write();
     body.append("<main>");
-    write_code(text, excerpt, options.links, body);
+    write_code(text, excerpt, &options, body);
     body.append("</main>");
   };
   const std::string summary = excerpt.subject() != kNone

@@ -53,6 +53,20 @@ test("hovering marks a name's occurrences and shows its definition", () =>
     assert.deepEqual([await page.locator(".occurrence").count(), await page.isVisible(".card")], [0, false]);
   }));
 
+test("a long page scrolls to a definition that it has yet to lay out", () => {
+  const source = `far();${"\n".repeat(999)}// Leads far.\nfunction far() {}${"\n".repeat(500)}`;
+  writeFileSync(join(folder, "long.js"), source);
+  writeFileSync(join(folder, "long.html"), run("highlight", join(folder, "long.js"), { emit: "html" }));
+  return withPage(urlOf("long.html"), async (page) => {
+    assert.equal(await page.textContent("main code"), source);
+    await page.hover("#L1 .function");
+    assert.match(await page.innerText(".card"), /line 1001[^]*Leads far/);
+    await page.click("#L1 .function");
+    const { y } = await page.locator("#far").boundingBox();
+    assert.ok(y > 50 && y < page.viewportSize().height, `it is at ${y}`);
+  });
+});
+
 test("the theme follows the system, and the button switches it", async () => {
   const isDark = (page) => page.evaluate(`Number(/\\d+/.exec(getComputedStyle(document.body).backgroundColor)) < 128`);
   await withPage(urlOf("single.html"), async (page) => {

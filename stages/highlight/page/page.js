@@ -63,6 +63,15 @@
     return occurrencesByKey.get(keyOf(name)) ?? [];
   }
 
+  /**
+   * @param {Element} line
+   * @returns {Element | null | undefined}
+   */
+  function lineAbove(line) {
+    const above = line.previousElementSibling ?? line.parentElement?.previousElementSibling;
+    return above?.matches(".lines") ? above.lastElementChild : above;
+  }
+
   /** @param {Element} line */
   function isCommentLine(line) {
     const comment = line.querySelector(".comment")?.textContent?.trim();
@@ -75,8 +84,9 @@
    */
   function quote(line) {
     const comment = [];
-    let above = line.previousElementSibling;
-    for (; above && isCommentLine(above); above = above.previousElementSibling) comment.push(above);
+    for (let above = lineAbove(line); above && isCommentLine(above); above = lineAbove(above)) {
+      comment.push(above);
+    }
     const lines = [...comment.reverse().slice(0, MAX_COMMENT_LINES), line];
     const copy = element("pre", "hopstage", ...lines.map((shown) => shown.cloneNode(true)));
     copy.querySelectorAll("[data-line]").forEach((number) => number.remove());

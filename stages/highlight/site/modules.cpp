@@ -83,6 +83,7 @@ Module summarise(const Highlighting& text, const LineIndex& lines) {
     const Definition& definition = text.definitions[id];
     const bool outlined = is_outlined(text, definition);
     if (!outlined && definition.kind != Aspect::property) continue;
+    if (links.tokens.contains(definition.token)) continue;  // it is another file's
     const bool in_index = outlined && definition.parent == kNone;
     summary.listed.push_back({definition.anchor, fragment_for(definition), definition.kind,
                               line_at(text, lines, definition.token), in_index});

@@ -1,0 +1,70 @@
+// Source or a request goes through every report of highlight. The tokens must tile the source,
+// and an excerpt of source that parses must parse too.
+//
+// Seeds: tests/fixtures/highlight tests/fixtures/hopc/captures/3.3/graph-symbol tests/fixtures/hopc/programs
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "schema/intern.hpp"
+#include "schema/verifier.hpp"
+#include "stages/highlight/html.hpp"
+#include "stages/highlight/module_links.hpp"
+#include "stages/highlight/reports.hpp"
+
+namespace hopstage::highlight {
+namespace {
+
+std::string text_of(const Highlighting& text, const Excerpt& excerpt) {
+  std::string shown;
+  for_each_run(text, excerpt, [&](auto, std::string_view run, auto) { shown += run; });
+  return shown;
+}
+
+void write_all(Program& program, const Highlighting& text, const Excerpt& excerpt) {
+  Buffer out;
+  write_page(text, excerpt, {}, out);
+  write_ansi(text, excerpt, out);
+  write_tokens(text, excerpt, program.lines(), out);
+  write_definitions(text, excerpt, program.lines(), out);
+}
+
+void check_parses(const std::string& excerpt) {
+  Buffer body(excerpt);
+  Program program;
+  try {
+    intern(program, body, BodyType::javascript);
+  } catch (const Error& error) {
+    std::fprintf(stderr, "%s\n%s", excerpt.c_str(), error.text().c_str());
+    std::abort();
+  }
+}
+
+void check(std::string_view input) {
+  Buffer body(input);
+  Program program;
+  intern(program, body);
+  const Verifier refuses_cycles(program);
+  const Highlighting text = annotate(program);
+  if (text_of(text, Excerpt(text)) != text.source) std::abort();
+  write_all(program, text, Excerpt(text));
+  find_module_links(text);
+  if (text.definitions.empty()) return;
+  for (const bool with_dependencies : {false, true}) {
+    const Excerpt excerpt(text, input.size() % text.definitions.size(), with_dependencies);
+    write_all(program, text, excerpt);
+    if (program.dialect() == Dialect::source) check_parses(text_of(text, excerpt));
+  }
+}
+
+}  // namespace
+}  // namespace hopstage::highlight
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  try {
+    hopstage::highlight::check({data, size});
+  } catch (const hopstage::Error&) {
+    return 0;
+  }
+  return 0;
+}

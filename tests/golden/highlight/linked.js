@@ -1,0 +1,2 @@
+// Doubles.
+const twice = (n) => n * 2;
