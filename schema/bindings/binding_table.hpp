@@ -69,6 +69,7 @@ struct Use {
   // A J2SRef or J2SUnresolvedRef; the declaration that initialises it; or a J2SExport.
   Node node;
   const Scope* scope = nullptr;
+  Value loc;  // the node's, at hand without a visit to it
   Access access = Access::read;
   bool dynamic = false;  // a `with` or an `eval` may take the name at run time
 };
@@ -95,6 +96,11 @@ struct Binding {
   Node declaration() const { return declarations.empty() ? Node() : declarations.front(); }
 };
 
+struct WalkedNode {
+  NodeId node;
+  std::uint32_t depth;
+};
+
 // Made in one walk, in linear time. `this`, `super` and labels are not bindings.
 class BindingTable {
  public:
@@ -116,6 +122,8 @@ class BindingTable {
 
   const std::deque<Binding>& bindings() const { return bindings_; }
   const std::deque<Scope>& scopes() const { return scopes_; }  // the program's is first
+  // The tree without hopc's headers, parents first. Reading it is cheaper than a second walk.
+  const std::vector<WalkedNode>& walked() const { return walked_; }
 
  private:
   friend class Bindings;
@@ -129,6 +137,7 @@ class BindingTable {
   Program* program_;
   std::deque<Scope> scopes_;
   std::deque<Binding> bindings_;
+  std::vector<WalkedNode> walked_;
   std::vector<Node> declarations_;
   std::vector<Use> uses_;
   std::vector<const Scope*> scope_by_node_;

@@ -36,6 +36,8 @@ class Collector {
  public:
   explicit Collector(Program& program) : program_(program), parts_(program.node_count()) {
     found_.scope_by_node.resize(program.node_count());
+    found_.walked.reserve(program.node_count());
+    found_.declarations.reserve(program.node_count() / 4);
     found_.uses.reserve(program.node_count() / 2);
   }
 
@@ -114,6 +116,7 @@ class Collector {
     if (part == Part::field_value) open(ScopeKind::parameters, cursor.parent());
     if (depth_ == 0) enter_program(node);
     found_.scope_by_node[node.id()] = here_.scope;
+    found_.walked.push_back({node.id(), static_cast<std::uint32_t>(depth_)});
 
     const ClassInfo& info = node.info();
     if (info.is(Class::J2SExpr)) {
@@ -418,8 +421,9 @@ class Collector {
 
   bool use(Node node, Value name, Access access, By by) {
     if (!name.is(Kind::symbol) || here_.in_client) return false;
+    const Value loc = node.has(Field::loc) ? node.loc() : Value();
     found_.uses.push_back(
-        {node.id(), name, Value(), here_.in_copy ? Access::copy : access, by, here_.scope});
+        {node.id(), name, loc, Value(), here_.in_copy ? Access::copy : access, by, here_.scope});
     return true;
   }
 

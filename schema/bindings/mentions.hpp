@@ -31,6 +31,7 @@ struct UseMention {
 
   NodeId node;
   Value name;
+  Value loc;
   Value initial_value;  // for Access::initialise
   Access access;
   By by;
@@ -38,6 +39,7 @@ struct UseMention {
 };
 
 struct Mentions {
+  std::vector<WalkedNode> walked;
   std::deque<Scope> scopes;
   std::vector<const Scope*> scope_by_node;
   std::vector<DeclarationMention> declarations;

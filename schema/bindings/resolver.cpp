@@ -50,6 +50,7 @@ class Resolver {
     match_names();
     gather_declarations();
     gather_uses();
+    table_.walked_ = std::move(found_.walked);
     table_.scopes_ = std::move(found_.scopes);
     table_.scope_by_node_ = std::move(found_.scope_by_node);
   }
@@ -256,7 +257,7 @@ class Resolver {
       bool initialised = false;
       for (const std::uint32_t index : used[binding.index]) {
         const UseMention& mention = found_.uses[index];
-        all.push_back(record(mention, binding));
+        record(mention, binding, all.emplace_back());
         if (mention.access != Access::initialise) continue;
         if (std::exchange(initialised, true)) {
           binding.reassigned = true;
@@ -271,7 +272,7 @@ class Resolver {
     }
   }
 
-  Use record(const UseMention& mention, Binding& binding) {
+  void record(const UseMention& mention, Binding& binding, Use& use) {
     Binding*& meant = table_.binding_by_node_[mention.node];
     if (meant == nullptr) meant = &binding;
     if (meant != &binding) meant->entangled = binding.entangled = true;
@@ -286,7 +287,7 @@ class Resolver {
     binding.exported |= access == Access::exported;
     binding.reads += access == Access::read || access == Access::update ? 1 : 0;
     binding.writes += access == Access::write || access == Access::update ? 1 : 0;
-    return {node(mention.node), mention.scope, access, dynamic};
+    use = {node(mention.node), mention.scope, mention.loc, access, dynamic};
   }
 
   // hopc declares every name in a pattern alike; only the pattern's root knows better.

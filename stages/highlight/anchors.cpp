@@ -46,16 +46,11 @@ void assign_anchors(Highlighting& text) {
     std::string& anchor = definition.anchor;
     anchor.reserve(path.size() + 1 + definition.name.size());
     anchor.append(path).append(path.empty() ? "" : ".").append(definition.name);
-    // The key views the anchor of the first of its name, which never changes.
-    const auto known = namesakes.find(anchor);
-    if (known != namesakes.end()) {
-      anchor += '~' + std::to_string(++known->second);
-    } else if (is_line_anchor(anchor)) {
-      namesakes.emplace(definition.name, 2);
-      anchor += "~2";
-    } else {
-      namesakes.emplace(anchor, 1);
-    }
+    // A key views text that never changes: the anchor of the first of its name, or the source.
+    const auto [known, is_first] =
+        namesakes.try_emplace(path.empty() ? definition.name : std::string_view(anchor), 0);
+    known->second += is_first && is_line_anchor(anchor) ? 2 : 1;
+    if (known->second > 1) anchor += '~' + std::to_string(known->second);
   };
 
   // A parent may come later in the source, as a hoisted function does.

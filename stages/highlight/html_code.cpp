@@ -56,11 +56,12 @@ class Tag {
   Tag() = default;
   explicit Tag(std::string_view text) : size_(text.copy(bytes_.data(), kRoom)) {}
 
-  void append_to(Buffer& out) const {
-    std::memcpy(out.prepare(kRoom), bytes_.data(), kRoom);
+  char* append_to(Buffer& out) const {
+    char* const copy = out.prepare(kRoom);
+    std::memcpy(copy, bytes_.data(), kRoom);
     out.commit(size_);
+    return copy;
   }
-  char& operator[](std::size_t index) { return bytes_[index]; }
 
  private:
   std::array<char, kRoom> bytes_{};
@@ -71,9 +72,7 @@ class Tag {
 class LineTag {
  public:
   void append_to(Buffer& out, std::size_t line) {
-    if (std::exchange(line_, line) + 1 == line && line % 10 != 0 && line != 1) {
-      for (const std::size_t place : last_digits_) ++tag_[place];
-    } else {
+    if (std::exchange(line_, line) + 1 != line || line % 10 == 0 || line == 1) {
       const fmt::format_int number(line);
       text_.clear();
       for (std::size_t part = 0; part < kBefore.size(); ++part) {
@@ -82,7 +81,8 @@ class LineTag {
       }
       tag_ = Tag<96>(text_.append(R"("></a>)"));
     }
-    tag_.append_to(out);
+    char* const copy = tag_.append_to(out);
+    for (const std::size_t place : last_digits_) copy[place] = static_cast<char>('0' + line % 10);
   }
   std::size_t last_line() const { return line_; }
 
@@ -151,11 +151,21 @@ class CodeWriter {
          ++token) {
       const Range& range = text_.ranges[token];
       if (range.aspect == Aspect::symbol) continue;
-      write_text({text_.source.data() + at, range.begin - at}, Aspect::symbol);
+      write_plain({text_.source.data() + at, range.begin - at});
       write_token(token, range);
       at = range.end;
     }
     write_text(text_.source.substr(at, piece.end - at), Aspect::symbol);
+  }
+
+  // Most stretches between words are a few harmless bytes.
+  void write_plain(std::string_view text) {
+    const bool is_short = in_line_ && text.size() < wire::kLanes;
+    if (!is_short || (lanes_needing_care(text.data()) & ((1U << text.size()) - 1)) != 0) {
+      return write_text(text, Aspect::symbol);
+    }
+    std::memcpy(out_.prepare(wire::kLanes), text.data(), wire::kLanes);
+    out_.commit(text.size());
   }
 
   // Two pieces of an excerpt may come from one line, whose id must appear once.

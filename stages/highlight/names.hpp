@@ -23,11 +23,12 @@ struct Names {
   TokenFinder tokens;
   BindingTable bindings;
   std::vector<DefinitionId> by_binding;
+  std::vector<Value> declared_at;  // by definition, for variables: the position of that declaration
 };
 
 // Gives each variable a definition, and claims the tokens that declare and use it.
 void claim_variables(Names& names);
-// The one walk: members, labels, and which definition holds which.
+// Members, labels, and which definition holds which.
 void claim_structure(Names& names);
 // Fills `in_order`, and gives each definition its anchor.
 void assign_anchors(Highlighting& text);

@@ -1,9 +1,10 @@
-// The walk that finds what bindings leave out: members, private names and labels, and which
-// definition each stands in.
+// The pass over the tree that finds what bindings leave out: members, private names and labels, and
+// which definition each stands in.
 
 #include <algorithm>
+#include <unordered_map>
+#include <utility>
 
-#include "schema/walker.hpp"
 #include "stages/highlight/members.hpp"
 
 namespace hopstage::highlight {
@@ -15,13 +16,13 @@ class Structure {
       : names_(names), text_(names.text), members_(names), placed_(text_.definitions.size()) {}
 
   void run() {
-    for (Cursor cursor(names_.program.root()); cursor.next();) {
-      if (cursor.entering()) {
-        depth_ = cursor.depth();
-        enter(cursor.node(), cursor);
-      } else if (!saved_.empty() && saved_.back().depth == cursor.depth()) {
-        leave();
-      }
+    std::vector<NodeId> path;  // from the root to the current node
+    for (const WalkedNode& walked : names_.bindings.walked()) {
+      depth_ = walked.depth;
+      while (!saved_.empty() && saved_.back().depth >= depth_) leave();
+      if (path.size() == depth_) path.emplace_back();
+      path[depth_] = walked.node;
+      if (depth_ != 0) enter({names_.program, walked.node}, {names_.program, path[depth_ - 1]});
     }
     members_.link_uses();
     std::ranges::sort(text_.dependents, {}, &Dependent::token);
@@ -94,13 +95,13 @@ class Structure {
     return names_.tokens.spelling(name.loc(), text);
   }
 
-  void enter(Node node, Cursor& cursor) {
+  void enter(Node node, Node parent) {
     const ClassInfo& info = node.info();
     switch (info.kind) {
       case Class::J2SUnresolvedRef:
         return names_.bindings.binding_of(node) == nullptr ? enter_word(node) : void();
       case Class::J2SUndefined:
-        return cursor.field() != Field::thisargs ? enter_word(node) : void();
+        return !parent.is(Class::J2SCall) || parent.loc() != node.loc() ? enter_word(node) : void();
       case Class::J2SThis:
       case Class::J2SSuper:
       case Class::J2SYield:
@@ -122,13 +123,13 @@ class Structure {
     } else if (info.is(Class::J2SInit)) {
       enter_definition(node.optional(Field::lhs), node.optional(Field::rhs));
     } else if (info.is(Class::J2SAssig)) {
-      enter_assignment(node, cursor.parent());
+      enter_assignment(node, parent);
     } else if (info.is(Class::J2SFun)) {
-      enter_function(node, cursor.parent());
+      enter_function(node, parent);
     } else if (info.is(Class::J2SClass)) {
       enter_class(node);
     } else if (info.is(Class::J2SPropertyInit)) {
-      enter_member(node, cursor.parent());
+      enter_member(node, parent);
     }
   }
 
@@ -163,7 +164,13 @@ class Structure {
   }
 
   void enter_access(Node access) {
-    const TokenId token = word_of(access.optional(Field::field));
+    const Node field = access.optional(Field::field);
+    if (!field.is(Class::J2SString)) return;
+    // The lexer has dealt with `.name`, which leaves private names and the keys of patterns.
+    const std::string_view written =
+        text_.source.substr(std::min<std::size_t>(offset_of(field) - 1, text_.source.size()));
+    const TokenId token =
+        written.starts_with('.') && !written.starts_with(".#") ? kNone : word_of(field);
     if (token == kNone) return;
     mark_property(token, Aspect::property);
     if (text_.kind(token) != TokenKind::private_name) return;
@@ -193,8 +200,7 @@ class Structure {
     Definition& definition = text_.definitions[id];
     if (!placed_[id]) definition.parent = definition.container = here_.inside;
     placed_[id] = true;
-    const std::string_view name = names_.bindings.binding_of(declaration)->name;
-    return names_.tokens.declaring(declaration.loc(), name) == definition.token ? id : kNone;
+    return declaration.loc() == names_.declared_at[id] ? id : kNone;
   }
 
   void go_inside(DefinitionId definition, Node value, Owner this_owner = {}) {

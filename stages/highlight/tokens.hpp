@@ -23,11 +23,15 @@ class TokenFinder {
  private:
   bool spells(TokenId token, std::string_view name) const;
 
-  static constexpr std::size_t kBlockSize = 4;  // bytes
+  // Which of 64 bytes start a token, and how many tokens start before them.
+  struct Block {
+    std::uint64_t starts = 0;
+    TokenId earlier = 0;
+  };
 
   const Program& program_;
   const Highlighting& text_;
-  std::vector<TokenId> blocks_;  // the first token that starts in each
+  std::vector<Block> blocks_;
 };
 
 }  // namespace hopstage::highlight

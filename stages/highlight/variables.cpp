@@ -65,7 +65,7 @@ std::uint8_t flags_of(const Binding& binding) {
 void claim_undeclared(Names& names, const Binding& binding) {
   const bool known = binding.kind == BindingKind::arguments || is_known_global(binding.name);
   for (const Use& use : binding.uses) {
-    const TokenId token = names.tokens.spelling(use.node.loc(), binding.name);
+    const TokenId token = names.tokens.spelling(use.loc, binding.name);
     if (!is_name(names.text.kind(token))) continue;
     Range& range = names.text.ranges[token];
     range.aspect = known ? Aspect::builtin : Aspect::global;
@@ -82,8 +82,15 @@ void claim_declared(Names& names, const Binding& binding) {
     return holder != kNone && names.text.definitions[holder].token == token ? kNone : token;
   };
   TokenId site = kNone;
-  for (const Node declaration : binding.declarations) site = std::min(site, token_of(declaration));
+  Value declared_at;
+  for (const Node declaration : binding.declarations) {
+    const TokenId token = token_of(declaration);
+    if (token >= site) continue;
+    site = token;
+    declared_at = declaration.loc();
+  }
   if (site == kNone) return;
+  names.declared_at.push_back(declared_at);
 
   const DefinitionId definition =
       names.define(site, kind_of(names, binding, site), shape_of(names.text, binding, site));
@@ -99,9 +106,9 @@ void claim_declared(Names& names, const Binding& binding) {
     for (const Node declaration : binding.declarations) claim(token_of(declaration), false);
   }
   for (const Use& use : binding.uses) {
-    if (!use.node.is(Class::J2SExpr)) continue;
+    if (use.loc == declared_at || use.access == Access::exported) continue;
     // After `symbol`, a second declaration is an initialisation or an assignment at its position.
-    const Value position = use.node.loc();
+    const Value position = use.loc;
     const bool declares = use.access == Access::initialise || use.access == Access::write ||
                           use.access == Access::copy;
     claim(declares ? names.tokens.declaring(position, binding.name)
