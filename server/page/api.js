@@ -63,7 +63,7 @@ export function problemOf(error) {
 
 /** @param {Place} place */
 export function placeLabel({ file, offset, line, column }) {
-  if (line) return `${line}:${column}`;
+  if (line) return `${file}:${line}:${column}`;
   return offset === undefined ? "" : `${file}@${offset}`;
 }
 

@@ -78,7 +78,7 @@ export class CallTree {
   /** @param {Map<number, string>} answers */
   showAnswers(answers) {
     this.#answers = answers;
-    this.#tree.draw();
+    this.#tree.redraw();
   }
 
   /**

@@ -12,18 +12,24 @@ import { lastUpTo } from "./source_text.js";
  * @typedef {{from: number, to: number}} Span indices into a text
  */
 
-const LITERAL = /\b(?:string|regexp|comment)\b/;
+const LITERAL = /\b(?:string|regexp|comment|number)\b/;
 const NAME_PART = /[\p{ID_Continue}$#]/u;
 const OPERATOR_PART = /[-+*/%&|^<>=!?]/;
 
 /** Class names by number. There are a few hundred combinations at most. */
 const palette = [""];
 const numbers = new Map([["", 0]]);
+/** @type {Set<number>} those whose text is one token, whatever it holds */
+const literals = new Set();
 
 /** @param {string} className */
 function numberOf(className) {
-  if (!numbers.has(className)) numbers.set(className, palette.push(className) - 1);
-  return numbers.get(className) ?? 0;
+  let number = numbers.get(className);
+  if (number === undefined) {
+    numbers.set(className, (number = palette.push(className) - 1));
+    if (LITERAL.test(className)) literals.add(number);
+  }
+  return number;
 }
 
 export class Colours {
@@ -89,7 +95,7 @@ export class Colours {
   tokenAt(index) {
     const { text, paint } = this;
     const part = [NAME_PART, OPERATOR_PART].find((pattern) => pattern.test(text[index] ?? ""));
-    const byColour = LITERAL.test(this.classAt(index)) || this.classAt(index) === "number";
+    const byColour = literals.has(paint[index]);
     /** @param {number} at */
     const belongs = (at) => paint[at] === paint[index] && (byColour || part?.test(text[at]));
     let from = index;
@@ -106,12 +112,15 @@ export class Colours {
    * @returns {Span}
    */
   stretch(first, last) {
-    const { text } = this;
-    const end = this.tokenAt(last).to;
-    let to = first;
-    for (let open = 0; to < text.length && (to < end || open > 0); to++) {
-      const step = "([{".includes(text[to]) ? 1 : ")]}".includes(text[to]) ? -1 : 0;
-      if (step !== 0 && !LITERAL.test(this.classAt(to))) open = Math.max(0, open + step);
+    let to = this.tokenAt(last).to;
+    let open = 0;
+    const brackets = /[()[\]{}]/g;
+    brackets.lastIndex = first;
+    while (brackets.test(this.text) && (brackets.lastIndex <= to || open > 0)) {
+      const index = brackets.lastIndex - 1;
+      if (literals.has(this.paint[index])) continue;
+      open = "([{".includes(this.text[index]) ? open + 1 : Math.max(0, open - 1);
+      to = Math.max(to, index + 1);
     }
     return { from: first, to };
   }

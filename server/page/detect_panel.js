@@ -84,7 +84,7 @@ export class DetectPanel {
     const hadFocus = this.#host.contains(document.activeElement);
     for (const answer of ANSWERS) byId(answer).hidden = !this.#question;
     byId("undo", HTMLButtonElement).disabled = answers.length === 0;
-    byId("restart", HTMLButtonElement).disabled = answers.length === 0 && root === 0;
+    byId("restart").hidden = answers.length === 0 && root === 0;
     const usable = "button:enabled:not([hidden])";
     if (hadFocus && !document.activeElement?.matches(usable)) {
       /** @type {HTMLElement | null} */ (this.#host.querySelector(`.answers ${usable}`))?.focus();

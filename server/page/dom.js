@@ -28,6 +28,21 @@ export function fill(parent, children) {
 }
 
 /**
+ * Like `fill`, but children that stay are not touched, so they keep their focus and layout.
+ * @param {Element} parent
+ * @param {Element[]} children in which those that stay have kept their order
+ */
+export function update(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = child.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+/**
  * @param {string} label
  * @param {() => unknown} action
  */

@@ -120,19 +120,24 @@ export class EffectView {
         make("span", "quiet time", times.map(duration).join(" + ")),
       ),
       lines?.[0] && batched("diff", lines, 200, drawDiffLine),
-      messages[0] && batched("messages", messages, 10, (message) => this.#drawMessage(message)),
+      messages[0] &&
+        batched("messages", messages, 10, (message) => this.#drawMessage(message, run)),
       ...run.reports
         .filter(({ stage }) => stage === name)
         .map((report) => this.#drawReport(run, report)),
     );
   }
 
-  /** @param {import("./trial.js").Message} message */
-  #drawMessage(message) {
+  /**
+   * @param {import("./trial.js").Message} message
+   * @param {Run} run
+   */
+  #drawMessage(message, run) {
     const label = placeLabel(message);
-    const place = message.line
-      ? button(label, () => this.#showPlace(message), "link")
-      : label && make("span", "quiet", label);
+    const place =
+      message.line && message.file === run.file
+        ? button(`${message.line}:${message.column}`, () => this.#showPlace(message), "link")
+        : label && make("span", "quiet", label);
     return make("p", "", place, make("span", "", clipped(message.text, 2000)));
   }
 

@@ -11,7 +11,7 @@
  * @property {Edge[]} edges to its children
  * @property {number} holders how many edges lead to it
  * @property {number} at its own position in the text, or -1
- * @property {number} first the lowest position in its subtree, or Infinity
+ * @property {number} first the lowest position in its subtree, or NOWHERE
  * @property {number} last the highest, or -1
  *
  * @typedef {object} Edge a row of the tree: a node in a field, or else a group of edges
@@ -22,6 +22,8 @@
  */
 
 const NAMING_FIELDS = ["id", "name", "op", "val"];
+// Past any position, and still a small integer, which keeps the scans of all nodes quick.
+const NOWHERE = 2 ** 30 - 1;
 
 /**
  * A string that is not UTF-8 comes as `{"bytes": HEX}`.
@@ -75,9 +77,18 @@ export class Graph {
    */
   constructor(form, source) {
     this.#childFields = form.children;
-    const blank = { home: undefined, holders: 0, at: -1, first: Infinity, last: -1 };
     for (const { id, class: name, fields } of form.nodes) {
-      this.nodes.set(id, { id, class: name, fields, edges: [], ...blank });
+      this.nodes.set(id, {
+        id,
+        class: name,
+        fields,
+        edges: [],
+        home: undefined,
+        holders: 0,
+        at: -1,
+        first: NOWHERE,
+        last: -1,
+      });
     }
     /** @type {Edge} */
     const root = { label: "", parent: undefined, node: this.nodes.get(form.root) };
@@ -126,19 +137,25 @@ export class Graph {
    * @param {string} text
    */
   nodeAt({ from, to }, text) {
-    const nodes = this.#order.slice(1);
-    const here = nodes.filter(({ at, last }) => at >= from && at < to && last >= 0);
+    // A caught exception sits at its `catch`, and 3.3 puts a variable at its `=`.
+    const isName = /^[\p{ID_Start}$_]/u.test(text);
+    const [lowest, highest] = isName
+      ? [Math.max(0, from - "catch (".length), to + 1]
+      : [from, to - 1];
+    const [root] = this.#order;
+    const close = [];
+    let around = root;
+    for (const node of this.#order) {
+      if (node.first > highest || node.last < lowest || node === root) continue;
+      if (node.at >= lowest && node.at <= highest) close.push(node);
+      const isAround = node.first <= from && from <= node.last;
+      if (isAround && node.last - node.first < around.last - around.first) around = node;
+    }
+    const here = close.filter(({ at }) => at >= from && at < to);
     /** @param {GraphNode} node */
     const bearsText = (node) =>
       [text, JSON.stringify(text)].includes(captionOf(this.referentOf(node) ?? node));
-    let best = here.find(bearsText) ?? here[0];
-    if (best) return best;
-    best = this.#order[0];
-    for (const node of nodes) {
-      const isAround = node.first <= from && from <= node.last;
-      if (isAround && node.last - node.first < best.last - best.first) best = node;
-    }
-    return best;
+    return here.find(bearsText) ?? close.find(bearsText) ?? here[0] ?? around;
   }
 
   /** @param {Edge} start */
@@ -225,7 +242,7 @@ export class Graph {
     for (const node of this.#order) {
       const parent = node.home?.parent;
       const isMadeUp = parent && node.last === 0 && !(parent.node?.first === 0);
-      if (isMadeUp) Object.assign(node, { at: -1, first: Infinity, last: -1 });
+      if (isMadeUp) Object.assign(node, { at: -1, first: NOWHERE, last: -1 });
     }
   }
 }

@@ -52,8 +52,8 @@ export class GraphView {
     this.#text = trial.input.source?.text;
     const before = this.#tree.roots;
     const roots = this.#tree.adopt(undefined, this.#graph.roots);
-    if (isEdit && before.length > 0) this.#openLike(roots, before);
-    else this.#openFirstRows(roots[0]);
+    this.#openFirstRows(roots[0]);
+    if (isEdit) this.#openLike(roots, before);
     this.#tree.refresh();
     this.#describe(undefined, false);
     if (!isEdit) byId("graph-tree").scrollTo(0, 0);
@@ -61,7 +61,7 @@ export class GraphView {
 
   /** The source's colours also say which names lead somewhere. */
   redraw() {
-    this.#tree.draw();
+    this.#tree.redraw();
   }
 
   /** @param {number} caret in the source */
@@ -105,7 +105,9 @@ export class GraphView {
     const pairs = [[roots, oldRoots]];
     for (const [rows, oldRows] of pairs) {
       rows.forEach((row, index) => {
-        if (oldRows[index]?.open) pairs.push([this.#open(row), oldRows[index].children ?? []]);
+        const old = oldRows[index];
+        if (old?.open) pairs.push([this.#open(row), old.children ?? []]);
+        else if (old?.children?.length) row.open = false;
       });
     }
   }
@@ -184,7 +186,12 @@ export class GraphView {
     }
     const place = isPlaced ? `at ${editor.label(node.at)}` : "";
     const fields = Object.entries(node.fields).map(([name, value]) =>
-      make("div", "", make("dt", "", name), make("dd", "", this.#drawValue(value))),
+      make(
+        "div",
+        Array.isArray(value) && value.length > 1 ? "wide" : "",
+        make("dt", "", name),
+        make("dd", "", this.#drawValue(value)),
+      ),
     );
     fill(this.#details, [
       make("h3", "", node.class, make("span", "quiet", ` #${node.id} ${place}`)),

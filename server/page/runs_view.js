@@ -1,7 +1,7 @@
 // The Runs view: the compiles that hopc and other clients sent recently.
 
 import { requestJson } from "./api.js";
-import { button, byId, fill, make } from "./dom.js";
+import { button, byId, fill, make, update } from "./dom.js";
 import { duration, size } from "./format.js";
 
 /** @typedef {import("./trial.js").Run} Run */
@@ -10,7 +10,7 @@ const REFRESH_MILLISECONDS = 3000;
 
 export class RunsView {
   #host = byId("runs");
-  /** @type {Map<string, HTMLElement>} by id; rows stay in place, so that focus does */
+  /** @type {Map<string, HTMLElement>} by id */
   #rows = new Map();
   #isAllowed;
   #open;
@@ -37,13 +37,7 @@ export class RunsView {
     /** @type {{runs: Run[]}} */
     const { runs } = await requestJson("runs");
     const rows = new Map(runs.map((run) => [run.id, this.#rows.get(run.id) ?? this.#drawRun(run)]));
-    for (const [id, row] of this.#rows) if (!rows.has(id)) row.remove();
-    const body = byId("runs-body");
-    let next = body.firstElementChild;
-    for (const row of rows.values()) {
-      if (row === next) next = row.nextElementSibling;
-      else body.insertBefore(row, next);
-    }
+    update(byId("runs-body"), [...rows.values()]);
     this.#rows = rows;
     byId("runs-table").hidden = runs.length === 0;
     byId("runs-none").hidden = runs.length > 0;

@@ -25,7 +25,7 @@ function noteOn({ body, source, release }, shown) {
   if (!release) return cut && `A request of ${size(whole)}.${cut}`;
   return source
     ? `A request from hopc ${release}. Editing its source makes a draft of it.${cut}`
-    : `A request from hopc ${release} that carries no source, as those from the bridge do.${cut}`;
+    : `A request from hopc ${release} with no source: only the bridge sends that.${cut}`;
 }
 
 export class SourcePane {
@@ -68,7 +68,9 @@ export class SourcePane {
   showProblem(problem, scrolls = false) {
     const { editor } = this;
     const showsRequest = !this.#input?.source || this.#input.release === undefined;
-    const inSource = problem?.line && this.#input?.source ? problem.offset : undefined;
+    // A place can also be in another module, or in a stage's own script.
+    const isHere = this.#input?.source && problem?.file === (this.#input.file ?? this.#input.name);
+    const inSource = isHere && problem?.line ? problem.offset : undefined;
     const offset = inSource ?? (showsRequest ? problem?.request_offset : undefined);
     if (!problem || offset === undefined || offset > this.#shown.bytes.length) {
       const byte = problem?.request_offset;

@@ -59,11 +59,7 @@ class TracePage {
     /** @param {import("./call_tree.js").Position | undefined} position */
     const link = (position) =>
       position?.line
-        ? button(
-            `${position.file}:${placeLabel(position)}`,
-            () => this.#source.show(call, position),
-            "link",
-          )
+        ? button(placeLabel(position), () => this.#source.show(call, position), "link")
         : position && placeLabel(position);
     /** @type {(readonly [string, import("./dom.js").Child])[]} */
     const fields = [

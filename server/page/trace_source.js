@@ -75,12 +75,11 @@ export class TraceSource {
     /**
      * @param {Position | undefined} position
      * @param {string} kind
-     * @param {string} note
      */
-    const point = (position, kind, note) => {
+    const point = (position, kind) => {
       if (position?.module !== module) return;
       const at = source.indexOf(position.offset);
-      marks.push({ kind, note, ...this.#code.colours.stretch(at, at) });
+      marks.push({ kind, ...this.#code.colours.stretch(at, at) });
     };
     // A module's own extent would be the whole text.
     if (definition?.module === module && site) {
@@ -90,12 +89,8 @@ export class TraceSource {
         to: source.indexOf(definition.end),
       });
     }
-    point(site, "site", "called here");
-    point(
-      returnedAt,
-      state === "threw" ? "problem" : "token",
-      state === "threw" ? "threw here" : "returned here",
-    );
+    point(site, "site");
+    point(returnedAt, state === "threw" ? "problem" : "token");
     return marks;
   }
 }

@@ -1,6 +1,6 @@
 // A collapsible tree that draws only the rows in sight, for graphs and for calls.
 
-import { fill, make } from "./dom.js";
+import { make, update } from "./dom.js";
 
 /**
  * @template Item
@@ -37,6 +37,8 @@ export class TreeView {
   current;
   /** @type {Row<Item>[]} those under open rows, in order */
   #rows = [];
+  /** @type {Map<Row<Item>, HTMLElement>} */
+  #drawn = new Map();
   #sheet = make("div", { className: "tree-sheet", role: "none" });
   #host;
   #model;
@@ -49,8 +51,8 @@ export class TreeView {
     this.#host = Object.assign(host, { role: "tree", tabIndex: 0 });
     this.#model = model;
     host.append(this.#sheet);
-    host.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(host);
+    host.addEventListener("scroll", () => this.#draw());
+    new ResizeObserver(() => this.#draw()).observe(host);
     host.addEventListener("keydown", (event) => this.#press(event));
     host.addEventListener("click", (event) => this.#click(event));
   }
@@ -81,7 +83,7 @@ export class TreeView {
     }
     if (this.current && !this.#rows.includes(this.current)) this.current = undefined;
     this.#sheet.style.height = `${this.#rows.length * ROW_HEIGHT}px`;
-    this.draw();
+    this.#draw();
   }
 
   /**
@@ -106,14 +108,24 @@ export class TreeView {
     this.refresh();
   }
 
-  draw() {
+  /** For when the model would draw the same items differently. */
+  redraw() {
+    this.#drawn.clear();
+    this.#draw();
+  }
+
+  #draw() {
     const { scrollTop, clientHeight } = this.#host;
-    const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
-    const rows = this.#rows.slice(first, first + clientHeight / ROW_HEIGHT + 2 * SPARE_ROWS);
-    const shallowest = Math.min(...rows.slice(SPARE_ROWS, -SPARE_ROWS).map((row) => row.depth));
+    const top = Math.floor(scrollTop / ROW_HEIGHT);
+    const bottom = Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT);
+    const first = Math.max(0, top - SPARE_ROWS);
+    const rows = this.#rows.slice(first, bottom + SPARE_ROWS);
+    const shallowest = Math.min(...this.#rows.slice(top, bottom).map((row) => row.depth));
     const outdent = isFinite(shallowest) ? shallowest - (shallowest % OUTDENT_STEP) : 0;
     const drawn = rows.map((row, index) => this.#drawRow(row, first + index, outdent));
-    fill(this.#sheet, drawn).style.paddingTop = `${first * ROW_HEIGHT}px`;
+    this.#drawn = new Map(rows.map((row, index) => [row, drawn[index]]));
+    update(this.#sheet, drawn);
+    this.#sheet.style.paddingTop = `${first * ROW_HEIGHT}px`;
     const active = drawn.find((element) => element.ariaSelected === "true");
     if (active) this.#host.setAttribute("aria-activedescendant", active.id);
     else this.#host.removeAttribute("aria-activedescendant");
@@ -125,16 +137,24 @@ export class TreeView {
    * @param {number} outdent
    */
   #drawRow(row, index, outdent) {
-    const properties = {
-      className: "tree-row",
+    const element =
+      this.#drawn.get(row) ??
+      make(
+        "div",
+        { className: "tree-row", role: "treeitem" },
+        make("span", "twisty"),
+        ...this.#model.draw(row.item),
+      );
+    const attributes = {
       id: `${this.#host.id}-${index}`,
-      role: "treeitem",
-      ariaLevel: String(row.depth + 1),
-      ariaSelected: String(row === this.current),
-      ariaExpanded: this.#model.hasChildren(row.item) ? String(row.open) : null,
+      "data-index": index,
+      "aria-level": row.depth + 1,
+      "aria-selected": row === this.current,
+      ...(this.#model.hasChildren(row.item) && { "aria-expanded": row.open }),
     };
-    const element = make("div", properties, make("span", "twisty"), ...this.#model.draw(row.item));
-    element.dataset.index = String(index);
+    for (const [name, value] of Object.entries(attributes)) {
+      if (element.getAttribute(name) !== String(value)) element.setAttribute(name, String(value));
+    }
     element.style.setProperty("--depth", String(Math.max(0, row.depth - outdent)));
     return element;
   }
@@ -149,7 +169,10 @@ export class TreeView {
     const lowest = top + ROW_HEIGHT - host.clientHeight;
     if (top < host.scrollTop) host.scrollTop = top - margin;
     else if (lowest > host.scrollTop) host.scrollTop = lowest + margin;
-    this.draw();
+    this.#draw();
+    const twisty = host.querySelector("[aria-selected=true] > .twisty");
+    const left = (twisty?.getBoundingClientRect().left ?? 0) - host.getBoundingClientRect().left;
+    if (left < 0 || left > host.clientWidth * 0.6) host.scrollLeft += left - host.clientWidth / 4;
   }
 
   /** @param {Row<Item> | undefined} row */

@@ -24,6 +24,7 @@ import { SourceText } from "./source_text.js";
  *
  * @typedef {object} Input
  * @property {string} name
+ * @property {string} [file] the name of the program inside a request
  * @property {Uint8Array<ArrayBuffer> | undefined} body absent for a run whose request was not kept
  * @property {SourceText | undefined} source the program's text, if it is known
  * @property {string} [release] of hopc, if the body is a request
@@ -58,7 +59,7 @@ export async function inspect(name, body) {
       () => ({}), // The compile that follows reports what is wrong.
     );
     const source = form.source === undefined ? undefined : new SourceText(bytesOf(form.source));
-    return { name, body, source, release: form.release ?? "" };
+    return { name, body, source, file: form.file, release: form.release ?? "" };
   }
   return { name, body, source: new SourceText(body) };
 }
