@@ -11,7 +11,8 @@
 namespace hopstage {
 
 // Statements and expressions within each other. Chains such as `a + b + ...`, `a.f().g()` and
-// `else if` count once, however long they are.
+// `else if` count once, however long they are. Functions, classes and for-in loops count more than
+// once, so that the limit holds the stack under 2 MB.
 inline constexpr std::size_t kMaxPrintNesting = 4000;
 
 // A token of the output, and the place in the source that it came from. Both are byte offsets.

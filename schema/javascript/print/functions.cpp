@@ -62,6 +62,7 @@ void SourcePrinter::spawned(Node generator) {
 }
 
 void SourcePrinter::parameters_and_body(Node node, Node generator) {
+  const Nesting nesting(*this, node);
   const FunctionState outer = std::exchange(
       state_, {.async = static_cast<bool>(generator), .generator = node.flag(Field::generator)});
   const Node outer_declaration = std::exchange(initialising_, Node());

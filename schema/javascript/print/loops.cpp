@@ -189,6 +189,7 @@ std::optional<Pattern> SourcePrinter::opening_pattern(Range items, Node source) 
 }
 
 void SourcePrinter::for_in_loop(Node loop, Node lifted) {
+  const Nesting nesting(*this, loop);
   // 3.3 keeps the token's class, which for `of` is `ID`.
   const std::string_view op = loop.text(Field::op);
   if (op != "in" && op != "of" && op != "ID" && op != "await-of") refuse(loop);

@@ -116,6 +116,7 @@ void SourcePrinter::object(Node node) {
 }
 
 void SourcePrinter::class_definition(Node node, Node named_by) {
+  const Nesting nesting(*this, node);
   put("class ");
   if (named_by || node.flag(Field::name)) {
     named_by ? variable(named_by) : name(node.get(Field::name), node);
