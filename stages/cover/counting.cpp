@@ -4,8 +4,10 @@
 #include "stages/cover/counting.hpp"
 
 #include <optional>
+#include <utility>
 
 #include "schema/javascript/print/rewritten_forms.hpp"
+#include "stages/cover/sites.hpp"
 #include "stages/instrument/function_body.hpp"
 #include "stages/instrument/insertion.hpp"
 
@@ -14,63 +16,6 @@ namespace {
 
 constexpr Counter kNoCounter = UINT32_MAX;
 
-Node without_parentheses(Node node) {
-  while (node.kind() == Class::J2SParen) node = node.child(Field::expr);
-  return node;
-}
-
-bool is_logical(Node node) {
-  if (node.kind() != Class::J2SBinary) return false;
-  const std::string_view op = node.text(Field::op);
-  return (op == "&&" || op == "OR" || op == "??") && !is_logical_assignment(node) &&
-         !is_pattern_default(node);
-}
-
-// True if evaluating it can neither throw nor run other code.
-bool is_inert_value(Node value) {
-  return !value || value.is(Class::J2SFun) ||
-         (value.is(Class::J2SLiteral) && !value.is(Class::J2SArray));
-}
-
-// True if whatever reaches the statement also reaches the next one.
-bool is_inert(Node statement) {
-  if (statement.kind() != Class::J2SVarDecls) {
-    return statement.is(Class::J2SNop) || statement.is(Class::J2SDeclFun);
-  }
-  for (const Node declaration : statement.children(Field::decls)) {
-    if (!is_inert_value(declaration.optional(Field::val))) return false;
-  }
-  return true;
-}
-
-// The node whose field holds the value that the programmer gave a declaration; null if none does.
-std::pair<Node, Field> written_value(Node declaration) {
-  const Node value = declaration.optional(Field::val);
-  if (is_temporary(declaration)) {
-    const bool is_whole = value.is(Class::J2SDProducer) &&
-                          value.optional(Field::decl) == declaration &&
-                          declaration.text(Field::id).starts_with("%obj");
-    return {is_whole ? value : Node(), Field::expr};
-  }
-  const bool counts = value && !value.is(Class::J2SUndefined) && !value.is(Class::J2SDConsumer) &&
-                      !declaration.is(Class::J2SDeclClass) &&
-                      declaration.text(Field::binder) != "class" &&
-                      declaration.text(Field::id) != "default";
-  return {counts ? declaration : Node(), Field::val};
-}
-
-// The `value` of `=> value`, which arrives as a `return` in the same place; or null.
-Node concise_value(Node statement) {
-  const Node value = statement.is(Class::J2SReturn) ? statement.child(Field::expr) : Node();
-  return value && !value.is(Class::J2SUndefined) && same_place(statement, value) ? value : Node();
-}
-
-std::string_view name_of_target(Node target) {
-  if (target.is(Class::J2SRef)) target = target.child(Field::decl);
-  const bool is_named = target.is(Class::J2SDecl) || target.is(Class::J2SUnresolvedRef);
-  return is_named && !is_temporary(target) ? target.text(Field::id) : std::string_view();
-}
-
 class Counting {
  public:
   Counting(Program& program, const Runtime& runtime)
@@ -78,10 +23,10 @@ class Counting {
         runtime_(runtime),
         spans_(program),
         increment_(kIncrement, program),
-        blocks_(program.node_count()) {}
+        facts_(program.node_count()) {}
 
   CoverageTable run() && {
-    blocks_[program_.root().id()].first = function_body(program_.root()).first;
+    facts_[program_.root().id()].first = function_body(program_.root()).first;
     for (Cursor cursor(program_.root()); cursor.next();) {
       cursor.entering() ? enter(cursor) : leave(cursor);
     }
@@ -91,10 +36,11 @@ class Counting {
  private:
   static inline const Template kIncrement{"$0[$1]++"};
 
-  struct BlockFacts {
-    std::uint32_t first = 0;       // where counters may start
+  struct NodeFacts {
+    std::uint32_t first = 0;       // where counters may start, in a block
     Counter opening = kNoCounter;  // counts each entry into the block
     bool skipped = false;
+    bool counted = false;  // a statement or an operator, which another parent may share
   };
 
   Node increment(Counter counter, Node at) {
@@ -104,6 +50,11 @@ class Counting {
     return Builder(at).statement(increment(counter, at));
   }
   Counter new_counter() { return table_.counter_count++; }
+
+  // Going into a shared node once for each parent could take exponential time.
+  bool first_meeting(Node node) {
+    return node.id() < facts_.size() && !std::exchange(facts_[node.id()].counted, true);
+  }
 
   // Nothing for code that a stage made.
   std::optional<Span> span_of(Node node) const {
@@ -123,20 +74,21 @@ class Counting {
     const bool never_runs =
         field == Field::params ||
         (field == Field::rhs && (parent == Class::J2SPostfix || parent == Class::J2SPrefix));
+    if (node.id() >= facts_.size()) return cursor.skip_children();  // Met through sharing.
     if (never_runs || node.kind() == Class::J2STilde || is_runtime(node)) {
-      if (node.id() < blocks_.size()) blocks_[node.id()].skipped = true;
+      facts_[node.id()].skipped = true;
       return cursor.skip_children();
     }
     if (node.is(Class::J2SFun) && !is_hop_call(cursor.parent(), "js-spawn")) {
       const FunctionBody body = function_body(node);
-      blocks_[body.block.id()].first = body.first;
+      facts_[body.block.id()].first = body.first;
       bodies_.push_back(body);
     }
   }
 
   void leave(const Cursor& cursor) {
     const Node node = cursor.node();
-    if (blocks_[node.id()].skipped) return;
+    if (node.id() >= facts_.size() || facts_[node.id()].skipped) return;
     switch (node.kind()) {
       case Class::J2SProgram:
         early_ = false;
@@ -181,15 +133,15 @@ class Counting {
       if (counter == kNoCounter) counter = new_counter();
       table_.statements.push_back({counter, *span});
     };
+    if (!first_meeting(statement)) {
+      if (!statement.is(Class::J2SVarDecls) && is_counted(statement)) add(span_of(statement));
+      return;
+    }
     // Nothing may come between a label and its loop.
     for (; statement.is(Class::J2SLabel); statement = statement.child(Field::body)) {
       add(span_of(statement));
     }
-    if (statement.is(Class::J2SSeq) || statement.is(Class::J2SNop) ||
-        statement.is(Class::J2SDecl) || statement.is(Class::J2SImport) ||
-        statement.is(Class::J2SExportVars) || is_made_up(statement) || is_runtime(statement)) {
-      return;
-    }
+    if (!is_counted(statement)) return;
     const Node declarations =
         statement.is(Class::J2SFor) ? statement.child(Field::init) : statement;
     if (const Node value = concise_value(statement)) {
@@ -217,7 +169,7 @@ class Counting {
 
   void count_block(Node block) {
     const NodeList statements = block.children(Field::nodes);
-    BlockFacts& facts = blocks_[block.id()];
+    NodeFacts& facts = facts_[block.id()];
     Counter counter = kNoCounter;
     bool at_start = true;
     edited_.clear();
@@ -250,7 +202,7 @@ class Counting {
   }
 
   Counter count_entry(Node block) {
-    BlockFacts& facts = blocks_[block.id()];
+    NodeFacts& facts = facts_[block.id()];
     if (facts.opening == kNoCounter) {
       facts.opening = new_counter();
       const Node added[] = {increment_statement(facts.opening, block)};
@@ -306,7 +258,7 @@ class Counting {
 
   void count_switch(Node node) {
     const std::optional<Span> whole = span_of(node);
-    if (!whole) return;
+    if (!whole || node.list(Field::cases).empty()) return;
     Branching branching{"switch", *whole, {}};
     for (const Node clause : node.children(Field::cases)) {
       branching.branches.push_back({count_branch(clause, Field::body), span_or(clause, *whole)});
@@ -352,7 +304,7 @@ class Counting {
       const auto [holder, field] = pending.back();
       pending.pop_back();
       const Node operand = without_parentheses(holder.child(field));
-      if (is_logical(operand)) {
+      if (is_logical(operand) && first_meeting(operand)) {
         pending.insert(pending.end(), {{operand, Field::rhs}, {operand, Field::lhs}});
       } else {
         branching.branches.push_back({count_value(holder, field), span_or(operand, *whole)});
@@ -399,7 +351,7 @@ class Counting {
   const SourceSpans spans_;
   Snippet increment_;
   CoverageTable table_;
-  std::vector<BlockFacts> blocks_;    // by node
+  std::vector<NodeFacts> facts_;      // by node
   std::vector<FunctionBody> bodies_;  // of the functions that the walk is in
   std::vector<Node> edited_;
   bool early_ = false;

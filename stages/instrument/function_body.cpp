@@ -60,4 +60,10 @@ bool is_made_up(Node statement) {
   }
 }
 
+bool is_executed(Node statement) {
+  return !statement.is(Class::J2SSeq) && !statement.is(Class::J2SNop) &&
+         !statement.is(Class::J2SDecl) && !statement.is(Class::J2SImport) &&
+         !statement.is(Class::J2SExportVars) && !is_made_up(statement);
+}
+
 }  // namespace hopstage

@@ -22,4 +22,7 @@ FunctionBody function_body(Node function);
 // True for a statement that hopc made of a parameter, a pattern's variable or an async function.
 bool is_made_up(Node statement);
 
+// False for those, for what does nothing where it stands, and for blocks of further statements.
+bool is_executed(Node statement);
+
 }  // namespace hopstage

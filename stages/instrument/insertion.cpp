@@ -134,13 +134,6 @@ bool is_syntax(const Cursor& cursor) {
          default_assignment(parent) || default_assignment(cursor.ancestor(2));
 }
 
-// False for what does nothing where it stands, and for blocks, whose statements have their own
-// turn.
-bool is_executed(Node statement) {
-  return !statement.is(Class::J2SSeq) && !statement.is(Class::J2SNop) &&
-         !statement.is(Class::J2SDecl) && !statement.is(Class::J2SImport) && !is_made_up(statement);
-}
-
 }  // namespace
 
 void insert_into(Node block, std::size_t index, std::span<const Node> statements) {
@@ -184,7 +177,7 @@ void insert_before_each(const Cursor& cursor, const std::function<std::vector<No
 }
 
 bool is_anonymous_function(Node value) {
-  while (value.is(Class::J2SParen)) value = value.child(Field::expr);
+  value = without_parentheses(value);
   return (value.is(Class::J2SFun) && !value.flag(Field::decl)) ||
          (value.is(Class::J2SClass) && !value.flag(Field::name));
 }
@@ -208,8 +201,7 @@ bool insert_before_expression(Cursor& cursor, Node probe) {
   const Node node = cursor.node();
   if (!node.is(Class::J2SExpr) || !cursor.parent() || is_syntax(cursor)) return false;
   const Use use(cursor);
-  Node inner = node;
-  while (inner.is(Class::J2SParen)) inner = inner.child(Field::expr);
+  const Node inner = without_parentheses(node);
   const bool needs_reference = wants_reference(use);
   // A name may be `eval`, a method of a `with` object, or not declared at all.
   if (is_name(inner) && (needs_reference || is_operator(use.holder, "typeof"))) return false;

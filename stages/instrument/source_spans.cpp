@@ -139,6 +139,8 @@ std::optional<Span> SourceSpans::of(Node node) const {
   std::size_t first = index_at(extent.first);
   if (extent.closer != kNone)
     first = std::min<std::size_t>(first, pieces_[index_at(extent.closer)].opener);
+  // `new.target` is recorded at its last word.
+  if (first > 1 && pieces_[first - 1].token.kind == TokenKind::dot) first -= 2;
   // An async function is recorded at what follows `async`.
   if (first > 0 && pieces_[first - 1].token.kind == TokenKind::word_async &&
       !pieces_[first].token.after_newline) {

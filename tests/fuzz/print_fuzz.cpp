@@ -43,6 +43,8 @@ void exercise(std::string_view input) {
   intern(program, body, BodyType::unknown, "fuzz.js");
   std::minstd_rand random(std::hash<std::string_view>()(input));
   for (unsigned edits = random() % 24; edits > 0; --edits) rewire(program, random);
+  // The verifier trusts a parsed program, which this no longer is.
+  if (program.dialect() == Dialect::source) program.set_dialect(Dialect::json);
   // As in the pipeline, a cycle of children never reaches a stage or the printer.
   const Verifier verifier(program);
   if (random() % 2 == 0) {

@@ -155,3 +155,12 @@ test("long chains stay flat", () => {
     assert.ok(covered.split("]++").length > 20_000);
   }
 });
+
+test("operators that are shared 64 levels deep are counted once each", () => {
+  const folder = scratchFolder();
+  const source = writeInto(folder, "a.js", Array(65).fill("a").join(" || "));
+  const graph = JSON.parse(run("identity", source, { emit: "json" }));
+  for (const { fields } of graph.nodes.filter((node) => node.class === "J2SBinary")) fields.rhs = fields.lhs;
+  const covered = JSON.parse(run("cover", writeInto(folder, "a.json", JSON.stringify(graph))));
+  assert.ok(covered.nodes.length < 5000);
+});

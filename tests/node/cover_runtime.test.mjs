@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
-import { programs, root, run, scratchFolder } from "../support/hopstage.mjs";
+import { hopstage, programs, root, run, scratchFolder } from "../support/hopstage.mjs";
 import { writeInto } from "../support/printed_programs.mjs";
 
 const hop = join(root, "tests/support/hop_runtime.cjs");
@@ -70,6 +70,19 @@ for (const [name, host] of Object.entries(hosts)) {
     assert.deepEqual(seen, { stdout: "2\n", status: 0 });
     assert.deepEqual(calls, { "main.cjs done": 1, "b.cjs two": 2, "c.cjs unused": 0 });
     assert.equal(written.length, 1);
+  });
+
+  test(`${name}: cover and trace share the exit with the program's own handler`, () => {
+    for (const pipeline of ["cover+trace", "trace+cover"]) {
+      const trace = join(scratchFolder(), "both.hat");
+      const files = { "a.cjs": `require("./b.cjs"); ${handlers}`, "b.cjs": "(function b() {})();" };
+      const { seen, calls } = execute(host, files, { pipeline, env: { HOPSTAGE_TRACE: trace } });
+      assert.deepEqual(seen, execute(host, files, { pipeline: "identity" }).seen);
+      const worked = seen.stdout.split("\n").length - 1;
+      assert.deepEqual([calls["a.cjs work"], calls["b.cjs b"]], [worked, 1], pipeline);
+      assert.equal(hopstage(["trace", "check", trace]).status, 0);
+      assert.match(hopstage(["trace", "observe", trace]).stdout, new RegExp(`^(?=.*\\bwork\\b)\\s*${worked}\\b`, "m"));
+    }
   });
 
   test(`${name}: a program may declare the names that the runtime uses`, () => {

@@ -57,8 +57,7 @@ const Operator& SourcePrinter::operator_of(Node node) {
 
 Node SourcePrinter::assignment_target(Node assignment) {
   const Node whole = assignment.child(Field::lhs);
-  Node inner = whole;
-  while (inner.kind() == Class::J2SParen) inner = inner.child(Field::expr);
+  const Node inner = without_parentheses(whole);
   for (const Class allowed : {Class::J2SUnresolvedRef, Class::J2SAccess, Class::J2SRef,
                               Class::J2SWithRef, Class::J2SCall, Class::J2SUndefined}) {
     if (inner.is(allowed)) return whole;
@@ -136,7 +135,8 @@ void SourcePrinter::expression(Node node, Level level) {
   if (node.kind() == Class::J2SUnresolvedRef) return reference(node);
   const Nesting nesting(*this, node);
   const std::size_t base = spine_.size();
-  for (;;) {
+  for (std::size_t links = 0;; ++links) {
+    if (links > flags_.size()) refuse(node, "an expression that contains itself");
     const Class kind = node.kind();
     if (kind == Class::J2SDConsumer || kind == Class::J2SWithRef) {
       node = node.child(Field::expr);

@@ -12,7 +12,10 @@ namespace {
 
 // `new a.b().c` would give the arguments to `new`, and `new a?.b` is not allowed.
 bool needs_parentheses_after_new(Node callee) {
-  while (callee.kind() == Class::J2SAccess) callee = callee.child(Field::obj);
+  for (std::size_t most = callee.program().node_count(); most > 0 && callee.is(Class::J2SAccess);
+       --most) {
+    callee = callee.child(Field::obj);
+  }
   return callee.is(Class::J2SCall) || callee.is(Class::J2SImportDynamic) ||
          is_optional_mark(callee) || callee.is(Class::J2SDConsumer) ||
          callee.is(Class::J2SDProducer) ||

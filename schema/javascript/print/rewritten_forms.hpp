@@ -17,6 +17,15 @@ inline Node declaration_used(Node node) {
   return node.kind() == Class::J2SRef ? node.optional(Field::decl) : Node();
 }
 
+inline Node without_parentheses(Node node) {
+  // Bounded, as only children are checked for cycles, and a parameter's `literal` is not one.
+  for (std::size_t seen = 0; node.kind() == Class::J2SParen && seen < node.program().node_count();
+       ++seen) {
+    node = node.child(Field::expr);
+  }
+  return node;
+}
+
 // A call of one of hopc's own functions, such as `js-spawn`.
 bool is_hop_call(Node node, std::string_view name);
 

@@ -172,8 +172,15 @@ void SourcePrinter::expression_statement(Node node) {
     mark(value);
     return put("debugger;");
   }
+  // An edited pattern needs no function around it here, so it may `yield` or `await`.
+  if (value.kind() == Class::J2SBindExit && !value.get(Field::lbl).is(Kind::symbol) &&
+      !assignment_pattern(value)) {
+    return block(value.child(Field::stmt));
+  }
   statement_start_ = out_.size();
-  expression(value, Level::comma);
+  const bool is_step = value.kind() == Class::J2SAssig &&
+                       step_with_default({{}, assignment_target(value), value.child(Field::rhs)});
+  if (!is_step) expression(value, Level::comma);
   put(';');
 }
 
