@@ -59,6 +59,12 @@ test("patterns, chains and async functions behave the same with probes inside th
   assertSameResults("js2http");
 });
 
+test("an edited parameter that would hide a function of its name is refused", () => {
+  const file = writeInto(folder, "a.js", "function f({ g }) { function g() {} }");
+  assert.equal(hopstage(["run", "identity", file]).status, 0);
+  assert.match(hopstage(["run", "js2http", file]).stderr, /not-javascript.*a function named like/);
+});
+
 test("an edited pattern behaves the same in each release, before and after `symbol`", () => {
   const cases = captureCases(["syntax", "symbol"]).filter(({ name }) => name === "destructuring");
   const files = cases.map(({ input }, index) =>

@@ -96,9 +96,8 @@ Keyword SourcePrinter::keyword_of(const Step& step) {
   const bool predeclared = has(step.declaration, kPredeclared);
   if (binder == "var" || binder == "param") return step.target ? Keyword::none : Keyword::var;
   if (step.target && predeclared) return Keyword::none;
-  // The body may declare a parameter's name again, with `var` or `function`.
-  const Node whole = step.value.is(Class::J2SDConsumer) ? step.value.optional(Field::decl) : Node();
-  if (whole && whole.text(Field::binder) == "param") return Keyword::var;
+  // The body may declare a parameter's name again with `var`.
+  if (is_part_of_parameter(step.value)) return Keyword::var;
   const bool assigned_later = predeclared && (!step.value || step.value.is(Class::J2SUndefined));
   const bool is_constant = step.value && !step.declaration.flag(Field::writable) && !assigned_later;
   return is_constant ? Keyword::constant : Keyword::let;

@@ -7,6 +7,7 @@
 //     { let %tmp = %0, a = %tmp.a; BODY } }, this, %this); }
 
 #include <algorithm>
+#include <set>
 
 #include "schema/javascript/print/source_printer.hpp"
 
@@ -139,7 +140,25 @@ SourcePrinter::Signature SourcePrinter::read_signature(Node function, Node holde
       break;
     }
   }
+  if (!read_patterns) refuse_hidden_functions(items);
   return signature;
+}
+
+// A function replaces a parameter of its name. A pattern that stays in the body would undo that.
+void SourcePrinter::refuse_hidden_functions(Range items) {
+  std::set<std::string_view> bound;
+  for (std::size_t index = items.begin; index < items.end; ++index) {
+    const Node item = items_[index];
+    if (item.is(Class::J2SDeclFun) && bound.contains(item.text(Field::id))) {
+      refuse(item, "a function named like a variable of a parameter that a stage has edited");
+    }
+    if (!item.is(Class::J2SVarDecls)) continue;
+    for (const Node declaration : item.children(Field::decls)) {
+      if (is_part_of_parameter(declaration.optional(Field::val))) {
+        bound.insert(declaration.text(Field::id));
+      }
+    }
+  }
 }
 
 // True if the statement is nothing but the patterns of some parameters.

@@ -56,6 +56,12 @@ inline bool is_pragma(Node node, std::string_view text) {
 // A statement of J2SInit nodes, which is what `symbol` leaves of a J2SVarDecls.
 bool is_initialisation(Node statement);
 
+// The value of a variable in a parameter's pattern.
+inline bool is_part_of_parameter(Node value) {
+  const Node whole = value.is(Class::J2SDConsumer) ? value.optional(Field::decl) : Node();
+  return whole && whole.text(Field::binder) == "param";
+}
+
 // The `a?.` of `a?.b` or `a?.()`.
 inline bool is_optional_mark(Node node) {
   return node.kind() == Class::J2SUnary && node.text(Field::op) == "?.";

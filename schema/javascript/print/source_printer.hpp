@@ -222,6 +222,7 @@ class SourcePrinter {
   void spawned(Node generator);
   void parameters_and_body(Node node, Node generator);
   Signature read_signature(Node function, Node holder);
+  void refuse_hidden_functions(Range items);
   bool read_parameter_patterns(Node statement, Signature& signature);
   void parameters(Node function, const Signature& signature);
   void function_body(const Signature& signature);
