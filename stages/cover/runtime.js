@@ -104,7 +104,8 @@ function coverRuntime(shared, fs, covered) {
   /** @param {string} directory */
   function makeDirectories(directory) {
     var parts = directory.split("/");
-    for (var i = 1; makeDirectory && i <= parts.length; i++) {
+    if (typeof makeDirectory !== "function") return;
+    for (var i = 1; i <= parts.length; i++) {
       try {
         makeDirectory(parts.slice(0, i).join("/"));
       } catch (_exists) {

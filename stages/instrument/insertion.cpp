@@ -121,9 +121,10 @@ bool is_syntax(const Cursor& cursor) {
                        parent.optional(Field::fun).is(Class::J2SHopRef) ||
                        cursor.ancestor(2).optional(Field::fun).is(Class::J2SHopRef) ||
                        node.optional(Field::fun).is(Class::J2SHopRef);
-  const bool is_of_pattern = node.is(Class::J2SDProducer) || node.is(Class::J2SDConsumer) ||
-                             parent.is(Class::J2SDConsumer) || is_pattern_default(node) ||
-                             is_temporary(declaration_used(node)) ||
+  const bool is_step = parent.is(Class::J2SStmtExpr) && cursor.ancestor(3).is(Class::J2SBindExit);
+  const bool is_of_pattern = is_step || node.is(Class::J2SDProducer) ||
+                             node.is(Class::J2SDConsumer) || parent.is(Class::J2SDConsumer) ||
+                             is_pattern_default(node) || is_temporary(declaration_used(node)) ||
                              is_temporary(declaration_used(node.optional(Field::obj))) ||
                              is_temporary(declaration_used(parent.optional(Field::obj)));
   return is_method || is_key || is_private || is_hops || is_of_pattern || is_super(node) ||

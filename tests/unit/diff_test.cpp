@@ -6,7 +6,7 @@
 #include <sstream>
 #include <vector>
 
-namespace hopstage {
+namespace hopstage::diff_test {
 namespace {
 
 // Applies a diff to lines that all end in a line feed, checking its context and its numbers.
@@ -55,4 +55,4 @@ TEST_CASE("a diff spells its edge cases as diff -u does") {
 }
 
 }  // namespace
-}  // namespace hopstage
+}  // namespace hopstage::diff_test

@@ -10,7 +10,7 @@
 #include "schema/verifier.hpp"
 #include "tests/support/fixtures.hpp"
 
-namespace hopstage::testing {
+namespace hopstage::testing::insertion_test {
 namespace {
 
 Node probe(Node at) { return Builder(at).call(Builder(at).name("probe"), {}); }
@@ -99,4 +99,4 @@ TEST_CASE("Node gives the same results with a probe wherever one is accepted") {
 }
 
 }  // namespace
-}  // namespace hopstage::testing
+}  // namespace hopstage::testing::insertion_test
