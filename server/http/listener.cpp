@@ -38,6 +38,8 @@ using Socket = asio::basic_stream_socket<tcp, Executor>;
 constexpr std::chrono::milliseconds kSweepInterval{50};
 // After the shutdown's deadline, for cancelled stages to end and their 503s to leave.
 constexpr std::chrono::seconds kLastWait{2};
+// `timeout` and the like signal both a process and its group, which is one request to stop.
+constexpr std::chrono::milliseconds kSameSignal{500};
 // Connections beyond the limit that may be open only to be refused, or to linger.
 constexpr std::size_t kSpareConnections = 1024;
 
@@ -144,6 +146,15 @@ Authority authority_of(const tcp::endpoint& endpoint) {
   return {endpoint.address().to_string(), endpoint.port(), is_loopback(endpoint.address())};
 }
 
+// Asio gives them back their default action, which would turn an exit with 0 into a death.
+void block_stop_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
 class Listener {
  public:
   Listener(const ListenerOptions& options, HttpHandler& handler)
@@ -164,6 +175,7 @@ class Listener {
         keep_sweeping();
       }
     }
+    block_stop_signals();
   }
 
  private:
@@ -248,10 +260,11 @@ class Listener {
   void await_signal() {
     signals_.async_wait([this](const error_code& error, int /*signal*/) {
       if (error) return;
-      if (host_.stopping) {
-        shutdown_deadline_ = std::min(shutdown_deadline_, Clock::now());
-      } else {
+      if (!host_.stopping) {
+        first_signal_ = Clock::now();
         begin_shutdown();
+      } else if (Clock::now() - first_signal_ > kSameSignal) {
+        shutdown_deadline_ = std::min(shutdown_deadline_, Clock::now());
       }
       await_signal();
     });
@@ -280,6 +293,7 @@ class Listener {
   bool accepting_ = false;
   bool starved_ = false;
   bool sweeping_ = false;
+  Clock::time_point first_signal_;
   Clock::time_point shutdown_deadline_;
 };
 

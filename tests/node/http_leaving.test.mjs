@@ -78,9 +78,11 @@ describe("leaving", { concurrency: 4 }, () => {
       const inStage = ask(server, "/hop/hold", { body: urlRequest });
       await hold.begun(1);
       await signal(server, "SIGTERM");
-      if (seconds === "600") server.child.kill("SIGTERM");
+      // However late a further signal comes, the exit status stays 0.
+      const again = seconds === "600" && setInterval(() => server.child.kill("SIGTERM"), 1).unref();
       assertRefused(await inStage, 503, "--shutdown-timeout");
       assert.equal(await exitCode(server), 0);
+      clearInterval(again);
       await hold.gone();
     });
   }
