@@ -11,7 +11,7 @@
 #include "tests/support/fixtures.hpp"
 #include "tests/support/graph_difference.hpp"
 
-namespace hopstage::testing {
+namespace hopstage::testing::parser_test {
 namespace {
 
 std::unique_ptr<Program> parse(std::string_view source, std::string_view file = "test.js") {
@@ -163,4 +163,4 @@ TEST_CASE("tokens: they go on past what does not parse") {
   CHECK(tokens_of(kSource, TokenCategory::invalid) == "<\\><'open>");
 }
 
-}  // namespace hopstage::testing
+}  // namespace hopstage::testing::parser_test

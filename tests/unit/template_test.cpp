@@ -9,7 +9,7 @@
 #include "tests/support/fixtures.hpp"
 #include "tests/support/graph_difference.hpp"
 
-namespace hopstage::testing {
+namespace hopstage::testing::template_test {
 namespace {
 
 using Fillings = std::initializer_list<Filling>;
@@ -257,4 +257,4 @@ TEST_CASE("template: threads share one") {
   for (const std::string& result : results) CHECK(result == "function f(n) { return n + 1; }");
 }
 
-}  // namespace hopstage::testing
+}  // namespace hopstage::testing::template_test
