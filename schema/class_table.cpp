@@ -80,6 +80,46 @@ void index_fields(ClassInfo& info) {
                            [&](std::uint8_t slot) { return walk_rank(info, info.fields[slot]); });
 }
 
+std::shared_ptr<const ClassTable> read_table(std::string_view json) {
+  constexpr std::size_t kLongest = 1 << 20;
+  if (json.size() > kLongest) refuse("it is longer than 1 MiB");
+  std::vector<ClassDeclaration> declarations;
+  try {
+    const auto classes = nlohmann::json::parse(json);
+    for (const auto& entry : classes.get_ref<const nlohmann::json::array_t&>()) {
+      ClassDeclaration& declared = declarations.emplace_back();
+      entry.at("name").get_to(declared.name);
+      entry.at("super").get_to(declared.super);
+      for (const auto& member : entry.at("fields")) {
+        FieldDeclaration& field = declared.fields.emplace_back();
+        member.at("name").get_to(field.name);
+        member.at("type").get_to(field.type);
+        member.at("default").get_to(field.has_default);
+        member.at("info").get_to(field.info);
+      }
+    }
+  } catch (const nlohmann::json::exception& failure) {
+    refuse(quoted_excerpt(failure.what()));
+  }
+  return std::make_shared<const ClassTable>(std::move(declarations));
+}
+
+// Stages follow the children that they know by name, and only children are checked for cycles.
+void check_children(const ClassInfo& info, const ClassTable& ours) {
+  for (const ClassInfo* ancestor = &info; ancestor != nullptr; ancestor = ancestor->parent) {
+    const ClassInfo* known = ours.find(ancestor->kind);
+    if (known == nullptr) continue;
+    for (const std::uint8_t walked : known->walked_slots) {
+      const Field field = known->fields[walked].known;
+      const std::uint8_t slot = info.slot_of(field);
+      if (slot == ClassInfo::kNoSlot || info.fields[slot].role != Role::plain) continue;
+      if (field == Field::expr && known->kind == Class::J2SCase && info.is(Class::J2SDefault))
+        continue;
+      refuse(fmt::format("it does not mark {}.{} as a child", info.name, name_of(field)));
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view name_of(Class known) {
@@ -108,35 +148,17 @@ std::string_view ClassTable::text_of(Release release) {
 
 const std::shared_ptr<const ClassTable>& ClassTable::of(Release release) {
   if (release == Release::hopc_3_3) {
-    static const auto old_table = parse(text_of(release));
+    static const auto old_table = read_table(text_of(release));
     return old_table;
   }
-  static const auto new_table = parse(text_of(release));
+  static const auto new_table = read_table(text_of(release));
   return new_table;
 }
 
 std::shared_ptr<const ClassTable> ClassTable::parse(std::string_view json) {
-  constexpr std::size_t kLongest = 1 << 20;
-  if (json.size() > kLongest) refuse("it is longer than 1 MiB");
-  std::vector<ClassDeclaration> declarations;
-  try {
-    const auto classes = nlohmann::json::parse(json);
-    for (const auto& entry : classes.get_ref<const nlohmann::json::array_t&>()) {
-      ClassDeclaration& declared = declarations.emplace_back();
-      entry.at("name").get_to(declared.name);
-      entry.at("super").get_to(declared.super);
-      for (const auto& member : entry.at("fields")) {
-        FieldDeclaration& field = declared.fields.emplace_back();
-        member.at("name").get_to(field.name);
-        member.at("type").get_to(field.type);
-        member.at("default").get_to(field.has_default);
-        member.at("info").get_to(field.info);
-      }
-    }
-  } catch (const nlohmann::json::exception& failure) {
-    refuse(quoted_excerpt(failure.what()));
-  }
-  return std::make_shared<const ClassTable>(std::move(declarations));
+  auto table = read_table(json);
+  for (const ClassInfo& info : table->classes()) check_children(info, *of(table->release()));
+  return table;
 }
 
 std::string ClassTable::to_json() const {

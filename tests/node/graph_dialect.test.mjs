@@ -92,6 +92,12 @@ test("a future hopc's class and field pass through, and are walked as its table 
   assert.match(answer("identity", form, "outline"), /J2SGuardedNop @0 twin=\^3\n +guard: J2SBinary/);
 });
 
+test("a table cannot hide a child that stages know from the check for cycles", () => {
+  const request = parseGraphRequest(capture("3.7/graph-syntax/factorial"));
+  request.graph.classes.find(({ name }) => name === "J2SParen").fields[0].info = [];
+  assert.throws(() => answer("cover", JSON.stringify(request)), /bad-class-table.*J2SParen\.expr/);
+});
+
 test("emit=json is strict UTF-8 JSON that gives the same graph again", () => {
   const names = ["control-characters", "lone-surrogate", "bigint-literal", "numbers", "classes", "imports"];
   for (const name of names) {

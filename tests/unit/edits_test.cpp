@@ -5,7 +5,7 @@
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing {
-namespace {
+namespace edits_test {
 
 void multiply_to_add(Program& program, Context&) {
   walk(program, [&](J2SBinary binary) {
@@ -89,5 +89,5 @@ TEST_CASE("in the URL dialect, a new declaration that is used gets a key that ho
   CHECK(nodes[1]["expr"]["decl"]["__ref__"] == nodes[0]["decls"][0]["key"]);
 }
 
-}  // namespace
+}  // namespace edits_test
 }  // namespace hopstage::testing

@@ -10,7 +10,7 @@
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing {
-namespace {
+namespace golden_test {
 
 namespace fs = std::filesystem;
 
@@ -73,5 +73,5 @@ TEST_CASE("golden cases") {
   CHECK(count > 0);
 }
 
-}  // namespace
+}  // namespace golden_test
 }  // namespace hopstage::testing

@@ -4,7 +4,7 @@
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing {
-namespace {
+namespace pipeline_test {
 
 StageTable sample_stages() {
   StageTable stages = StageTable::built_in();
@@ -88,5 +88,5 @@ TEST_CASE("lines end as in JavaScript, and columns count UTF-16 units") {
   CHECK(at('x') + " " + at('y') + " " + at('z') + " " + at('!') == "0:0 1:0 2:0 3:103");
 }
 
-}  // namespace
+}  // namespace pipeline_test
 }  // namespace hopstage::testing

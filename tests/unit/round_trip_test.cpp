@@ -10,7 +10,7 @@
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing {
-namespace {
+namespace round_trip_test {
 
 // Makes programs of any class of a release, with every field filled as its type allows.
 class Generator {
@@ -279,5 +279,5 @@ TEST_CASE("a small graph that stands for a vast tree is refused, not written") {
   CHECK(error_code([&] { run_pipeline("identity", doubled, "js"); }) == "reply-too-large");
 }
 
-}  // namespace
+}  // namespace round_trip_test
 }  // namespace hopstage::testing

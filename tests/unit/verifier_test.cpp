@@ -3,7 +3,7 @@
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing {
-namespace {
+namespace verifier_test {
 
 using Edit = std::function<void(Program&, const Builder&)>;
 
@@ -137,5 +137,5 @@ TEST_CASE("a stage is not blamed for what the request brought") {
   CHECK(error_code([&] { run_pipeline("js2http", request); }) == "no error");
 }
 
-}  // namespace
+}  // namespace verifier_test
 }  // namespace hopstage::testing

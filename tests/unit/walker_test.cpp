@@ -1,7 +1,7 @@
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing {
-namespace {
+namespace walker_test {
 
 struct Sample {
   std::unique_ptr<Program> program = intern_capture("3.7/graph-syntax/empty");
@@ -63,5 +63,5 @@ TEST_CASE("headers and declarations come before statements, and a loop's body la
   CHECK(of_loop == std::vector{Field::init, Field::test, Field::incr, Field::body});
 }
 
-}  // namespace
+}  // namespace walker_test
 }  // namespace hopstage::testing
