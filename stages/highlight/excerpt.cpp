@@ -69,8 +69,7 @@ class Cutter {
     const auto first = std::ranges::lower_bound(dependents, span.first, {}, &Dependent::token);
     const auto last = std::ranges::upper_bound(dependents, span.last, {}, &Dependent::token);
     return verdict->second = std::all_of(first, last, [&](const Dependent& word) {
-             return word.owner >= text_.ranges[span.first].begin ||
-                    defined(root).container == kNone;
+             return word.owner >= text_.ranges[span.first].begin;
            });
   }
 
@@ -113,6 +112,22 @@ class Cutter {
     }
   }
 
+  // A pattern or an import declares several.
+  std::vector<std::string_view> names_declared_by(DefinitionId root) {
+    const Shape shape = defined(root).shape;
+    if (shape == Shape::assignment) return {};
+    if (shape != Shape::variable && shape != Shape::import) return {defined(root).name};
+    std::vector<std::string_view> names;
+    const Extent span = extent(root);
+    for (TokenId token = span.first; token <= span.last; ++token) {
+      const DefinitionId id = text_.definition_at(token);
+      if (id != kNone && defined(id).token == token && extent(id).first == span.first) {
+        names.push_back(defined(id).name);
+      }
+    }
+    return names;
+  }
+
   // Texts from different scopes end up side by side. Where two then have one name, or one would
   // land in the frame of another, the inner one comes as its container instead.
   void separate_roots() {
@@ -125,9 +140,10 @@ class Cutter {
       const Extent span = extent(root);
       if (first < reached) crowded.push_back(root);
       reached = std::max(reached, span.last);
-      if (defined(root).shape == Shape::assignment) continue;
-      const auto [entry, is_first] = by_name.emplace(defined(root).name, root);
-      if (!is_first) crowded.push_back(defined(root).container != kNone ? root : entry->second);
+      for (const std::string_view name : names_declared_by(root)) {
+        const DefinitionId other = by_name.emplace(name, root).first->second;
+        if (other != root) crowded.push_back(defined(root).container != kNone ? root : other);
+      }
     }
     for (const DefinitionId root : crowded) choose(defined(root).container);
   }

@@ -5,18 +5,19 @@
 namespace hopstage::highlight {
 namespace {
 
-using enum TokenKind;
-
 bool opens(TokenKind kind) {
+  using enum TokenKind;
   return kind == open_brace || kind == open_paren || kind == open_bracket || kind == template_head;
 }
 
 bool closes(TokenKind kind) {
+  using enum TokenKind;
   return kind == close_brace || kind == close_paren || kind == close_bracket ||
          kind == template_tail;
 }
 
 bool can_end_expression(const Range& range) {
+  using enum TokenKind;
   if (range.aspect == Aspect::symbol) {
     return closes(range.kind) || range.kind == increment || range.kind == decrement;
   }
@@ -25,6 +26,7 @@ bool can_end_expression(const Range& range) {
 }
 
 bool can_continue_expression(const Range& range) {
+  using enum TokenKind;
   switch (range.kind) {
     case open_brace:
     case increment:

@@ -28,6 +28,8 @@ class Extents {
   TokenId expression_end(TokenId first) const;
 
  private:
+  using enum TokenKind;
+
   void match_brackets();
   void find_declarators(TokenId keyword);
   TokenId body_end(TokenId from) const;

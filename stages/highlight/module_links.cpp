@@ -1,5 +1,6 @@
 #include "stages/highlight/module_links.hpp"
 
+#include <functional>
 #include <unordered_map>
 #include <utility>
 
@@ -7,8 +8,6 @@
 
 namespace hopstage::highlight {
 namespace {
-
-using enum TokenKind;
 
 class LinkFinder {
  public:
@@ -33,6 +32,8 @@ class LinkFinder {
   }
 
  private:
+  using enum TokenKind;
+
   bool is_builtin(TokenId token, std::string_view word) const {
     return text_.ranges[token].aspect == Aspect::builtin && text_.text(token) == word;
   }
@@ -123,8 +124,7 @@ class LinkFinder {
   }
 
   // Calls `visit(key, value)` for each `key: value`, `key` or `key() {}` within braces.
-  template <class Visit>
-  void for_each_entry(TokenId open, Visit visit) const {
+  void for_each_entry(TokenId open, const std::function<void(TokenId, TokenId)>& visit) const {
     const TokenId close = extents_.closer(open);
     for (TokenId first = text_.next(open); first < close;) {
       TokenId key = first;
@@ -212,6 +212,7 @@ class LinkFinder {
 }  // namespace
 
 ModuleClause read_module_clause(const Highlighting& text, TokenId keyword) {
+  using enum TokenKind;
   ModuleClause clause;
   const bool is_import = text.is_keyword(keyword, word_import);
   if (!is_import && !text.is_keyword(keyword, word_export)) return clause;

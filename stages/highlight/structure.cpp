@@ -37,9 +37,10 @@ class Structure {
     Owner literal;      // who has the members of the class or object at hand
     Owner this_owner;
     bool in_constructor = false;
-    std::uint32_t function_at = 0;
-    std::uint32_t method_at = 0;  // of the nearest function that is no arrow
-    std::uint32_t class_at = 0;
+    // Offsets; at the top level, past any text.
+    std::uint32_t function_at = kNone;
+    std::uint32_t method_at = kNone;  // of the nearest function that is no arrow
+    std::uint32_t class_at = kNone;
   };
   struct Saved {
     std::size_t depth;

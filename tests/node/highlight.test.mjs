@@ -129,7 +129,9 @@ test("a file as editors save it gives the same definitions", async () => {
 test("each extracted definition parses, with and without its dependencies", async () => {
   const random = seededRandom(6);
   const parses = (text) => sourceTypeOf(text) !== undefined;
-  const sources = [forms, ...[...sharedPrograms, ...libraries].map(read)];
+  const inAnonymous = "(function* () { const a = yield; }); (async () => { const b = new (class { #p; m() { const c = this.#p; } }); });";
+  const clashing = "const { a, b } = o; function f() { const [b, c] = p; const d = g(c); } function g() { return a; }";
+  const sources = [forms, inAnonymous, clashing, "const late = await 1; export const later = late;", ...[...sharedPrograms, ...libraries].map(read)];
   let count = 0;
   for (const source of sources) {
     const all = await definitionsOf(source);

@@ -10,8 +10,7 @@
 #include "schema/walker.hpp"
 #include "tests/support/fixtures.hpp"
 
-namespace hopstage::testing {
-namespace {
+namespace hopstage::testing::bindings_test {
 
 std::int64_t offset_of(Node node) { return node.program().position_of(node.loc()).offset; }
 
@@ -246,5 +245,4 @@ TEST_CASE("fresh names") {
   CHECK(fresh("1 é-x") == "_1x");
 }
 
-}  // namespace
-}  // namespace hopstage::testing
+}  // namespace hopstage::testing::bindings_test

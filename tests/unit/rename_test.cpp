@@ -4,8 +4,7 @@
 #include "schema/javascript/printer.hpp"
 #include "tests/support/fixtures.hpp"
 
-namespace hopstage::testing {
-namespace {
+namespace hopstage::testing::rename_test {
 
 std::string printed(Program& program) {
   Buffer text;
@@ -123,5 +122,4 @@ TEST_CASE("random renames among a few names keep each program's bindings") {
   CHECK(refused > 50);
 }
 
-}  // namespace
-}  // namespace hopstage::testing
+}  // namespace hopstage::testing::rename_test
