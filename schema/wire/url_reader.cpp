@@ -5,11 +5,10 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "schema/wire/url_layout.hpp"
 #include "schema/wire/url_linker.hpp"
 #include "schema/wire/url_novelties.hpp"
+#include "schema/wire/url_text.hpp"
 
 namespace hopstage::wire {
 namespace {
@@ -45,10 +44,7 @@ class TreeReader {
         novelties_(novelties),
         layouts_(Layouts::of_requests(program.classes())),
         linker_(program),
-        // Only hopc puts a space inside the first brace, and only hopc leaves text unescaped.
-        verbatim_(scanner.rest().starts_with(R"({ "__node__": ")")) {
-    if (!program.file().empty()) remember_file(program.file());
-  }
+        text_(scanner, program) {}
 
   // The root, unless something has to be learnt first.
   Node read() {
@@ -86,16 +82,19 @@ class TreeReader {
     const char* const start = in_.next;
     if (*start == '{') {
       if (skip_literal(in_.next, R"({ "__node__": ")")) return open_laid_out(start);
-      if (skip_literal(in_.next, R"({ "__symbol__": ")")) return read_symbol(start);
+      if (skip_literal(in_.next, R"({ "__symbol__": ")")) {
+        if (const Value symbol = text_.symbol(); symbol != Value()) return symbol;
+        in_.next = start;
+      }
     } else if (*start == '"' && is_position) {
-      return read_position();
+      return text_.position();
     }
     return start_other_value(is_position);
   }
 
   Value start_other_value(bool is_position) {
     const char first = in_.peek();
-    if (first == '"') return is_position ? read_position() : program_.string(in_.string());
+    if (first == '"') return is_position ? text_.position() : program_.string(in_.string());
     if (first == '[') {
       ++in_.next;
       if (in_.skip(']')) return Value::empty_list();
@@ -208,7 +207,7 @@ class TreeReader {
       const std::span<const Value> items = program_.item_span(value);
       if (items.size() == 3 && items[0] == program_.symbol("at") && items[1].is(Kind::string) &&
           items[2].is(Kind::integer)) {
-        return position(program_.text(items[1]), program_.integer_of(items[2]));
+        return text_.position(program_.text(items[1]), program_.integer_of(items[2]));
       }
     }
     return value;
@@ -238,7 +237,7 @@ class TreeReader {
         skip_literal(in_.next, R"(, "__nodeType__": ")")) {
       in_.next = find_special(in_.next);
       if (skip_literal(in_.next, R"(", "loc": )") && *in_.next == '"' &&
-          read_position().is(Kind::position) && skip_literal(in_.next, "}")) {
+          text_.position().is(Kind::position) && skip_literal(in_.next, "}")) {
         return program_.tagged(kKey, key);
       }
     }
@@ -258,87 +257,6 @@ class TreeReader {
   Value continue_object(Frame& frame, Value value);
   Value next_member(Frame& frame, bool first);
 
-  // Reads what follows `{ "__symbol__": "`.
-  Value read_symbol(const char* start) {
-    const char* const name = in_.next;
-    const char* end = find_special(name);
-    in_.next = end;
-    if (skip_literal(in_.next, R"(" })")) return program_.symbol({name, end});
-    constexpr std::size_t kLongest = 4096;
-    const bool is_json = in_.skip('"') && in_.skip('}');
-    const std::string_view rest(name, in_.text().end());
-    const std::size_t length = rest.substr(0, kLongest).find(R"(" })");
-    if (is_json || !verbatim_ || length == std::string_view::npos) {
-      in_.next = start;
-      return open_object();
-    }
-    in_.next = name + length + 3;
-    return program_.symbol({name, length});
-  }
-
-  Value read_position() {
-    const char* text = in_.next;
-    std::uint32_t offset = 0;
-    const std::size_t length = opening_.size();
-    if (common_prefix(text, opening_.data()) >= length) {
-      text += length;
-      if (skip_short_number(text, offset) && *text == '"') {
-        in_.next = text + 1;
-        return {Kind::position, offset};
-      }
-    }
-    return read_other_position();
-  }
-
-  Value read_other_position() {
-    const std::string_view text = verbatim_ ? verbatim_position() : in_.string();
-    const std::size_t colon = text.rfind(':');
-    std::int64_t offset = 0;
-    if (colon != std::string_view::npos) {
-      const auto [end, error] = std::from_chars(&text[colon] + 1, text.end(), offset);
-      if (error == std::errc() && end == text.end()) return position(text.substr(0, colon), offset);
-    }
-    in_.fail(fmt::format("{} is not a position, which is \"FILE:OFFSET\"", quoted_excerpt(text)));
-  }
-
-  // A file's name may hold quotes and backslashes, so the end is the first `:DIGITS"`.
-  std::string_view verbatim_position() {
-    constexpr std::size_t kLongestPath = 4200;
-    const std::string_view rest = in_.rest().substr(1, kLongestPath);
-    for (std::size_t quote = rest.find('"'); quote != std::string_view::npos;
-         quote = rest.find('"', quote + 1)) {
-      const std::string_view text = rest.substr(0, quote);
-      const std::size_t colon = text.find_last_not_of("-0123456789");
-      if (colon != std::string_view::npos && text[colon] == ':' && colon + 1 < quote) {
-        in_.next += quote + 2;
-        return text;
-      }
-      // What looks like the next member is no part of a file's name.
-      if (rest.substr(quote).starts_with(R"(", ")") || rest.substr(quote).starts_with(R"(" })"))
-        break;
-    }
-    return in_.string();
-  }
-
-  Value position(std::string_view file, std::int64_t offset) {
-    if (program_.file().empty()) {
-      program_.set_file(file);
-      remember_file(program_.file());
-    }
-    return program_.position(file, offset);
-  }
-
-  void remember_file(std::string_view file) {
-    if (!verbatim_ && file.find_first_of("\"\\") != std::string_view::npos) return;
-    opening_ = padded_opening(fmt::format("\"{}:", file));
-  }
-
-  static Buffer padded_opening(std::string_view text) {
-    Buffer opening(text);
-    std::memset(opening.prepare(1), 0xFF, Buffer::kPadding);
-    return opening;
-  }
-
   // Such as `#|J2SImportPath ....|`: Scheme's way to show what it cannot write.
   Value read_unprintable() {
     const std::size_t end = in_.rest().substr(0, 200).find('|', 2);
@@ -357,12 +275,11 @@ class TreeReader {
   Novelties& novelties_;
   std::shared_ptr<const Layouts> layouts_;
   UrlLinker linker_;
+  UrlText text_;
   Pool<Frame> frames_;
   Pool<Value> held_;
-  Buffer opening_ = padded_opening("\xFF");  // how the main file's positions begin
-  std::size_t matched_ = 0;                  // bytes of the node that has just been opened
+  std::size_t matched_ = 0;  // bytes of the node that has just been opened
   std::size_t depth_ = 0;
-  bool verbatim_;
 };
 
 // An object's class may come after other members. Until then those wait in held_, as pairs of
