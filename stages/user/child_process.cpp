@@ -56,6 +56,16 @@ std::vector<std::string> environment_with(std::vector<std::string> variables) {
   return variables;
 }
 
+// We hold both ends of the pipe and never use it. However we end, the kernel closes one of them
+// first, and reports that to the other's owner with the signal of our choice.
+void kill_on_close(const Descriptor::Ends& pipe, pid_t group) {
+  for (const int end : {pipe.ours.number(), pipe.theirs.number()}) {
+    fcntl(end, F_SETOWN, -group);
+    fcntl(end, F_SETSIG, SIGKILL);
+    fcntl(end, F_SETFL, O_ASYNC);
+  }
+}
+
 }  // namespace
 
 Descriptor::Descriptor(int number) : number_(number) {
@@ -145,7 +155,10 @@ ChildProcess::ChildProcess(const Command& command, std::initializer_list<int> de
   }
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (failure == 0) return;
+  if (failure == 0) {
+    kill_on_close(lifeline_, id_);
+    return;
+  }
   Error error = not_started("run " + printable(command.words[0]), failure);
   if (command.words[0] == "node") {
     error.advice = "Install Node 18.19 or newer, and put it in PATH.";

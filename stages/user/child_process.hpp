@@ -67,7 +67,8 @@ struct ExitStatus {
   int number = 0;
 };
 
-// Leads a process group of its own, which ends with this object.
+// Leads a process group of its own, which ends with this object, or with our process if that is
+// killed.
 class ChildProcess {
  public:
   // The descriptors become the child's 0, 1, 2 and so on. Raises `stage-not-started`.
@@ -82,6 +83,7 @@ class ChildProcess {
   void kill_group() const;
 
  private:
+  Descriptor::Ends lifeline_ = Descriptor::pipe();
   pid_t id_ = 0;
 };
 

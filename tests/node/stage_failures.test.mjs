@@ -193,7 +193,7 @@ test("stages that hang", { concurrency: true }, async (t) => {
   ]);
 });
 
-test("a client that leaves, and Ctrl-C, end the stage's processes", async (t) => {
+test("a client that leaves, Ctrl-C and a killed hopstage all end the stage's processes", async (t) => {
   const server = await failingServer(t);
   const started = join(server.mark, "started");
   server.write("slow", shell('touch "$MARK/started"; sleep 60'));
@@ -208,15 +208,17 @@ test("a client that leaves, and Ctrl-C, end the stage's processes", async (t) =>
   await assert.rejects(request);
   await eventually(() => assert.deepEqual(markedProcesses(server.mark), [String(server.child.pid)]));
 
-  const mark = scratchFolder();
-  const child = spawn(binary, ["run", "slow", "-", "--stages", server.folder], {
-    env: { ...process.env, MARK: mark },
-  });
-  child.stdin.end("1;");
-  await eventually(() => assert.ok(existsSync(join(mark, "started"))));
-  child.kill("SIGINT");
-  await once(child, "exit");
-  await eventually(() => assert.deepEqual(markedProcesses(mark), []));
+  for (const signal of ["SIGINT", "SIGKILL"]) {
+    const mark = scratchFolder();
+    const child = spawn(binary, ["run", "slow", "-", "--stages", server.folder], {
+      env: { ...process.env, MARK: mark },
+    });
+    child.stdin.end("1;");
+    await eventually(() => assert.ok(existsSync(join(mark, "started"))));
+    child.kill(signal);
+    await once(child, "exit");
+    await eventually(() => assert.deepEqual(markedProcesses(mark), []));
+  }
 });
 
 test("children inherit neither the token nor a descriptor", async (t) => {

@@ -7,7 +7,7 @@ namespace hopstage::testing {
 namespace {
 
 // Sets a field, replaces nodes, copies text and grows lists.
-void twin(Program& program, Context& context) {
+void scripted_stage_twin(Program& program, Context& context) {
   walk(program, after([&](J2SBinary binary) {
          if (binary.text(Field::op) != "*") return;
          binary.set(Field::op, program.symbol("+"));
@@ -34,7 +34,7 @@ void twin(Program& program, Context& context) {
 
 TEST_CASE("a JavaScript stage and its C++ twin give the same program on every capture") {
   StageTable native = StageTable::built_in();
-  native.add({.name = "twin", .run = twin});
+  native.add({.name = "twin", .run = scripted_stage_twin});
   UserStages users(StageTable::built_in(), tests_path("fixtures/stages"), [](const auto&) {});
   const auto scripted = users.table();
   std::size_t changed = 0;
