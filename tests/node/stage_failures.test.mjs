@@ -196,7 +196,8 @@ test("stages that hang", { concurrency: true }, async (t) => {
 test("a client that leaves, Ctrl-C and a killed hopstage all end the stage's processes", async (t) => {
   const server = await failingServer(t);
   const started = join(server.mark, "started");
-  server.write("slow", shell('touch "$MARK/started"; sleep 60'));
+  // It writes more than a pipe holds, so that by the time it has started, hopstage is watching it.
+  server.write("slow", shell('head -c 200000 /dev/zero; touch "$MARK/started"; sleep 60'));
   const leaving = new AbortController();
   const request = fetch(`${server.url}/hop/slow`, {
     method: "POST",
