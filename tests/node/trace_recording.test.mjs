@@ -161,6 +161,15 @@ onBothRuntimes("detail=calls records identity, and what was thrown", (options) =
   assert.equal(view("stack", file).error, 'Error("seen")');
 });
 
+test("detail=calls leaves out the minor methods of builtins, and not the program's own", () => {
+  const { file } = traced(`var own = { push(x) { return x; } };
+    for (var target of [[], own, []]) target.push(1, target);
+    own.push.call(own, 2); [3].map(own.push);`, { pipeline: "trace;detail=calls" });
+  assert.deepEqual(withCallers(file, "push").map((line) => line.replace(/#\d+/, "#")), [
+    "main.js > push(1, #) = 1", "main.js > push(2) = 2", "map > push(3) = 3",
+  ]);
+});
+
 onBothRuntimes("modules share a file, and trusted code has a module and no position", (options) => {
   const folder = scratchFolder();
   const library = `function secret(x) { return x + 1; }

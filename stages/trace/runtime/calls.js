@@ -24,6 +24,7 @@ function createCalls(parts, isNewGenerator) {
   const PRINTS = 16;
   const MAKES_PROXY = 32;
   const FORWARDS = 128;
+  const MINOR = 256;
   const MOST_ARGUMENTS = 1000;
   const codes = new Uint32Array(MOST_ARGUMENTS);
   const log = parts.log;
@@ -42,12 +43,15 @@ function createCalls(parts, isNewGenerator) {
   const lastSubject = [];
   const raised = { frame: stack.ground, position: 0, error: /** @type {unknown} */ (undefined) };
 
-  /** @param {number} site @param {any} subject @param {Frame} caller */
+  /** Fills in the next frame; null if the call is not recorded.
+   * @param {number} site @param {any} subject @param {Frame} caller */
   function prepare(site, subject, caller) {
     if (stack.top !== caller) stack.unwind(caller);
-    const frame = stack.next();
     site = (site + caller.firstSite) | 0;
     const flags = siteFlags[site] | 0;
+    // Without contents, `#4.push(#5) = 2` says little, and costs more than a traced call.
+    if (flags & MINOR && stack.showsObjects === false && inspector.isBasic(subject)) return null;
+    const frame = stack.next();
     if (flags & COMPUTED) {
       frame.key = subject.key;
       subject = subject.object;
@@ -177,12 +181,13 @@ function createCalls(parts, isNewGenerator) {
     /** @param {number} site @param {any} subject @param {Frame} caller */
     call0: function (site, subject, caller) {
       const frame = prepare(site, subject, caller);
-      push(frame, begin(site, frame, caller));
+      if (frame !== null) push(frame, begin(site, frame, caller));
     },
 
     /** @param {number} site @param {any} subject @param {any} a @param {Frame} caller */
     call1: function (site, subject, a, caller) {
       const frame = prepare(site, subject, caller);
+      if (frame === null) return a;
       const x = encode(a, (frame.site << 2) | 1, frame);
       push(frame, log.putValue(begin(site, frame, caller), x));
       return a;
@@ -192,10 +197,11 @@ function createCalls(parts, isNewGenerator) {
      * @param {Frame} caller */
     call2: function (site, subject, a, b, caller) {
       const frame = prepare(site, subject, caller);
+      calls.second = b;
+      if (frame === null) return a;
       const x = encode(a, (frame.site << 2) | 1, frame);
       const y = encode(b, (frame.site << 2) | 2, frame);
       push(frame, log.putValue(log.putValue(begin(site, frame, caller), x), y));
-      calls.second = b;
       return a;
     },
 
@@ -203,27 +209,30 @@ function createCalls(parts, isNewGenerator) {
      * @param {Frame} caller */
     call3: function (site, subject, a, b, c, caller) {
       const frame = prepare(site, subject, caller);
+      calls.second = b;
+      calls.third = c;
+      if (frame === null) return a;
       const x = encode(a, (frame.site << 2) | 1, frame);
       const y = encode(b, (frame.site << 2) | 2, frame);
       const z = encode(c, (frame.site << 2) + 2051, frame);
       push(frame, log.putValue(log.putValue(log.putValue(begin(site, frame, caller), x), y), z));
-      calls.second = b;
-      calls.third = c;
       return a;
     },
 
     /** @param {number} site @param {any} subject @param {any[]} list @param {Frame} caller */
     callList: function (site, subject, list, caller) {
       const frame = prepare(site, subject, caller);
+      calls.list = list;
+      if (frame === null) return list[0];
       const count = encodeList(list, 0, (frame.site << 2) + 1024, frame);
       push(frame, putList(begin(site, frame, caller), count));
-      calls.list = list;
       return list[0];
     },
 
     /** @param {number} site @param {any} subject @param {any[]} list @param {Frame} caller */
     callSpread: function (site, subject, list, caller) {
       const frame = prepare(site, subject, caller);
+      if (frame === null) return list;
       const count = encodeList(list, 0, (frame.site << 2) + 1024, frame);
       push(frame, putList(log.put(begin(site, frame, caller), count), count));
       return list;

@@ -10,8 +10,9 @@ function openTraceFile(fs, wanted, thread) {
   const SIGNATURE = "\x89HAT\r\n\x1a\n";
   const VERSION = 1;
   const END_RECORD = 47;
-  // Kept now, as the program may replace it with a mock.
+  // Kept now, as the program may replace them with mocks.
   const writeSync = fs.writeSync;
+  const complain = console.error;
   let descriptor = -1;
 
   /** @param {number} size @returns {any} */
@@ -48,7 +49,7 @@ function openTraceFile(fs, wanted, thread) {
     // Out of stack: the program meets the same error, and the next record tries again.
     if (error.name === "RangeError" && !error.code) throw error;
     descriptor = -1;
-    console.error("hopstage trace: cannot write " + wanted + ": " + error.message);
+    complain("hopstage trace: cannot write " + wanted + ": " + error.message);
   }
 
   /** @param {any} bytes @param {number} size */

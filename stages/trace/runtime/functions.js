@@ -10,6 +10,8 @@
 /** @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector */
 function createFunctions(inspector) {
   const MARKER = "hopstage:trace:";
+  // Methods of strings, arrays and regular expressions that call nothing back.
+  const MINOR = /^(concat|exec|includes|indexOf|lastIndexOf|pop|push|shift|slice|substring|test)$/;
   const MOST_SITES = 1 << 20;
   const indexOf = inspector.uncurry(String.prototype.indexOf);
   const slice = inspector.uncurry(String.prototype.slice);
@@ -55,7 +57,8 @@ function createFunctions(inspector) {
       (mayNotReturn ? 8 : 0) |
       (prints ? 16 : 0) |
       (makesProxy ? 32 : 0) |
-      (forwards ? 128 : 0)
+      (forwards ? 128 : 0) |
+      (site.form === "method" && (forwards || MINOR.test(site.name)) ? 256 : 0)
     );
   }
 

@@ -7,6 +7,8 @@
  */
 function createInspector(nativeToString, types) {
   const hostIsProxy = types.isProxy;
+  const isRegExp = types.isRegExp;
+  const isArray = Array.isArray;
   const describe = Object.getOwnPropertyDescriptor;
   const prototypeOf = Object.getPrototypeOf;
   const hasOwn = uncurry(Object.prototype.hasOwnProperty);
@@ -34,7 +36,7 @@ function createInspector(nativeToString, types) {
    */
   function stampTable() {
     const others = weakTable();
-    if (!types.isRegExp) return others;
+    if (!isRegExp) return others;
     try {
       // As text, since Hop cannot compile it.
       return Function("others", "isRegExp", `
@@ -51,7 +53,7 @@ function createInspector(nativeToString, types) {
             next = undefined;
           }
         }
-        return Stamp;`)(others, types.isRegExp);
+        return Stamp;`)(others, isRegExp);
     } catch (_noPrivateFields) {
       return others;
     }
@@ -92,6 +94,12 @@ function createInspector(nativeToString, types) {
     isProxy: isProxy,
     isData: isData,
     peek: peek,
+
+    /** A primitive, a function, an array or a regular expression. @param {any} value */
+    isBasic: function (value) {
+      if (typeof value !== "object") return true;
+      return isArray(value) || (isRegExp !== undefined && isRegExp(value));
+    },
 
     /** Where the host cannot tell a proxy, those that traced code makes are remembered.
      * @param {object} proxy */

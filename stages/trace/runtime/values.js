@@ -39,6 +39,8 @@ function createValues(log, inspector, functions) {
   const objects = inspector.stampTable();
   let primitives = new PrimitiveTable();
   let primitiveCount = 0;
+  let young = {};
+  let youngCode = 0;
   let latest = remember({}, UNKNOWN);
 
   // A place in the program tends to see the same value again, so each has a slot in these caches.
@@ -189,6 +191,7 @@ function createValues(log, inspector, functions) {
     /** The code alone, which for a new object needs no `Known`.
      * @param {any} object @param {number} slot @returns {number} */
     identityAt: function (object, slot) {
+      if (object === young) return youngCode;
       slot &= SLOTS - 1;
       if (slotIdentities[slot] === object) return slotIdentityCodes[slot] | 0;
       let code = objects.get(object);
@@ -202,6 +205,9 @@ function createValues(log, inspector, functions) {
       if (log.things - (code >> 2) > YOUNG) {
         slotIdentities[slot] = object;
         slotIdentityCodes[slot] = code;
+      } else {
+        young = object;
+        youngCode = code;
       }
       return code;
     },
