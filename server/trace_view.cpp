@@ -24,10 +24,10 @@ using trace::Detector;
 using trace::Json;
 
 constexpr std::string_view kPageFolder = "/page/";
-constexpr const char* kJson = "application/json";
-// A row of the tree has one line; a call that is shown alone can take several.
-constexpr trace::View kRow{.width = 80, .limit = 200};
-constexpr trace::View kAlone{.width = 600};
+constexpr const char* kViewType = "application/json";
+// A row of the tree has one line; the selected call can take several.
+constexpr trace::View kRow{.width = 60, .limit = 200};
+constexpr trace::View kSelected{.width = 600};
 
 // 0 if the query lacks it.
 std::uint64_t number_in(const HttpRequest& request, std::string_view name) {
@@ -54,7 +54,8 @@ class TraceService : public HttpHandler {
     if (path.starts_with(kPageFolder)) return page_response(path.substr(kPageFolder.size()));
     if (path == "/source") return text_response("application/octet-stream", source(request));
     if (path == "/tokens") return tokens(request);
-    return text_response(kJson, view(request).dump(-1, ' ', false, Json::error_handler_t::replace));
+    return text_response(kViewType,
+                         view(request).dump(-1, ' ', false, Json::error_handler_t::replace));
   }
 
  private:
@@ -65,9 +66,9 @@ class TraceService : public HttpHandler {
       return trace::call_tree(trace_, number_in(request, "parent"), number_in(request, "from"),
                               kRow);
     }
-    if (path == "/path") return trace::call_path(trace_, number_in(request, "call"), kAlone);
+    if (path == "/path") return trace::call_path(trace_, number_in(request, "call"), kSelected);
     if (path == "/observe") {
-      return trace::observe(trace_, query_value(request.query, "query").value_or(""), kRow);
+      return trace::observe(trace_, query_value(request.query, "query").value_or(""));
     }
     if (path == "/detect") return detect(request);
     throw Error(404, "not-found", "there is nothing at " + quoted_excerpt(path));
@@ -92,7 +93,7 @@ class TraceService : public HttpHandler {
   HttpResponse tokens(const HttpRequest& request) const {
     Buffer text(source(request));
     const Job job{.pipeline = "highlight", .emit = "tokens", .body_type = BodyType::javascript};
-    return text_response(kJson, std::string(compiler_.compile(text, job).body.view()));
+    return text_response(kViewType, std::string(compiler_.compile(text, job).body.view()));
   }
 
   // The page keeps the answers and sends them all each time, so the server keeps nothing.
@@ -102,7 +103,7 @@ class TraceService : public HttpHandler {
                                                            {"wrong", Answer::wrong},
                                                            {"skip", Answer::skip},
                                                            {"trust", Answer::trust}};
-    Detector detector(trace_, number_in(request, "root"), kAlone);
+    Detector detector(trace_, number_in(request, "root"));
     const Json answers = Json::parse(request.body.view(), nullptr, false);
     const auto refusal = [] {
       return Error(400, "bad-answers", R"(the body is not a list such as [[12, "right"]])")

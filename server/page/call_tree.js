@@ -2,7 +2,7 @@
 
 import { requestJson } from "./api.js";
 import { byId, make } from "./dom.js";
-import { counted } from "./format.js";
+import { clipped, counted } from "./format.js";
 import { TreeView } from "./tree_view.js";
 
 /**
@@ -32,15 +32,30 @@ import { TreeView } from "./tree_view.js";
 // A call deeper than this shows under its nearest callers only, as each level is a request.
 const MOST_LEVELS = 48;
 
-/** @param {Call} call */
-export function drawEquation(call) {
+const LONGEST_BRIEF_RECEIVER = 24;
+
+/** @param {string} value such as `Parser {pos: 0, …}` */
+function abbreviated(value) {
+  const opening = /^[\w$ ]*[[{]/.exec(value)?.[0];
+  if (!opening || value.length <= LONGEST_BRIEF_RECEIVER)
+    return clipped(value, LONGEST_BRIEF_RECEIVER);
+  return `${opening}…${opening.endsWith("[") ? "]" : "}"}`;
+}
+
+/**
+ * @param {Call} call
+ * @param {boolean} [isBrief] on one line, where a long `this` would hide the method's name
+ */
+export function drawEquation(call, isBrief = false) {
   const { equation, left, trusted, state } = call;
-  const name = /^(?:new )?[^(]*/.exec(left)?.[0] ?? "";
+  const receiver = call.this && left.startsWith(`${call.this}.`) ? call.this : "";
+  const name = /^[^(]*/.exec(left.slice(receiver.length))?.[0] ?? "";
   return make(
     "span",
     `equation hopstage ${trusted ? "trusted" : ""} ${state}`,
-    make("span", /^[\w$ .]+$/.test(name) ? "callee" : "", name),
-    left.slice(name.length),
+    isBrief ? abbreviated(receiver) : receiver,
+    make("span", "callee", name),
+    left.slice(receiver.length + name.length),
     make("span", "outcome", equation.slice(left.length)),
   );
 }
@@ -161,6 +176,6 @@ export class CallTree {
     if ("fill" in item) return [make("span", "follow", item.label)];
     const answer = this.#answers.get(item.id);
     const tone = answer === "right" ? "good" : answer === "wrong" ? "bad" : "";
-    return [answer && make("span", `badge ${tone}`, answer), drawEquation(item)];
+    return [answer && make("span", `badge ${tone}`, answer), drawEquation(item, true)];
   }
 }

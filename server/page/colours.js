@@ -106,7 +106,8 @@ export class Colours {
   }
 
   /**
-   * From one token to another, and on until the brackets opened between them are closed.
+   * From one token to another, widened until its brackets balance: a call's position is its `(`,
+   * and an object's is its `}`.
    * @param {number} first
    * @param {number} last
    * @returns {Span}
@@ -114,14 +115,24 @@ export class Colours {
   stretch(first, last) {
     let to = this.tokenAt(last).to;
     let open = 0;
+    let unopened = 0;
     const brackets = /[()[\]{}]/g;
     brackets.lastIndex = first;
     while (brackets.test(this.text) && (brackets.lastIndex <= to || open > 0)) {
       const index = brackets.lastIndex - 1;
       if (literals.has(this.paint[index])) continue;
-      open = "([{".includes(this.text[index]) ? open + 1 : Math.max(0, open - 1);
+      if ("([{".includes(this.text[index])) open++;
+      else if (open > 0) open--;
+      else unopened++;
       to = Math.max(to, index + 1);
     }
-    return { from: first, to };
+    // A string with an escape has its position inside its quotes.
+    let from = literals.has(this.paint[first]) ? this.tokenAt(first).from : first;
+    while (unopened > 0 && from > 0) {
+      if (literals.has(this.paint[--from])) continue;
+      if ("([{".includes(this.text[from])) unopened--;
+      else if (")]}".includes(this.text[from])) unopened++;
+    }
+    return { from, to };
   }
 }

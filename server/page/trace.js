@@ -59,22 +59,26 @@ class TracePage {
     /** @param {import("./call_tree.js").Position | undefined} position */
     const link = (position) =>
       position?.line
-        ? button(placeLabel(position), () => this.#source.show(call, position), "link")
+        ? button(
+            placeLabel({ ...position, file: position.file?.split("/").pop() }),
+            () => this.#source.show(call, position),
+            "link",
+          )
         : position && placeLabel(position);
     /** @type {(readonly [string, import("./dom.js").Child])[]} */
     const fields = [
-      ["this", call.this],
+      ["called at", link(call.site)],
+      ["defined at", link(call.definition)],
+      ["ended at", link(call.returnedAt)],
       ...call.arguments.map(
         (value, index) => /** @type {const} */ ([`argument ${index + 1}`, value]),
       ),
       [call.state === "threw" ? "threw" : "result", call.result],
+      ["this", call.this],
       ["printed", call.printed],
       ...Object.entries(call.changes ?? {}).map(
         ([name, value]) => /** @type {const} */ ([`${name} after`, value]),
       ),
-      ["called at", link(call.site)],
-      ["defined at", link(call.definition)],
-      ["ended at", link(call.returnedAt)],
     ];
     const rows = fields.map(
       ([name, value]) => value && make("div", "", make("dt", "", name), make("dd", "", value)),

@@ -79,7 +79,8 @@ export class TraceSource {
     const point = (position, kind) => {
       if (position?.module !== module) return;
       const at = source.indexOf(position.offset);
-      marks.push({ kind, ...this.#code.colours.stretch(at, at) });
+      const { to } = this.#code.colours.stretch(at, at);
+      marks.push({ kind, from: at, to });
     };
     // A module's own extent would be the whole text.
     if (definition?.module === module && site) {

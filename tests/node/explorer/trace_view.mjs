@@ -87,6 +87,8 @@ export function testTraceView(shared) {
       `function wide(n) { return n === 450 ? ${JSON.stringify(MARKUP)} : n; }`,
       "function deep(n) { return n === 0 ? 0 : deep(n - 1); }",
       "for (var n = 0; n < 700; n++) wide(n);",
+      "class Box { size() { return this.width; } }",
+      "Object.assign(new Box(), { width: 100, height: 200, depth: 300 }).size();",
       "deep(300);",
     ];
     const url = await viewTrace(t, name, program.join("\n"));
@@ -111,7 +113,9 @@ export function testTraceView(shared) {
     assert.equal(await page.textContent("#module-name"), name);
     assert.equal(await page.locator("#planted").count(), 0);
     assert.equal(await overflows(page), false);
-    await followGap(["End"], /^… 101 later calls$/, "wide(600) = 600");
+    await followGap(["End"], /^… \d+ later calls$/, "wide(600) = 600");
+    await page.keyboard.press("End");
+    await page.getByRole("treeitem", { name: "Box {…}.size() = 100" }).waitFor();
     await followGap(["Home", "ArrowDown"], /^… 400 earlier calls$/, "200 earlier calls");
     assertQuiet(errors);
 

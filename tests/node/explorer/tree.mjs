@@ -59,6 +59,9 @@ export function testTree(shared) {
       readFileSync(join(captures, "3.7/graph-symbol/factorial.request")),
     );
     await explorer.coloured();
+    await explorer.caretAt("};");
+    assert.equal(await selectedRow(page), "rhs J2SObjInit");
+    assert.equal(await marked(page, "extent"), "{ base: 1 }");
     await explorer.caretAt("limits.base");
     assert.equal(await selectedRow(page), "obj J2SRef limits → declaration");
     await page.locator("#node-details").getByRole("button", { name: "J2SDecl limits" }).click();
