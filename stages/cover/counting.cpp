@@ -22,7 +22,8 @@ class Counting {
       : program_(program),
         runtime_(runtime),
         spans_(program),
-        increment_(kIncrement, program),
+        increment_(program.symbol("++")),
+        addition_(program.symbol(program.release() == Release::hopc_3_3 ? "+" : "++")),
         facts_(program.node_count()) {}
 
   CoverageTable run() && {
@@ -34,8 +35,6 @@ class Counting {
   }
 
  private:
-  static inline const Template kIncrement{"$0[$1]++"};
-
   struct NodeFacts {
     std::uint32_t first = 0;       // where counters may start, in a block
     Counter opening = kNoCounter;  // counts each entry into the block
@@ -43,8 +42,25 @@ class Counting {
     bool counted = false;  // a statement or an operator, which another parent may share
   };
 
+  // `counters[n]++`. Built by hand, as there is one for every few nodes of the program.
   Node increment(Counter counter, Node at) {
-    return increment_.expression(at.loc(), {runtime_.reference(at.loc(), early_), counter});
+    const Value loc = at.loc();
+    const auto number = [&](std::int64_t value) {
+      return program_.make(Class::J2SNumber,
+                           {{Field::loc, loc}, {Field::val, program_.integer(value)}});
+    };
+    const Node counters = runtime_.reference(loc, early_);
+    const Node index = number(counter);
+    const auto item = [&] {
+      return program_.make(Class::J2SAccess,
+                           {{Field::loc, loc}, {Field::obj, counters}, {Field::field, index}});
+    };
+    const Node sum = program_.make(
+        Class::J2SBinary,
+        {{Field::loc, loc}, {Field::op, addition_}, {Field::lhs, item()}, {Field::rhs, number(1)}});
+    return program_.make(
+        Class::J2SPostfix,
+        {{Field::loc, loc}, {Field::op, increment_}, {Field::lhs, item()}, {Field::rhs, sum}});
   }
   Node increment_statement(Counter counter, Node at) {
     return Builder(at).statement(increment(counter, at));
@@ -349,7 +365,8 @@ class Counting {
   Program& program_;
   const Runtime& runtime_;
   const SourceSpans spans_;
-  Snippet increment_;
+  const Value increment_;
+  const Value addition_;
   CoverageTable table_;
   std::vector<NodeFacts> facts_;      // by node
   std::vector<FunctionBody> bodies_;  // of the functions that the walk is in

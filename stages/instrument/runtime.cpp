@@ -87,6 +87,7 @@ Runtime::Runtime(Program& program, const Context& context, std::string_view stag
     : program_(&program),
       name_(fresh_text(program, fmt::format("{}{}", kPrefix, stage))),
       start_name_(fresh_text(program, fmt::format("{}_start", name_))),
+      symbol_(program.symbol(name_)),
       for_hopc_(context.replies_to_hopc(program)) {
   const Node root = program.root();
   const NodeList statements = root.children(Field::nodes);
@@ -108,8 +109,9 @@ bool Runtime::may_run_early(Node statement) const {
 }
 
 Node Runtime::reference(Value loc, bool early) const {
+  if (!early)
+    return program_->make(Class::J2SUnresolvedRef, {{Field::loc, loc}, {Field::id, symbol_}});
   const Builder build(*program_, loc);
-  if (!early) return build.name(name_);
   const Node either =
       build.binary("OR", build.name(name_), build.call(build.name(start_name_), {}));
   return build.node(Class::J2SParen, {{Field::expr, either}});

@@ -53,6 +53,7 @@ class Runtime {
   Program* program_;
   std::string_view name_;
   std::string_view start_name_;
+  Value symbol_;  // of name_
   bool for_hopc_;
   bool is_module_ = false;
   bool may_be_in_cycle_ = false;
