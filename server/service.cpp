@@ -19,8 +19,8 @@ namespace hopstage {
 
 namespace {
 
-constexpr const char* kJson = "application/json";
-constexpr const char* kText = "text/plain; charset=utf-8";
+constexpr const char* kJsonType = "application/json";
+constexpr const char* kTextType = "text/plain; charset=utf-8";
 
 constexpr std::size_t kMostPageRuns = 64;
 
@@ -53,7 +53,7 @@ HttpResponse wrong_method(const HttpRequest& request, const char* allowed) {
 
 BodyType body_type_of(const HttpRequest& request) {
   const std::string type = request.media_type();
-  if (type == kJson) return BodyType::json;
+  if (type == kJsonType) return BodyType::json;
   if (type == "application/x-www-form-urlencoded") return BodyType::form;
   if (type == "multipart/form-data") {
     throw Error(415, "unsupported-media-type", "the body is a form, and not a program")
@@ -129,7 +129,7 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
   if (request.method != "GET" && request.method != "HEAD") {
     return wrong_method(request, "GET, HEAD");
   }
-  if (route == "/healthz") return text_response(kText, "ok\n");
+  if (route == "/healthz") return text_response(kTextType, "ok\n");
   if (route == "/metrics") {
     return text_response("text/plain; version=0.0.4; charset=utf-8",
                          metrics_.text(load, runs_.bytes() + page_runs_.bytes()));
@@ -137,7 +137,7 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
   if (route == "/") return page_response("index.html");
   if (route == "/page") return page_response(rest);
   if (route == "/server") {
-    return text_response(kJson,
+    return text_response(kJsonType,
                          server_json(request.base_url, !token_.empty(), may_list_runs(request)));
   }
   if (route == "/schema") return schema_response();
@@ -148,9 +148,9 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
 HttpResponse Service::answer(HttpRequest& request) {
   const auto [route, rest] = find_route(request.path);
   if (route == "/hop") return compile(request, rest);
-  if (route == "/hopstage.d.ts") return text_response(kText, typescript_declarations());
+  if (route == "/hopstage.d.ts") return text_response(kTextType, typescript_declarations());
   if (route == "/bridge") return bridge(request, rest);
-  return text_response(kJson, stages_json(*stages_.current()));
+  return text_response(kJsonType, stages_json(*stages_.current()));
 }
 
 HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
@@ -211,7 +211,7 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
 
 HttpResponse Service::bridge(const HttpRequest& request, std::string_view pipeline) const {
   compiler_.check({.pipeline = pipeline});
-  return text_response(kText, bridge_text(request.base_url, pipeline, token_));
+  return text_response(kTextType, bridge_text(request.base_url, pipeline, token_));
 }
 
 // With a token, every client that gets this far has shown it.
@@ -224,7 +224,7 @@ HttpResponse Service::list_runs(const HttpRequest& request) const {
     throw Error(403, "runs-not-listed", "runs hold users' source, so this client may not list them")
         .hint("Ask from the server's own machine, or start the server with --token.");
   }
-  return text_response(kJson, runs_json(runs_.newest_first(), request.base_url));
+  return text_response(kJsonType, runs_json(runs_.newest_first(), request.base_url));
 }
 
 HttpResponse Service::show_run(const HttpRequest& request, std::string_view path) const {
@@ -236,7 +236,7 @@ HttpResponse Service::show_run(const HttpRequest& request, std::string_view path
     throw Error(404, "unknown-run", "there is no such run, or no longer")
         .hint("Runs are kept within --max-runs and --max-run-bytes; --reports DIR saves reports.");
   }
-  if (part.empty()) return text_response(kJson, run_json(*run, request.base_url));
+  if (part.empty()) return text_response(kJsonType, run_json(*run, request.base_url));
 
   HttpResponse response;
   response.body_owner = run;
@@ -245,7 +245,7 @@ HttpResponse Service::show_run(const HttpRequest& request, std::string_view path
       throw Error(404, "request-not-kept",
                   "this request was not kept: the page sent it, or it was past --max-run-bytes");
     }
-    if (run->request_is_tree) response.content_type = kJson;
+    if (run->request_is_tree) response.content_type = kJsonType;
     response.body = run->request.view();
     return response;
   }

@@ -33,6 +33,15 @@ struct ConnectionHost {
   bool catching_up = false;
 };
 
+// One request and its response.
+struct Exchange {
+  HttpRequest request;
+  RequestParser parser{request};
+  Framing framing;
+  bool body_read = false;
+  HttpResponse response;
+};
+
 // Its owner keeps it until `on_closed`, which never comes while a worker has its request.
 class Connection {
  public:
@@ -52,14 +61,6 @@ class Connection {
   enum class Phase { header, waiting, body, working, reply, lingering, closed };
 
   using Step = void (Connection::*)();
-
-  struct Exchange {
-    HttpRequest request;
-    RequestParser parser{request};
-    Framing framing;
-    bool body_read = false;
-    HttpResponse response;
-  };
 
   void enter(Phase phase, Seconds allowed);
   // Runs a step of reading, and answers with whatever it throws.

@@ -35,7 +35,8 @@ const madeUp = Buffer.from(String(urlRequest).replace('"nodes": [', `"nodes": [$
 const large = ["lodash.url-syntax", "underscore.url-syntax", "acorn.graph-symbol"]
   .map((name) => known("identity", "", largeCapture(name) ?? madeUp));
 
-const child = spawn(binary, ["serve", "--port", "0"]);
+// A client that reuses an idle connection just as the server closes it sees a reset, with any server.
+const child = spawn(binary, ["serve", "--port", "0", "--header-timeout", String(seconds + 600)]);
 process.on("exit", () => child.kill("SIGKILL"));
 const [greeting] = await once(child.stdout, "data");
 const server = { port: Number(/:(\d+)\n/.exec(greeting)[1]) };
