@@ -97,7 +97,6 @@ Json summarise(const KeptRun& run, const std::string& base_url) {
     json["reports"].push_back({{"name", report.name},
                                {"stage", report.stage},
                                {"content_type", report.content_type},
-                               {"bytes", report.body.size()},
                                {"url", url + "/" + report.name}});
   }
   if (run.error) json["error"] = problem(*run.error);

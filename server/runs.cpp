@@ -13,7 +13,7 @@ std::size_t footprint(const std::optional<Place>& place) {
 std::size_t footprint(const KeptRun& run) {
   std::size_t bytes = sizeof(KeptRun) + run.pipeline.size() + run.emit.size() +
                       run.outcome.file.size() + run.request.capacity();
-  for (const Report& report : run.outcome.reports) bytes += sizeof(Report) + report.body.capacity();
+  for (const Report& report : run.outcome.reports) bytes += sizeof(Report) + report.held_bytes;
   for (const Message& message : run.outcome.messages) {
     bytes += sizeof(Message) + message.text.size() + footprint(message.place);
   }

@@ -94,7 +94,9 @@ void save_reports(const std::string& folder, const Outcome& outcome, std::string
     std::string name = start + "." + harmless(report.name);
     const std::string_view ending = ending_for(report.content_type);
     if (!name.ends_with(ending)) name += ending;
-    write_atomically(folder, name, report.body.view(), 0666);
+    Buffer body;
+    report.append_to(body);
+    write_atomically(folder, name, body.view(), 0666);
   }
 }
 

@@ -141,7 +141,9 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
                          server_json(request.base_url, !token_.empty(), may_list_runs(request)));
   }
   if (route == "/schema") return schema_response();
-  if (route == "/runs") return rest.empty() ? list_runs(request) : show_run(request, rest);
+  if (route == "/runs" && rest.empty()) return list_runs(request);
+  // A report may have yet to be written, which is work for a worker.
+  if (route == "/runs" && rest.find('/') == std::string_view::npos) return show_run(request, rest);
   return std::nullopt;
 }
 
@@ -149,6 +151,7 @@ HttpResponse Service::answer(HttpRequest& request) {
   const auto [route, rest] = find_route(request.path);
   if (route == "/hop") return compile(request, rest);
   if (route == "/hopstage.d.ts") return text_response(kTextType, typescript_declarations());
+  if (route == "/runs") return show_run(request, rest);
   if (route == "/bridge") return bridge(request, rest);
   return text_response(kJsonType, stages_json(*stages_.current()));
 }
@@ -255,7 +258,10 @@ HttpResponse Service::show_run(const HttpRequest& request, std::string_view path
     throw Error(404, "unknown-report", "this run has no report " + quoted_excerpt(part));
   }
   response.content_type = report->content_type;
-  response.body = report->body.view();
+  const auto written = std::make_shared<Buffer>();
+  report->append_to(*written);
+  response.body = written->view();
+  response.body_owner = written;
   sandbox_report(response);
   return response;
 }

@@ -203,7 +203,7 @@ class Run {
       if (report.name != job_.emit) continue;
       outcome_.content_type = report.content_type;
       outcome_.body.set_limit(job_.limits.max_reply);
-      return outcome_.body.append(report.body.view());
+      return report.append_to(outcome_.body);
     }
     refuse_emit(job_.emit, known);
   }

@@ -59,7 +59,16 @@ void Context::publish(std::string name, std::string content_type, Buffer body) {
                 fmt::format("{} is not a content type", quoted_excerpt(content_type)));
   }
   std::erase_if(findings_->reports, [&](const Report& report) { return report.name == name; });
-  findings_->reports.push_back({stage_, std::move(name), std::move(content_type), std::move(body)});
+  const std::size_t held_bytes = body.capacity();
+  findings_->reports.push_back(
+      {stage_, std::move(name), std::move(content_type), std::move(body), nullptr, held_bytes});
+}
+
+void Context::publish_later(std::string name, std::string content_type, std::size_t held_bytes,
+                            Report::Writer write) {
+  publish(std::move(name), std::move(content_type), Buffer());
+  findings_->reports.back().write_later = std::move(write);
+  findings_->reports.back().held_bytes = held_bytes;
 }
 
 }  // namespace hopstage

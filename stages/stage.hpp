@@ -25,10 +25,17 @@ struct Message {
 };
 
 struct Report {
+  using Writer = std::function<void(Buffer&)>;
+
+  // Appends the report, writing it now if it was published for later.
+  void append_to(Buffer& out) const { write_later ? write_later(out) : out.append(body.view()); }
+
   std::string stage;
   std::string name;
   std::string content_type;
   Buffer body;
+  Writer write_later;
+  std::size_t held_bytes = 0;  // the memory that keeping the report costs
 };
 
 // What the stages of one request have to say.
@@ -64,6 +71,10 @@ class Context {
   bool wants(std::string_view report) const { return !only_report_ || *only_report_ == report; }
   // Replaces an earlier report of that name. Names are letters, digits, `-`, `_` and inner dots.
   void publish(std::string name, std::string content_type, Buffer body);
+  // For a report that is costly to write: it is written each time that someone asks for it, so the
+  // compile does not wait. `write` outlives the Program, and may run on several threads at once.
+  void publish_later(std::string name, std::string content_type, std::size_t held_bytes,
+                     Report::Writer write);
 
  private:
   std::string stage_;

@@ -3,7 +3,7 @@
 import { address, placeLabel, problemBox, problemOf, request } from "./api.js";
 import { drawDiffLine, parseDiff } from "./diff.js";
 import { button, byId, fill, make } from "./dom.js";
-import { clipped, counted, duration, size } from "./format.js";
+import { clipped, counted, duration } from "./format.js";
 
 /**
  * @typedef {import("./trial.js").Run} Run
@@ -148,7 +148,7 @@ export class EffectView {
   #drawReport(run, report) {
     const path = `runs/${run.id}/${encodeURIComponent(report.name)}`;
     const link = make("a", { href: address(path), target: "_blank" }, "Open in a tab");
-    const facts = make("span", "quiet", `report, ${size(report.bytes)}`);
+    const facts = make("span", "quiet", "report");
     const details = make(
       "details",
       "report",

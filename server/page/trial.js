@@ -7,7 +7,7 @@ import { SourceText } from "./source_text.js";
 
 /**
  * @typedef {import("./api.js").Place & {stage: string, text: string}} Message
- * @typedef {{name: string, stage: string, content_type: string, bytes: number}} Report
+ * @typedef {{name: string, stage: string, content_type: string}} Report
  *
  * @typedef {object} Run as `GET /runs/ID` gives it
  * @property {string} id

@@ -7,6 +7,7 @@
 
 #include "stages/highlight/highlight.hpp"
 
+#include "schema/line_index.hpp"
 #include "stages/highlight/html.hpp"
 #include "stages/highlight/reports.hpp"
 #include "stages/stage.hpp"
@@ -27,28 +28,69 @@ Excerpt excerpt_for(const Highlighting& text, const Context& context) {
   return {text, find_definition(text, name), context.flag("dependencies")};
 }
 
+// All that the reports are written from, in a form that outlives the program.
+struct Kept {
+  Kept(Program& program, const Context& context)
+      : text(highlight::annotate(program)),
+        excerpt(excerpt_for(text, context)),
+        source(text.source),
+        file(text.file),
+        css(context.option("css")),
+        fragment(context.flag("fragment")) {
+    text.source = source.padded_view();
+    text.file = file;
+    for (const highlight::Definition& definition : text.definitions) names += definition.name;
+    std::string_view rest = names;
+    for (highlight::Definition& definition : text.definitions) {
+      definition.name = rest.substr(0, definition.name.size());
+      rest.remove_prefix(definition.name.size());
+    }
+  }
+
+  std::size_t bytes() const {
+    std::size_t sum = source.size() + names.size() +
+                      text.ranges.capacity() * sizeof(highlight::Range) +
+                      text.definitions.capacity() * sizeof(highlight::Definition);
+    for (const highlight::Definition& definition : text.definitions)
+      sum += definition.anchor.size();
+    return sum;
+  }
+
+  Highlighting text;
+  Excerpt excerpt;
+  Buffer source;
+  std::string file;
+  std::string names;
+  std::string css;
+  bool fragment;
+};
+
 void run_highlight(Program& program, Context& context) {
-  const Highlighting text = highlight::annotate(program);
-  const Excerpt excerpt = excerpt_for(text, context);
-  const auto report = [&](const char* name, const char* content_type, auto write) {
+  const auto kept = std::make_shared<const Kept>(program, context);
+  std::size_t held_bytes = kept->bytes();  // the reports share it
+  const auto report = [&](const char* name, const char* content_type,
+                          void (*write)(const Kept&, Buffer&)) {
     if (!context.wants(name)) return;
-    program.deadline().check();
-    Buffer body;
-    body.set_limit(program.limits().max_reply);
-    write(body);
-    context.publish(name, content_type, std::move(body));
+    context.publish_later(name, content_type, std::exchange(held_bytes, 0),
+                          [kept, write, limit = program.limits().max_reply](Buffer& body) {
+                            body.set_limit(limit);
+                            write(*kept, body);
+                            body.check_limit();
+                          });
   };
 
-  report("html", "text/html; charset=utf-8", [&](Buffer& body) {
-    if (context.flag("fragment")) return write_code(text, excerpt, nullptr, body);
-    write_page(text, excerpt, {.css = context.option("css")}, body);
+  report("html", "text/html; charset=utf-8", [](const Kept& from, Buffer& body) {
+    if (from.fragment) return write_code(from.text, from.excerpt, nullptr, body);
+    write_page(from.text, from.excerpt, {.css = from.css}, body);
   });
-  report("tokens", "application/json",
-         [&](Buffer& body) { write_tokens(text, excerpt, program.lines(), body); });
+  report("tokens", "application/json", [](const Kept& from, Buffer& body) {
+    write_tokens(from.text, from.excerpt, LineIndex(from.text.source), body);
+  });
   report("ansi", "text/plain; charset=utf-8",
-         [&](Buffer& body) { write_ansi(text, excerpt, body); });
-  report("definitions", "application/json",
-         [&](Buffer& body) { write_definitions(text, excerpt, program.lines(), body); });
+         [](const Kept& from, Buffer& body) { write_ansi(from.text, from.excerpt, body); });
+  report("definitions", "application/json", [](const Kept& from, Buffer& body) {
+    write_definitions(from.text, from.excerpt, LineIndex(from.text.source), body);
+  });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "schema/javascript/parse/literals.hpp"
+#include "schema/javascript/token_stream.hpp"
 
 namespace hopstage::highlight {
 namespace {
@@ -12,20 +13,6 @@ std::int64_t offset_of(const Program& program, Value position) {
   if (!position.is(Kind::position)) return -1;
   const Position place = program.position_of(position);
   return place.in_main_file ? place.offset : -1;
-}
-
-// Only the grammar can tell a regular expression from a division, and the tree already has.
-std::vector<std::int64_t> regexp_offsets(Program& program) {
-  const std::string_view source = program.source().value_or("");
-  std::vector<std::int64_t> offsets;
-  for (NodeId id = 0; id < program.node_count(); ++id) {
-    const Node node(program, id);
-    if (node.kind() != Class::J2SRegExp || program.is_new(node)) continue;
-    const std::int64_t offset = offset_of(program, node.loc());
-    if (offset >= 0 && static_cast<std::size_t>(offset) < source.size()) offsets.push_back(offset);
-  }
-  std::ranges::sort(offsets);
-  return offsets;
 }
 
 Aspect aspect_of(TokenKind kind) {
@@ -54,30 +41,15 @@ Aspect aspect_of(TokenKind kind) {
 
 std::vector<Range> lex(Program& program) {
   const std::string_view source = program.source().value_or("");
-  const std::vector<std::int64_t> regexps = regexp_offsets(program);
-  const bool is_module = program.file().ends_with(".mjs");
-  Lexer lexer(source, {.keep_comments = true, .html_comments = !is_module});
+  const std::vector<std::uint32_t> regexps = regexp_starts(program);
+  const auto opens_regexp = [&](const Token& slash) {
+    return std::ranges::binary_search(regexps, slash.begin);
+  };
   std::vector<Range> ranges;
   ranges.reserve(source.size() / 4);
-  std::vector<bool> brace_is_template;
   bool after_dot = false;
   bool after_newline = false;
-  Token token;
-  for (lexer.next(token); token.kind != TokenKind::end; lexer.next(token)) {
-    if (token.kind == TokenKind::open_brace) {
-      brace_is_template.push_back(false);
-    } else if (token.kind == TokenKind::close_brace && !brace_is_template.empty()) {
-      if (brace_is_template.back()) lexer.reread_as_template(token);
-      brace_is_template.pop_back();
-    } else if (source[token.begin] == '/' && token.kind != TokenKind::comment &&
-               std::ranges::binary_search(regexps, token.begin)) {
-      lexer.reread_as_regexp(token);
-    }
-    if (token.kind == TokenKind::template_head || token.kind == TokenKind::template_middle) {
-      brace_is_template.push_back(true);
-    }
-    if (token.end <= token.begin) break;
-
+  for_each_token(source, program.file().ends_with(".mjs"), opens_regexp, [&](const Token& token) {
     Aspect aspect = aspect_of(token.kind);
     after_newline |= token.after_newline;
     if (after_dot && (aspect == Aspect::name || aspect == Aspect::keyword)) {
@@ -87,11 +59,11 @@ std::vector<Range> lex(Program& program) {
       ranges.back().aspect = Aspect::method;
     }
     ranges.push_back({token.begin, token.end, kNone, token.kind, aspect, 0, false, after_newline});
-    if (token.kind == TokenKind::comment) continue;
+    if (token.kind == TokenKind::comment) return;
     after_dot = token.kind == TokenKind::dot || token.kind == TokenKind::question_dot;
     after_newline = false;
     if (ranges.size() % 65536 == 0) program.deadline().check();
-  }
+  });
   return ranges;
 }
 

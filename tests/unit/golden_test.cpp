@@ -32,7 +32,9 @@ std::string outcome_of(const std::string& pipeline, const fs::path& path) {
   for (const Report& report : outcome.reports) {
     // Pages and terminal output have tests of their own.
     if (!report.content_type.starts_with("application/json")) continue;
-    text += "// report " + report.name + "\n" + std::string(report.body.view());
+    Buffer written;
+    report.append_to(written);
+    text += "// report " + report.name + "\n" + std::string(written.view());
   }
   // The program is printed only after it has been written out and interned again.
   const Outcome form = compile_text(body, job, "json");
