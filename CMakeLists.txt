@@ -3,6 +3,7 @@ project(hopstage VERSION 0.1.0 DESCRIPTION "A server of compiler stages for hopc
 
 option(HOPSTAGE_TESTS "Build the tests and benchmarks" OFF)
 option(HOPSTAGE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+option(CMAKE_UNITY_BUILD "Compile the files of each folder together" ON)
 option(HOPSTAGE_WERROR "Treat warnings as errors" OFF)
 set(HOPSTAGE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -39,8 +40,8 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 include(schema/classes/names.cmake)
 include(schema/embedded.cmake)
 
-# Most of a file's compile time goes into the libraries' headers, so with CMAKE_UNITY_BUILD the
-# files of a folder are compiled together.
+# Most of a file's compile time goes into the libraries' headers, so the files of a folder are
+# compiled together. Their private names must therefore differ.
 function(compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)

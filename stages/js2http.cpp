@@ -15,12 +15,13 @@ namespace hopstage {
 namespace {
 
 std::string_view name_of_object(Node object) {
-  if (object.is(Class::J2SWithRef) || object.is(Class::J2SUnresolvedRef)) {
-    return object.text(Field::id);
-  }
   if (object.is(Class::J2SSuper)) return "super";
   if (object.is(Class::J2SThis)) return "this";
-  return object.is(Class::J2SRef) ? object.child(Field::decl).text(Field::id) : "???";
+  const Node named = object.is(Class::J2SRef) ? object.child(Field::decl) : object;
+  const bool has_name =
+      named != object || named.is(Class::J2SWithRef) || named.is(Class::J2SUnresolvedRef);
+  // hopc starts the names of its own temporaries with `%`.
+  return has_name && !named.text(Field::id).starts_with('%') ? named.text(Field::id) : "???";
 }
 
 bool is_optional_link(Node node) {

@@ -13,8 +13,8 @@ const valueOf = (node, name) => (name in node.fields ? node.fields[name] : name 
 
 /** From the parsed output of emit=json. */
 export function graphRequest(form) {
-  const order = [form.nodes.find((node) => node.id === form.root)];
-  order.push(...form.nodes.filter((node) => node.id !== form.root));
+  const isRoot = (node) => node.id === form.root;
+  const order = [form.nodes.find(isRoot), ...form.nodes.filter((node) => !isRoot(node))];
   const rowOf = new Map(order.map((node, row) => [node.id, row]));
   const rows = order.map((node) => {
     const { index, all } = classes.get(node.class);

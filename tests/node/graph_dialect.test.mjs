@@ -30,7 +30,7 @@ function expectedPrints(graph) {
     const link = graph.at(access.fields.obj);
     const [holder, field] = isLink(link) ? [link, "expr"] : [access, "obj"];
     const object = graph.at(holder.fields[field]);
-    const text = nameOf(graph, object);
+    const text = nameOf(graph, object).replace(/^%.*/, "???");
     return text === "super" || mayBeCutShort(object) ? [] : [{ holder, field, object, text }];
   });
 }
