@@ -7,7 +7,6 @@
 #include "schema/bindings/mentions.hpp"
 
 namespace hopstage {
-namespace {
 
 // The numbers 0 to count - 1, in their order, under the group that `group_of` gives each.
 class Groups {
@@ -30,8 +29,6 @@ class Groups {
   std::vector<std::uint32_t> starts_;
   std::vector<std::uint32_t> members_;
 };
-
-}  // namespace
 
 class Resolver {
  public:

@@ -9,7 +9,6 @@
 #include "stages/trace/viewers/equation.hpp"
 
 namespace hopstage::trace {
-namespace {
 
 enum class Standing : std::uint8_t {
   outside,      // not under the wrong call, or under a right one
@@ -19,6 +18,8 @@ enum class Standing : std::uint8_t {
   wrong,
   skipped,
 };
+
+namespace {
 
 bool is_open(Standing standing) {
   return standing != Standing::outside && standing != Standing::right;
