@@ -71,7 +71,7 @@ test("an edited pattern behaves the same in each release, before and after `symb
     writeInto(folder, `edited${index}.cjs`, run("js2http", input, { emit: "js" })),
   );
   // js2http makes the area 2 + 4, and logs a line for each access before the last line.
-  for (const output of outputsOf(files)) assert.match(output, /%tmp[^]*\n1 3 2 6 7 6 2 1\n$/);
+  for (const output of outputsOf(files)) assert.match(output, /^\?\?\?\n[^]*\n1 3 2 6 7 6 2 1\n$/);
 });
 
 for (const library of libraries) {
