@@ -11,6 +11,7 @@
 #include <new>
 
 #include "schema/error.hpp"
+#include "schema/wire/bytes.hpp"
 
 namespace hopstage {
 
@@ -39,7 +40,9 @@ std::string_view Buffer::padded_view() {
 void Buffer::append_integer(std::int64_t number) {
   constexpr std::size_t kLongest = 20;
   char* const start = prepare(kLongest);
-  commit_to(std::to_chars(start, start + kLongest, number).ptr);
+  const bool is_short = number >= 0 && number < 100'000'000;
+  commit_to(is_short ? wire::put_short_number(start, number)
+                     : std::to_chars(start, start + kLongest, number).ptr);
 }
 
 void Buffer::reserve(std::size_t capacity) {

@@ -8,6 +8,8 @@
 namespace hopstage {
 namespace {
 
+constexpr std::size_t kLineBlock = 32;
+
 // Goes to the next byte that may end a line or is not ASCII, or to within eight of the end.
 std::size_t skip_plain(std::string_view text, std::size_t index) {
   constexpr std::uint64_t kEach = 0x0101010101010101;
@@ -42,8 +44,16 @@ LineIndex::LineIndex(std::string_view text) : text_(text), starts_{0} {
       starts_.push_back(index);
     }
     if (index - start == 1) continue;
+    wide_lines_.resize(starts_.size());
+    wide_lines_.back() = true;
     surplus += index - start - (point > 0xFFFF ? 2 : 1);
     surpluses_.push_back({static_cast<std::uint32_t>(index), surplus});
+  }
+  wide_lines_.resize(starts_.size());
+  line_by_block_.reserve(text.size() / kLineBlock + 1);
+  for (std::size_t offset = 0, line = 0; offset <= text.size(); offset += kLineBlock) {
+    while (line + 1 < starts_.size() && starts_[line + 1] <= offset) ++line;
+    line_by_block_.push_back(line);
   }
 }
 
@@ -54,12 +64,15 @@ std::uint32_t LineIndex::units_before(std::size_t offset) const {
 
 LineIndex::Point LineIndex::point(std::size_t offset) const {
   offset = std::min(offset, text_.size());
-  const auto line = std::ranges::upper_bound(starts_, offset) - starts_.begin() - 1;
+  std::size_t line = line_by_block_[offset / kLineBlock];
+  while (line + 1 < starts_.size() && starts_[line + 1] <= offset) ++line;
   std::size_t start = starts_[line];
   if (line == 0 && text_.starts_with(kByteOrderMark)) {
     start = std::min(offset, kByteOrderMark.size());
   }
-  return {static_cast<std::uint32_t>(line), units_before(offset) - units_before(start)};
+  const bool plain = !wide_lines_[line];
+  const std::size_t column = plain ? offset - start : units_before(offset) - units_before(start);
+  return {static_cast<std::uint32_t>(line), static_cast<std::uint32_t>(column)};
 }
 
 std::string LineIndex::excerpt(std::size_t offset) const {

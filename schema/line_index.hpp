@@ -19,7 +19,7 @@ class LineIndex {
 
   explicit LineIndex(std::string_view text);
 
-  // Logarithmic, even on one long line. An offset past the end means the end.
+  // Quick, even on one long line. An offset past the end means the end.
   Point point(std::size_t offset) const;
   std::size_t line_count() const { return starts_.size(); }
   std::size_t line_start(std::size_t line) const { return starts_[line]; }
@@ -31,6 +31,8 @@ class LineIndex {
 
   std::string_view text_;
   std::vector<std::uint32_t> starts_;
+  std::vector<std::uint32_t> line_by_block_;  // of each block's first byte
+  std::vector<bool> wide_lines_;              // true if it may hold characters of several bytes
   // Where each character of several bytes ends, and how many more bytes than units lie before.
   struct Surplus {
     std::uint32_t end;

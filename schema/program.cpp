@@ -124,7 +124,10 @@ void Program::check_growth() {
 
 Node Program::make(const ClassInfo& info) {
   const NodeId id = add_row(info.index, info.fields.size());
-  std::fill_n(slots(id), info.fields.size(), Value());
+  // A fixed size needs no call, and the pool's padding makes it safe.
+  constexpr std::size_t kUsual = Buffer::kPadding / sizeof(Value);
+  std::fill_n(slots(id), kUsual, Value());
+  if (info.fields.size() > kUsual) std::fill_n(slots(id), info.fields.size(), Value());
   return {*this, id};
 }
 

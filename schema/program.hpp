@@ -81,15 +81,19 @@ class Node {
   Program& program() const { return *program_; }
   const ClassInfo& info() const;
   // Its class, for a switch; for a class that we do not know, the nearest ancestor that we do.
-  Class kind() const { return program_ != nullptr ? info().kind : Class::Unknown; }
+  [[gnu::always_inline]] Class kind() const {
+    return program_ != nullptr ? info().kind : Class::Unknown;
+  }
   // True for subclasses too.
-  bool is(Class ancestor) const { return program_ != nullptr && info().is(ancestor); }
+  [[gnu::always_inline]] bool is(Class ancestor) const {
+    return program_ != nullptr && info().is(ancestor);
+  }
   bool has(Field field) const {
     return program_ != nullptr && info().slot_of(field) != ClassInfo::kNoSlot;
   }
 
   // The field's value, or its default if it is unset.
-  Value get(Field field) const { return get_slot(slot_of(field)); }
+  [[gnu::always_inline]] Value get(Field field) const { return get_slot(slot_of(field)); }
   Node child(Field field) const;
   // Null unless the class has the field and it holds a node. Either reader follows references.
   Node optional(Field field) const;
@@ -98,7 +102,7 @@ class Node {
   std::string_view text(Field field) const;  // of a symbol, a string or a BigInt
   std::int64_t integer(Field field) const;
   bool flag(Field field) const { return !get(field).is_false(); }  // as Scheme tests it
-  Value loc() const { return get(Field::loc); }
+  [[gnu::always_inline]] Value loc() const { return get(Field::loc); }
 
   void set(Field field, Value value) const { set_slot(slot_of(field), value); }
 
@@ -108,7 +112,7 @@ class Node {
 
  private:
   std::size_t slot_of(Field field) const;
-  [[noreturn]] void refuse(Field field, std::string_view wanted) const;
+  [[noreturn, gnu::cold]] void refuse(Field field, std::string_view wanted) const;
 
   Program* program_ = nullptr;
   NodeId id_ = 0;
@@ -231,7 +235,7 @@ class Program {
   std::uint32_t keep_wide(std::uint64_t bits);
   Value* start_list(std::size_t size, Value& list);
   void check_growth();
-  [[noreturn]] static void refuse(Value found, std::string_view wanted);
+  [[noreturn, gnu::cold]] static void refuse(Value found, std::string_view wanted);
 
   Pool<Row> nodes_;
   Pool<Value> slots_;

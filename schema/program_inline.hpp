@@ -46,18 +46,18 @@ Item ListOf<Item>::operator[](std::size_t index) const {
   }
 }
 
-inline const ClassInfo& Node::info() const {
+[[gnu::always_inline]] inline const ClassInfo& Node::info() const {
   if (program_ == nullptr) Program::refuse(Value(), "a node");
   return program_->infos_[program_->nodes_[id_].class_index];
 }
 
-inline std::size_t Node::slot_of(Field field) const {
+[[gnu::always_inline]] inline std::size_t Node::slot_of(Field field) const {
   const std::uint8_t slot = info().slot_of(field);
   if (slot == ClassInfo::kNoSlot) refuse(field, {});
   return slot;
 }
 
-inline Value Node::get_slot(std::size_t slot) const {
+[[gnu::always_inline]] inline Value Node::get_slot(std::size_t slot) const {
   const Value value = program_->slots(id_)[slot];
   return value == Value() ? info().fields[slot].default_value : value;
 }
@@ -72,8 +72,9 @@ inline void Node::set_slot(std::size_t slot, Value value) const {
   ++program_->revision_;
 }
 
-inline Node Node::child(Field field) const {
-  const Value value = get(field);
+[[gnu::always_inline]] inline Node Node::child(Field field) const {
+  const std::size_t slot = slot_of(field);
+  const Value value = program_->slots(id_)[slot];  // no default is a node
   if (!value.is(Kind::node)) refuse(field, "a node");
   return {*program_, value.payload()};
 }
@@ -122,7 +123,8 @@ inline std::span<const Value> Program::item_span(Value list) const {
   return {length + 1, length->payload()};
 }
 
-inline NodeId Program::add_row(std::uint32_t class_index, std::size_t slot_count) {
+[[gnu::always_inline]] inline NodeId Program::add_row(std::uint32_t class_index,
+                                                      std::size_t slot_count) {
   const std::size_t id = nodes_.size();
   if (id == next_growth_check_) check_growth();
   nodes_.push_back({static_cast<std::uint32_t>(slots_.size()), class_index});

@@ -7,9 +7,9 @@
 namespace hopstage {
 namespace {
 
-// A node is `open` while the search is below it, and `named` if it is a declaration that
-// only a function or class expression holds, as its own name, or only an export.
-enum Mark : std::uint8_t { absent, open, in_tree, named };
+// A node is `named` if it is a declaration that only a function or class expression holds, as its
+// own name, or only an export.
+enum Mark : std::uint8_t { absent, in_tree, named };
 using Marks = std::vector<std::uint8_t>;
 
 [[noreturn]] void refuse(const char* rule, Node node, const FieldInfo& field,
@@ -22,46 +22,78 @@ std::span<const Value> held_values(const Program& program, const Value& held) {
   return held.is(Kind::list) ? program.item_span(held) : std::span(&held, 1);
 }
 
-Marks mark_tree(Program& program) {
-  Marks marks(program.node_count());
-  const auto mark_named = [&](Node holder) {
-    const Node name = holder.optional(Field::decl);
-    if (name && marks[name.id()] == absent) marks[name.id()] = named;
-  };
-  // Each node is pushed to be opened, and stays there to be closed.
-  Pool<NodeId> pending;
-  pending.push_back(program.root().id());
-  constexpr NodeId kClosing = 1U << 31U;
+void refuse_cycles(Program& program, const Pool<NodeId>& starts) {
+  enum State : std::uint8_t { unseen, open, done };
+  constexpr NodeId kClosing = 1U << 31U;  // a node is pushed to be opened, and stays to be closed
+  std::vector<State> states(program.node_count());
+  std::vector<NodeId> pending(starts.begin(), starts.end());
   while (!pending.empty()) {
     const NodeId id = pending.back();
-    if ((id & kClosing) != 0 || marks[id] == in_tree) {
-      marks[id & ~kClosing] = in_tree;
+    if ((id & kClosing) != 0 || states[id] == done) {
+      states[id & ~kClosing] = done;
       pending.pop_back();
       continue;
     }
-    marks[id] = open;
+    states[id] = open;
     pending.back() |= kClosing;
     const Node node(program, id);
-    const ClassInfo& info = node.info();
-    for (const std::uint8_t slot : info.walked_slots) {
+    for (const std::uint8_t slot : node.info().walked_slots) {
       for (const Value child : held_values(program, program.slots(id)[slot])) {
         if (!child.is(Kind::node)) continue;
-        if (marks[child.payload()] == open) {
-          refuse("cycle", node, info.fields[slot],
+        if (states[child.payload()] == open) {
+          refuse("cycle", node, node.info().fields[slot],
                  fmt::format("holds {} that contains it", describe(program, child)));
         }
-        if (Node(program, child.payload()).info().walked_slots.empty()) {
-          marks[child.payload()] = in_tree;
-        } else {
-          pending.push_back(child.payload());
-        }
+        pending.push_back(child.payload());
       }
     }
-    if (info.is(Class::J2SFun) || info.is(Class::J2SClass)) mark_named(node);
   }
+}
+
+// A cycle has a node that this meets twice. Few other nodes are met twice, so the costlier search
+// for cycles starts only from those.
+Marks mark_tree(Program& program) {
+  Marks marks(program.node_count());
+  Pool<NodeId> pending;
+  Pool<NodeId> met_again;
+  std::vector<Node> naming;
+  NodeId* const first = pending.extend(program.node_count());
+  NodeId* last = first;
+  const auto meet = [&](Value child) {
+    if (!child.is(Kind::node)) return;
+    const NodeId id = child.payload();
+    const bool has_children = !Node(program, id).info().walked_slots.empty();
+    if (std::exchange(marks[id], in_tree) == absent) {
+      *last = id;
+      last += has_children ? 1 : 0;
+    } else if (has_children) {
+      met_again.push_back(id);
+    }
+  };
   const Node root = program.root();
+  meet(root);
+  while (last != first) {
+    const Node node(program, *--last);
+    const ClassInfo& info = node.info();
+    const Value* const values = program.slots(node.id());
+    for (const std::uint8_t slot : info.walked_slots) {
+      if (!values[slot].is(Kind::list)) {
+        meet(values[slot]);
+        continue;
+      }
+      for (const Value child : program.item_span(values[slot])) meet(child);
+    }
+    if (info.is(Class::J2SFun) || info.is(Class::J2SClass)) naming.push_back(node);
+  }
+  if (!met_again.empty()) refuse_cycles(program, met_again);
+
   const Value exports = root.has(Field::exports) ? root.get(Field::exports) : Value();
-  for (const Value exported : held_values(program, exports)) mark_named(program.node(exported));
+  for (const Value exported : held_values(program, exports))
+    naming.push_back(program.node(exported));
+  for (const Node holder : naming) {
+    const Node name = holder.optional(Field::decl);
+    if (name && marks[name.id()] == absent) marks[name.id()] = named;
+  }
   return marks;
 }
 
@@ -105,19 +137,21 @@ class FieldChecker {
 
   const std::vector<Wanted>& wanted_by(const ClassInfo& info) {
     std::vector<Wanted>& wanted = wanted_[info.index];
-    if (wanted.empty()) {
-      for (const FieldInfo& field : info.fields) {
-        // hopc's reader of the URL dialect does without the fields that it never writes.
-        const bool excused = !field.sent_in_tree && program_->dialect() != Dialect::graph;
-        const ClassInfo* type = program_->classes().find(field.type);
-        const Class items = field.role == Role::plain || field.known == Field::Unknown
-                                ? Class::Unknown
-                                : class_of_items(info, field);
-        wanted.push_back({shape_of(info, field, type != nullptr),
-                          type != nullptr ? type->kind : items, !field.has_default && !excused});
-      }
-    }
+    if (wanted.empty()) learn(info, wanted);
     return wanted;
+  }
+
+  [[gnu::cold]] void learn(const ClassInfo& info, std::vector<Wanted>& wanted) const {
+    for (const FieldInfo& field : info.fields) {
+      // hopc's reader of the URL dialect does without the fields that it never writes.
+      const bool excused = !field.sent_in_tree && program_->dialect() != Dialect::graph;
+      const ClassInfo* type = program_->classes().find(field.type);
+      const Class items = field.role == Role::plain || field.known == Field::Unknown
+                              ? Class::Unknown
+                              : class_of_items(info, field);
+      wanted.push_back({shape_of(info, field, type != nullptr),
+                        type != nullptr ? type->kind : items, !field.has_default && !excused});
+    }
   }
 
   static Shape shape_of(const ClassInfo& holder, const FieldInfo& field, bool typed_by_class) {
@@ -159,6 +193,7 @@ class FieldChecker {
     if (value == Value()) return !wanted.required;
     if (wanted.shape == Shape::position) return value.is(Kind::position);
     if (wanted.shape == Shape::symbol) return value.is(Kind::symbol);
+    if (wanted.shape == Shape::number) return value.is(Kind::integer);
     return wanted.shape == Shape::node && program_->node(value).is(wanted.of);
   }
 

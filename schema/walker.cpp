@@ -10,15 +10,18 @@ constexpr std::uint8_t kReplaced = 2;
 
 }  // namespace
 
-Cursor::Cursor(Node root)
+Cursor::Cursor(Node root, Leaves leaves)
     : program_(&root.program()),
       seen_(program_->node_count()),
       count_at_start_(program_->node_count()),
-      root_(root.id()) {}
+      root_(root.id()),
+      skips_leaves_(leaves == Leaves::skip) {}
 
-inline bool Cursor::enter(Value child) {
+[[gnu::always_inline]] inline bool Cursor::enter(Value child) {
   if (!child.is(Kind::node)) return false;
   const NodeId id = child.payload();
+  const std::vector<std::uint8_t>& slots = Node(*program_, id).info().walked_slots;
+  if (skips_leaves_ && slots.empty()) return false;
   if (id >= seen_.size()) seen_.resize(program_->node_count() * 2);
   if (seen_[id] != 0) {
     // A node made during the walk holds the old node on purpose: it may be its replacement.
@@ -28,7 +31,6 @@ inline bool Cursor::enter(Value child) {
     return false;
   }
   seen_[id] = kSeen;
-  const std::vector<std::uint8_t>& slots = Node(*program_, id).info().walked_slots;
   frames_.push_back({slots.data(), slots.data() + slots.size(), id, Value(), 0, 0, false});
   entering_ = true;
   if (++steps_ % 4096 == 0) program_->deadline().check();

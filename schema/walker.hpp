@@ -36,7 +36,10 @@ HOPSTAGE_CLASSES(HOPSTAGE_ALIAS)
 // A field is read when the walk reaches it, so a node set there beforehand is walked too.
 class Cursor {
  public:
-  explicit Cursor(Node root);
+  // Leaves are the nodes of classes that have no child fields: about half of a program.
+  enum class Leaves : std::uint8_t { visit, skip };
+
+  explicit Cursor(Node root, Leaves leaves = Leaves::visit);
 
   // Moves to the next entry into a node or exit from one. False at the end.
   bool next();
@@ -87,6 +90,7 @@ class Cursor {
   std::size_t count_at_start_;
   std::uint32_t steps_ = 0;
   NodeId root_;
+  bool skips_leaves_;
   bool started_ = false;
   bool entering_ = true;
 };

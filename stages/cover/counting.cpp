@@ -28,7 +28,7 @@ class Counting {
 
   CoverageTable run() && {
     facts_[program_.root().id()].first = function_body(program_.root()).first;
-    for (Cursor cursor(program_.root()); cursor.next();) {
+    for (Cursor cursor(program_.root(), Cursor::Leaves::skip); cursor.next();) {
       cursor.entering() ? enter(cursor) : leave(cursor);
     }
     return std::move(table_);
@@ -55,12 +55,17 @@ class Counting {
       return program_.make(Class::J2SAccess,
                            {{Field::loc, loc}, {Field::obj, counters}, {Field::field, index}});
     };
-    const Node sum = program_.make(
-        Class::J2SBinary,
-        {{Field::loc, loc}, {Field::op, addition_}, {Field::lhs, item()}, {Field::rhs, number(1)}});
+    // The right side of `a++` never runs and is never printed. Only hopc, which infers types from
+    // it, needs each counter to have its own.
+    if (!sum_ || runtime_.for_hopc()) {
+      sum_ = program_.make(Class::J2SBinary, {{Field::loc, loc},
+                                              {Field::op, addition_},
+                                              {Field::lhs, item()},
+                                              {Field::rhs, number(1)}});
+    }
     return program_.make(
         Class::J2SPostfix,
-        {{Field::loc, loc}, {Field::op, increment_}, {Field::lhs, item()}, {Field::rhs, sum}});
+        {{Field::loc, loc}, {Field::op, increment_}, {Field::lhs, item()}, {Field::rhs, sum_}});
   }
   Node increment_statement(Counter counter, Node at) {
     return Builder(at).statement(increment(counter, at));
@@ -84,12 +89,11 @@ class Counting {
     const Node node = cursor.node();
     if (cursor.depth() == 0) return;
     if (cursor.depth() == 1) early_ = runtime_.may_run_early(node);
-    const Field field = cursor.field();
-    const Class parent = cursor.parent().kind();
+    const Node parent = cursor.parent();
+    const bool updates = parent.kind() == Class::J2SPostfix || parent.kind() == Class::J2SPrefix;
     // A default value runs in the body, and the right side of `a++` never does.
-    const bool never_runs =
-        field == Field::params ||
-        (field == Field::rhs && (parent == Class::J2SPostfix || parent == Class::J2SPrefix));
+    const bool never_runs = (parent.is(Class::J2SFun) && cursor.field() == Field::params) ||
+                            (updates && cursor.field() == Field::rhs);
     if (node.id() >= facts_.size()) return cursor.skip_children();  // Met through sharing.
     if (never_runs || node.kind() == Class::J2STilde || is_runtime(node)) {
       facts_[node.id()].skipped = true;
@@ -367,6 +371,7 @@ class Counting {
   const SourceSpans spans_;
   const Value increment_;
   const Value addition_;
+  Node sum_;
   CoverageTable table_;
   std::vector<NodeFacts> facts_;      // by node
   std::vector<FunctionBody> bodies_;  // of the functions that the walk is in

@@ -48,6 +48,7 @@ class Runtime {
 
   // Call it last, once.
   void install(const RuntimeSource& source, const std::vector<Node>& arguments) const;
+  bool for_hopc() const { return for_hopc_; }
 
  private:
   Program* program_;

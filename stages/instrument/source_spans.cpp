@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/javascript/token_stream.hpp"
 #include "schema/walker.hpp"
 
 namespace hopstage {
@@ -20,17 +21,6 @@ bool closes(TokenKind kind) {
   return kind == TokenKind::close_brace || kind == TokenKind::close_paren ||
          kind == TokenKind::close_bracket || kind == TokenKind::template_middle ||
          kind == TokenKind::template_tail;
-}
-
-// The tree knows which slashes open regular expressions, which saves parsing again.
-std::vector<std::int64_t> regexp_offsets(Program& program) {
-  std::vector<std::int64_t> offsets;
-  for (NodeId id = 0; id < program.original_count(); ++id) {
-    const Node node(program, id);
-    if (node.kind() == Class::J2SRegExp) offsets.push_back(offset_of(node));
-  }
-  std::ranges::sort(offsets);
-  return offsets;
 }
 
 }  // namespace
@@ -70,20 +60,15 @@ void SourceSpans::measure(Program& program) {
 }
 
 void SourceSpans::tokenize(Program& program, std::string_view source) {
-  const std::vector<std::int64_t> regexps = regexp_offsets(program);
+  const std::vector<std::uint32_t> regexps = regexp_starts(program);
+  const auto opens_regexp = [&](const Token& slash) {
+    return std::ranges::binary_search(regexps, slash.begin);
+  };
   std::vector<std::uint32_t> open;
-  Lexer lexer(source, {.html_comments = !program.file().ends_with(".mjs")});
   pieces_.reserve(2 * program.original_count());
   index_by_block_.reserve(source.size() / kBlockSize + 2);
-  for (Token token; pieces_.empty() || token.kind != TokenKind::end;) {
-    lexer.next(token);
-    if (token.kind != TokenKind::end && source[token.begin] == '/' &&
-        std::ranges::binary_search(regexps, std::int64_t{token.begin})) {
-      lexer.reread_as_regexp(token);
-    } else if (token.kind == TokenKind::close_brace && !open.empty() &&
-               pieces_[open.back()].token.kind < TokenKind::name) {
-      lexer.reread_as_template(token);
-    }
+  const auto add = [&](const Token& token) {
+    if (token.kind == TokenKind::comment) return;
     const auto index = static_cast<std::uint32_t>(pieces_.size());
     pieces_.push_back({token, static_cast<std::uint32_t>(open.size()), index});
     if (closes(token.kind) && !open.empty()) {
@@ -94,7 +79,10 @@ void SourceSpans::tokenize(Program& program, std::string_view source) {
     while (index_by_block_.size() * kBlockSize < token.begin) {
       index_by_block_.push_back(index > 0 ? index - 1 : 0);
     }
-  }
+  };
+  for_each_token(source, program.file().ends_with(".mjs"), opens_regexp, add);
+  const auto size = static_cast<std::uint32_t>(source.size());
+  add({.kind = TokenKind::end, .begin = size, .end = size});
   pieces_.back().depth = 0;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "schema/text.hpp"
+#include "schema/wire/bytes.hpp"
 
 namespace hopstage::print {
 namespace {
@@ -66,8 +67,17 @@ bool needs_escape(char32_t point) {
 }
 
 void append_quoted(std::string_view text, char quote, Buffer& out) {
+  constexpr std::uint64_t kEach = 0x0101010101010101;
   std::size_t written = 0;
   for (std::size_t index = 0; index < text.size();) {
+    // Tables of numbers are long, so eight bytes from `(` to `[` pass at once.
+    if (index + 8 <= text.size()) {
+      const std::uint64_t word = wire::load8(&text[index]);
+      if (((word | (word - kEach * '(') | (word + kEach * (0x7F - '['))) & kEach * 0x80) == 0) {
+        index += 8;
+        continue;
+      }
+    }
     const char byte = text[index];
     if (byte >= ' ' && byte <= '~' && byte != quote && byte != '\\' && byte != '$') {
       ++index;
