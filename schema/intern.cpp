@@ -100,7 +100,7 @@ void intern(Program& program, Buffer& body, BodyType type, std::string_view file
   if (is_request(body, type)) {
     Scanner scanner(text);
     read_request(scanner, program);
-  } else if (type == BodyType::form && text.find('\n') == std::string_view::npos) {
+  } else if (type == BodyType::form && text.find_first_of("\r\n") == std::string_view::npos) {
     throw Error(400, "line-ends-lost",
                 "this source came as a form and has no line ends; `curl -d @FILE` removes them, "
                 "which changes the program")

@@ -79,7 +79,7 @@ class Run {
  public:
   Run(const Job& job, Buffer& body) : job_(job), body_(body), program_(job.limits, job.deadline) {}
 
-  Outcome through(std::vector<Step> steps) && {
+  Outcome through(std::vector<Step> steps) && try {
     timed("intern", [&] { intern(program_, body_, job_.body_type, job_.file); });
     outcome_.file = program_.file();
     outcome_.dialect = program_.dialect();
@@ -87,9 +87,20 @@ class Run {
     for (Step& step : steps) timed(step.stage->name, [&] { run_stage(step); });
     timed("extern", [&] { write_reply(); });
     return std::move(outcome_);
+  } catch (const Error& error) {
+    if (error.code == "bad-graph" && !error.place) locate_fault(error.stage);
+    throw;
   }
 
  private:
+  // Code that met a wrong value may not know where it came from, but the verifier can find it.
+  void locate_fault(const std::string& stage) try {
+    if (program_.original_count() != 0) verify_fields(program_);
+  } catch (Error& located) {
+    located.stage = stage;
+    throw;
+  }
+
   template <class Work>
   void timed(const std::string& name, Work work) {
     const auto start = Deadline::Clock::now();

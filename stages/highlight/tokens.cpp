@@ -1,7 +1,6 @@
 #include "stages/highlight/tokens.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "schema/javascript/parse/literals.hpp"
 #include "schema/javascript/token_stream.hpp"
@@ -68,21 +67,13 @@ std::vector<Range> lex(Program& program) {
 }
 
 TokenFinder::TokenFinder(const Program& program, const Highlighting& text)
-    : program_(program), text_(text), blocks_(text.source.size() / 64 + 1) {
-  for (TokenId token = text.ranges.size(); token-- > 0;) {
-    const std::uint32_t begin = text.ranges[token].begin;
-    blocks_[begin / 64].starts |= std::uint64_t{1} << begin % 64;
-    blocks_[begin / 64].earlier = token;
-  }
-}
+    : program_(program),
+      text_(text),
+      starts_(text.source.size(), text.ranges, [](const Range& range) { return range.begin; }) {}
 
 TokenId TokenFinder::at(Value position) const {
   const auto offset = static_cast<std::uint64_t>(offset_of(program_, position));
-  if (offset >= text_.source.size()) return kNone;
-  const Block& block = blocks_[offset / 64];
-  const std::uint64_t bit = std::uint64_t{1} << offset % 64;
-  return (block.starts & bit) != 0 ? block.earlier + std::popcount(block.starts & (bit - 1))
-                                   : kNone;
+  return starts_.contains(offset) ? starts_.before(offset) : kNone;
 }
 
 bool TokenFinder::spells(TokenId token, std::string_view name) const {

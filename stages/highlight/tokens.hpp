@@ -1,6 +1,7 @@
 // The lexer's share of the highlighting, and the way from a node's position to its token.
 #pragma once
 
+#include "schema/javascript/token_starts.hpp"
 #include "schema/program.hpp"
 #include "stages/highlight/highlighting.hpp"
 
@@ -23,15 +24,9 @@ class TokenFinder {
  private:
   bool spells(TokenId token, std::string_view name) const;
 
-  // Which of 64 bytes start a token, and how many tokens start before them.
-  struct Block {
-    std::uint64_t starts = 0;
-    TokenId earlier = 0;
-  };
-
   const Program& program_;
   const Highlighting& text_;
-  std::vector<Block> blocks_;
+  TokenStarts starts_;
 };
 
 }  // namespace hopstage::highlight

@@ -9,8 +9,6 @@
 namespace hopstage {
 namespace {
 
-constexpr std::uint32_t kBlockSize = 16;
-
 bool opens(TokenKind kind) {
   return kind == TokenKind::open_brace || kind == TokenKind::open_paren ||
          kind == TokenKind::open_bracket || kind == TokenKind::template_head ||
@@ -66,7 +64,6 @@ void SourceSpans::tokenize(Program& program, std::string_view source) {
   };
   std::vector<std::uint32_t> open;
   pieces_.reserve(2 * program.original_count());
-  index_by_block_.reserve(source.size() / kBlockSize + 2);
   const auto add = [&](const Token& token) {
     if (token.kind == TokenKind::comment) return;
     const auto index = static_cast<std::uint32_t>(pieces_.size());
@@ -76,24 +73,18 @@ void SourceSpans::tokenize(Program& program, std::string_view source) {
       open.pop_back();
     }
     if (opens(token.kind)) open.push_back(index);
-    while (index_by_block_.size() * kBlockSize < token.begin) {
-      index_by_block_.push_back(index > 0 ? index - 1 : 0);
-    }
   };
   for_each_token(source, program.file().ends_with(".mjs"), opens_regexp, add);
   const auto size = static_cast<std::uint32_t>(source.size());
   add({.kind = TokenKind::end, .begin = size, .end = size});
   pieces_.back().depth = 0;
+  starts_ = TokenStarts(size, pieces_, [](const Piece& piece) { return piece.token.begin; });
 }
 
 // The last token that starts at or before the offset.
 std::size_t SourceSpans::index_at(std::uint32_t offset) const {
-  const std::size_t block = offset / kBlockSize;
-  if (block >= index_by_block_.size())
-    return pieces_.size() - std::min<std::size_t>(pieces_.size(), 2);
-  std::size_t index = index_by_block_[block];
-  while (index + 2 < pieces_.size() && pieces_[index + 1].token.begin <= offset) ++index;
-  return index;
+  const std::size_t count = starts_.before(std::size_t{offset} + 1);
+  return std::clamp<std::size_t>(count, 1, pieces_.size() - 1) - 1;
 }
 
 // Moves past the tokens that end a node but have no node of their own.

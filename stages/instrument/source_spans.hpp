@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "schema/javascript/lexer.hpp"
+#include "schema/javascript/token_starts.hpp"
 #include "schema/program.hpp"
 
 namespace hopstage {
@@ -50,7 +51,7 @@ class SourceSpans {
 
   std::vector<Extent> extents_;  // by node
   std::vector<Piece> pieces_;    // ends with TokenKind::end; empty without a source
-  std::vector<std::uint32_t> index_by_block_;
+  TokenStarts starts_;
 };
 
 }  // namespace hopstage

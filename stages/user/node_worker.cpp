@@ -43,6 +43,9 @@ std::string setup_for(const std::string& script, const ClassTable& table) {
          {"fields", std::move(fields)},
          {"walked", info.walked_slots}});
   }
+  for (std::size_t known = 0; known < static_cast<std::size_t>(Class::Unknown); ++known) {
+    setup["classNames"].push_back(name_of(static_cast<Class>(known)));
+  }
   return setup.dump();
 }
 

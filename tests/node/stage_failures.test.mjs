@@ -127,6 +127,7 @@ test("scripts that go wrong", async (t) => {
     await fails("broken1.mjs", script("let 1;"), 500, /SyntaxError/, /broken1\.mjs:3:/);
     await fails("broken2.js", script("let 1;"), 500, /SyntaxError/, /broken2\.js:3:/);
     await fails("broken3.js", "service broken3() {\n  let 1;\n}", 500, /SyntaxError/, /broken3\.js:2:/);
+    await fails("typo.js", script('require("hopc").rewrite([], { J2SBinnary() {} });'), 500, /J2SBinnary would never run/);
     await fails("empty.js", "", 500, /has no stage/);
   });
   await t.test("the same script works on the next request, in a new worker", async () => {

@@ -112,6 +112,12 @@ test("3.3's import, with its bare word, is refused as needing the bridge", () =>
   assert.match(refusal(text), /needs-bridge.*J2SImport/);
 });
 
+test("a wrong value that stops the printer is named, with its place", () => {
+  const input = capture("3.7/url-syntax/factorial").replace('"val": 5', '"val": "5"');
+  const { stderr } = hopstage(["run", "identity", "-", "--emit", "js"], { input });
+  assert.match(stderr, /J2SNumber\.val holds a string, where a number belongs\n {2}at factorial\.js@182/);
+});
+
 test("a chain that is 3,000 deep in a real capture comes back whole", () => {
   const reply = run("identity", join(captures, "3.7/url-syntax/deep-chain.request"));
   assert.equal(reply.split('"val":"up"').length - 1, 1501);

@@ -52,7 +52,9 @@ export async function openPage(browser, options = {}) {
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => {
-    if (message.type() === "error") errors.push(message.text());
+    // Chromium asks for this by itself, some time after it has shown anything but our pages.
+    const isBrowsersOwn = message.location().url.endsWith("/favicon.ico");
+    if (message.type() === "error" && !isBrowsersOwn) errors.push(message.text());
   });
   return { page, errors };
 }

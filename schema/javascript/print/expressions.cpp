@@ -131,9 +131,30 @@ SourcePrinter::Shape SourcePrinter::shape_of(Node node) {
   }
 }
 
+// `1`, `a.b` and `a[i]++` are common, and need neither parentheses nor the spine.
+bool SourcePrinter::short_expression(Node node) {
+  const Class kind = node.kind();
+  if (kind == Class::J2SNumber) {
+    const Value value = node.get(Field::val);
+    if (!value.is(Kind::integer) || value.is_wide() || value.small_integer() < 0) return false;
+    mark(node);
+    out_.append_integer(value.small_integer());
+    return true;
+  }
+  const Node item = kind == Class::J2SPostfix ? node.child(Field::lhs) : node;
+  if (item.kind() != Class::J2SAccess) return false;
+  const Node object = item.child(Field::obj);
+  if (object.kind() != Class::J2SUnresolvedRef) return false;
+  reference(object);
+  access(item);
+  if (item != node) after_left(node);
+  return true;
+}
+
 void SourcePrinter::expression(Node node, Level level) {
   if (node.kind() == Class::J2SUnresolvedRef) return reference(node);
   const Nesting nesting(*this, node);
+  if (level <= Level::update && short_expression(node)) return;
   const std::size_t base = spine_.size();
   for (std::size_t links = 0;; ++links) {
     if (links > flags_.size()) refuse(node, "an expression that contains itself");

@@ -128,6 +128,7 @@ class SourcePrinter {
   void enclosed(Node node, Level level);
   void list_item(Node item);
   void expression_list(NodeList list);
+  bool short_expression(Node node);
   Shape shape_of(Node node);
   Shape binary_shape(Node binary);
   Node assignment_target(Node assignment);

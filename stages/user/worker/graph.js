@@ -32,9 +32,11 @@ class Graph {
   /**
    * Reads the job.
    * @param {import("./heap.js").Heap} heap
-   * @param {{ classes: NodeClass[], classesByName: Map<string, NodeClass>, constructors: object }} table
+   * @param {{ classes: NodeClass[], classesByName: Map<string, NodeClass>, constructors: object,
+   *   classNames: Set<string> }} table
    */
-  constructor(heap, { classes, classesByName, constructors }) {
+  constructor(heap, { classes, classesByName, constructors, classNames }) {
+    this.classNames = classNames;
     this.constructors = constructors;
     this.heap = heap;
     this.classes = classes;

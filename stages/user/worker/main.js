@@ -17,6 +17,7 @@ const { Loader } = require("./loader.js");
  * @property {string} script
  * @property {Record<string, string>} sources
  * @property {import("./cell.js").ClassSetup[]} classes
+ * @property {string[]} classNames of every release
  */
 
 const DOORBELL = 3;
@@ -65,7 +66,7 @@ function serve(setup, importModule) {
     if (serving) fail(new Error("the stage's promise can never settle: nothing is under way"));
   });
 
-  const table = defineClasses(setup.classes);
+  const table = { ...defineClasses(setup.classes), classNames: new Set(setup.classNames) };
   const heap = new Heap();
   const doorbell = new Socket({ fd: DOORBELL, readable: true, writable: false });
   /** @type {Loader | undefined} */

@@ -38,6 +38,12 @@ class Walk {
   /** @param {any} handlers @param {boolean} childrenFirst */
   constructor(handlers, childrenFirst) {
     this.graph = Graph.now();
+    for (const name of Object.keys(handlers)) {
+      const isClass = this.graph.classNames.has(name) || this.graph.classesByName.has(name);
+      if (name.startsWith("J2S") && !isClass) {
+        throw new TypeError(`the handler ${name} would never run: hopc has no such class`);
+      }
+    }
     this.handlers = handlers;
     this.childrenFirst = childrenFirst;
     this.countAtStart = this.graph.rows.length;
