@@ -1,5 +1,7 @@
 // Properties of intern and extern, on generated graphs and damaged requests.
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <cmath>
 #include <random>
@@ -264,9 +266,8 @@ TEST_CASE("each limit admits N and refuses N + 1") {
 TEST_CASE("a small graph that stands for a vast tree is refused, not written") {
   std::string tree = R"({"__node__":"J2SDecl","id":{"__symbol__":"a"},"key":0,"loc":"a.js:0"})";
   for (int level = 1; level < 60; ++level) {
-    tree = R"({"__node__":"J2SDecl","id":{"__symbol__":"a"},"loc":"a.js:0","key":)" +
-           std::to_string(level) + R"(,"hint":[)" + tree + R"(,{"__node__":"J2SDecl","key":)" +
-           std::to_string(level - 1) + "}]}";
+    tree.insert(0, R"({"__node__":"J2SDecl","id":{"__symbol__":"a"},"loc":"a.js:0","hint":[)");
+    tree += fmt::format(R"(,{{"__node__":"J2SDecl","key":{}}}],"key":{}}})", level - 1, level);
   }
   const std::string request =
       R"({"__ast__":{"__node__":"J2SProgram","loc":"a.js:0","endloc":"a.js:0","path":"a.js",)"
