@@ -273,7 +273,8 @@ describe("limits", { concurrency: 4 }, () => {
     await assertServes(server);
   });
 
-  test("out of descriptors, the server pauses and then serves those who waited", async (t) => {
+  const skip = process.env.HOPSTAGE_SANITIZED && "UBSan needs free descriptors for its own checks";
+  test("out of descriptors, the server pauses and then serves those who waited", { skip }, async (t) => {
     const server = await serveDuring(t);
     await assertServes(server);
     const open = readdirSync(`/proc/${server.child.pid}/fd`).length;
