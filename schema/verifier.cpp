@@ -275,6 +275,8 @@ void check_references(Program& program, const Marks& marks, Predicate must_be_in
     if (slot == ClassInfo::kNoSlot || marks[id] != in_tree) continue;
     const Node target = program.node(program.slots(id)[slot]);
     if (!target || marks[target.id()] != absent || !must_be_in_tree(target)) continue;
+    // hopc declares the top level's `this` nowhere.
+    if (target.has(Field::_scmid) && target.get(Field::_scmid) == program.symbol("%this")) continue;
     const Node node(program, id);
     const std::string name =
         target.is(Class::J2SDecl) ? " of " + quoted_excerpt(target.text(Field::id)) : "";

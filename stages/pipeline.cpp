@@ -182,7 +182,16 @@ class Run {
     }
   }
 
+  // A stage that copies a declaration copies its key, and hopc takes equal keys for one variable.
+  void forget_new_keys() {
+    for (NodeId id = program_.original_count(); id < program_.node_count(); ++id) {
+      const Node node(program_, id);
+      if (node.is(Class::J2SDecl) && node.has(Field::key)) node.set(Field::key, Value());
+    }
+  }
+
   void write_for_hopc() {
+    forget_new_keys();
     outcome_.content_type = kJson;
     if (program_.dialect() == Dialect::url) {
       // A reply is a little longer than its request; untouched room costs no memory.

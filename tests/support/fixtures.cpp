@@ -1,6 +1,9 @@
 #include "tests/support/fixtures.hpp"
 
+#include <zlib.h>
+
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -40,6 +43,18 @@ std::string read_capture(std::string_view name) {
 
 std::unique_ptr<Program> intern_capture(std::string_view name) {
   return intern_text(read_capture(name));
+}
+
+std::string read_large_capture(const std::string& name) {
+  const std::string path = tests_path("../../shared/hopc/large/" + name + ".request.gz");
+  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
+  if (!file) MESSAGE("skipped: ../shared/hopc/large is absent");
+  std::string text;
+  std::array<char, 1 << 16> chunk{};
+  for (int size = 0; file && (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
+    text.append(chunk.data(), size);
+  }
+  return text;
 }
 
 std::string run_pipeline(std::string_view pipeline, std::string_view body, std::string_view emit,

@@ -24,6 +24,8 @@ std::unique_ptr<Program> intern_text(std::string_view body, std::string_view fil
 // Such as "3.7/graph-syntax/factorial".
 std::string read_capture(std::string_view name);
 std::unique_ptr<Program> intern_capture(std::string_view name);
+// Such as "lodash.graph-syntax". Empty, with a message, where the large captures are absent.
+std::string read_large_capture(const std::string& name);
 
 // The reply to a body.
 std::string run_pipeline(std::string_view pipeline, std::string_view body,

@@ -76,6 +76,21 @@ TEST_CASE("values and messages are spelled as the bridge reads them") {
       R"([2,"_usage",{"u32":5}]],"messages":["C:\\\u0075sers\u000b\u0001"]})");
 }
 
+TEST_CASE("a copy of a declaration does not take the original's key to hopc") {
+  const auto stage = [](Program& program, Context&) {
+    const Node function = program.root().children(Field::nodes)[1].child(Field::val);
+    const Node original = function.children(Field::params).front();
+    const Node copy = Builder(original).parameter("m");
+    copy.set(Field::key, original.get(Field::key));
+    function.set(Field::params, program.list({original, copy}));
+  };
+  CHECK(reply_of(stage, "3.7/graph-syntax/factorial").find(R"("key")") == std::string::npos);
+  const auto reply = nlohmann::json::parse(reply_of(stage, "3.7/url-syntax/factorial"));
+  const auto& parameters = reply["__ast__"]["nodes"][1]["val"]["params"];
+  CHECK(parameters[0]["key"] == 2);
+  CHECK(!parameters[1].contains("key"));
+}
+
 TEST_CASE("in the URL dialect, a new declaration that is used gets a key that hopc will not") {
   const auto stage = [](Program& program, Context&) {
     const Builder build(program.root());

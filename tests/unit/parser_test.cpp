@@ -2,10 +2,6 @@
 
 #include "schema/javascript/parser.hpp"
 
-#include <zlib.h>
-
-#include <array>
-
 #include "schema/javascript/lexer.hpp"
 #include "schema/verifier.hpp"
 #include "tests/support/fixtures.hpp"
@@ -30,17 +26,6 @@ std::string difference_from_capture(std::string_view request) {
   return graph_difference(captured->root(), parsed->root(), [](Node node, const FieldInfo& field) {
     return node.is(Class::J2SProgram) && field.known == Field::name;
   });
-}
-
-// Empty if there is no such file.
-std::string read_gzipped(const std::string& path) {
-  std::string text;
-  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
-  std::array<char, 1 << 16> chunk{};
-  for (int size = 0; file && (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
-    text.append(chunk.data(), size);
-  }
-  return text;
 }
 
 std::string repeated(std::string_view text, std::size_t count) {
@@ -72,13 +57,8 @@ TEST_CASE("parser: each capture's source gives the captured graph") {
 TEST_CASE("parser: each large library gives the captured graph") {
   for (const std::string name : {"acorn", "lodash", "underscore"}) {
     INFO(name);
-    const std::string request =
-        read_gzipped(tests_path("../../shared/hopc/large/" + name + ".graph-syntax.request.gz"));
-    if (request.empty()) {
-      MESSAGE("skipped: ../shared/hopc/large is absent");
-    } else {
-      CHECK(difference_from_capture(request) == "");
-    }
+    const std::string request = read_large_capture(name + ".graph-syntax");
+    if (!request.empty()) CHECK(difference_from_capture(request) == "");
   }
 }
 

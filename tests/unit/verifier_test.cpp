@@ -52,6 +52,16 @@ TEST_CASE("every capture verifies") {
   }
 }
 
+TEST_CASE("every large capture verifies") {
+  for (const std::string library : {"acorn", "lodash", "underscore"}) {
+    for (const std::string form : {".graph-syntax", ".graph-symbol", ".url-syntax"}) {
+      INFO(library << form);
+      const std::string request = read_large_capture(library + form);
+      if (!request.empty()) CHECK_NOTHROW(verify(*intern_text(request)));
+    }
+  }
+}
+
 TEST_CASE("the builders' nodes verify on both releases, in both dialects") {
   for (const char* capture : {"3.3/graph-syntax/empty", "3.3/url-syntax/empty",
                               "3.7/graph-syntax/empty", "3.7/url-syntax/empty"}) {
