@@ -122,7 +122,9 @@ export const libraries = [
 
 /** A digest of the library's work when it is loaded from `file`. */
 export function workOf(library, file, options = {}) {
-  const script = `const library = require(process.argv[1]);
+  // lodash branches on the time between two calls, which would change its counts from run to run.
+  const script = `Date.now = () => 0;
+    const library = require(process.argv[1]);
     const hash = require("crypto").createHash("sha256");
     console.log(hash.update(JSON.stringify(${library.work})).digest("hex"));`;
   const result = spawnSync(process.execPath, ["-e", script, file], { encoding: "utf8", ...options });
