@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "schema/javascript/print/rewritten_forms.hpp"
 #include "schema/javascript/template.hpp"
 #include "stages/stage.hpp"
 
@@ -24,10 +25,6 @@ std::string_view name_of_object(Node object) {
   return has_name && !named.text(Field::id).starts_with('%') ? named.text(Field::id) : "???";
 }
 
-bool is_optional_link(Node node) {
-  return node.is(Class::J2SUnary) && node.text(Field::op) == "?.";
-}
-
 void js2http(Program& program, Context& context) {
   static const Template kPrint("(console.log($0), $1)");
   Snippet print(kPrint, program);
@@ -38,7 +35,7 @@ void js2http(Program& program, Context& context) {
   // The nodes whose value a `?.` further left may cut short.
   std::vector<bool> in_chain(program.node_count());
   const auto continues_chain = [&](Node node) {
-    return is_optional_link(node) || (node.id() < in_chain.size() && in_chain[node.id()]);
+    return is_optional_mark(node) || (node.id() < in_chain.size() && in_chain[node.id()]);
   };
   walk(
       program,
@@ -53,7 +50,7 @@ void js2http(Program& program, Context& context) {
       after([&](J2SAccess access) {
         const Node object = access.child(Field::obj);
         in_chain[access.id()] = continues_chain(object);
-        if (is_optional_link(object)) {
+        if (is_optional_mark(object)) {
           if (!continues_chain(object.child(Field::expr))) print_before(object, Field::expr);
         } else if (!continues_chain(object) && name_of_object(object) != "super") {
           print_before(access, Field::obj);

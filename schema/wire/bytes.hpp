@@ -65,12 +65,6 @@ template <std::size_t kSize>
   return true;
 }
 
-template <std::size_t kSize>
-[[gnu::always_inline]] inline char* put_literal(char* out, const char (&literal)[kSize]) {
-  std::memcpy(out, literal, kSize - 1);
-  return out + kSize - 1;
-}
-
 // May write into the padding after `out + size`.
 inline char* put_padded(char* out, const char* text, std::size_t size) {
   constexpr std::size_t kStride = 64;

@@ -5,8 +5,6 @@
 //
 // It leaves the program unchanged. Nodes that hopc or an earlier stage made up claim no token.
 
-#include "stages/highlight/highlight.hpp"
-
 #include "schema/line_index.hpp"
 #include "stages/highlight/html.hpp"
 #include "stages/highlight/reports.hpp"
@@ -94,13 +92,6 @@ void run_highlight(Program& program, Context& context) {
 }
 
 }  // namespace
-
-std::string highlight_fragment(Program& program) {
-  const Highlighting text = highlight::annotate(program);
-  Buffer body;
-  write_code(text, Excerpt(text), nullptr, body);
-  return std::string(body.view());
-}
 
 Stage highlight_stage() {
   const std::vector<std::string> flag = {"false", "true"};
