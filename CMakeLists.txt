@@ -38,7 +38,7 @@ find_package(ZLIB REQUIRED)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 include(schema/classes/names.cmake)
-include(schema/embedded.cmake)
+include(schema/base/embedded.cmake)
 
 # Most of a file's compile time goes into the libraries' headers, so the files of a folder are
 # compiled together. Their private names must therefore differ.

@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "stages/stage_table.hpp"
+#include "stages/pipeline/stage_table.hpp"
 
 namespace hopstage {
 

@@ -8,8 +8,8 @@
 
 #include <fmt/core.h>
 
-#include "schema/javascript/print/rewritten_forms.hpp"
-#include "schema/javascript/template.hpp"
+#include "schema/print/rewritten_forms.hpp"
+#include "schema/template/template.hpp"
 #include "stages/stage.hpp"
 
 namespace hopstage {

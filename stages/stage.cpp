@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
 
 namespace hopstage {
 namespace {

@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/buffer.hpp"
-#include "schema/builder.hpp"
-#include "schema/program.hpp"
-#include "schema/walker.hpp"
+#include "schema/base/buffer.hpp"
+#include "schema/graph/builder.hpp"
+#include "schema/graph/program.hpp"
+#include "schema/graph/walker.hpp"
 
 namespace hopstage {
 

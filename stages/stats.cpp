@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
 #include "stages/stage.hpp"
 
 namespace hopstage {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "schema/program.hpp"
+#include "schema/graph/program.hpp"
 
 namespace hopstage {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "schema/javascript/lexer.hpp"
+#include "schema/source/lexer.hpp"
 
 namespace hopstage {
 namespace {

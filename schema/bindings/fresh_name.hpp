@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "schema/program.hpp"
+#include "schema/graph/program.hpp"
 
 namespace hopstage {
 

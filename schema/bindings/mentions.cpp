@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "schema/walker.hpp"
+#include "schema/graph/walker.hpp"
 
 namespace hopstage {
 namespace {

@@ -2,7 +2,7 @@
 // walker visits them, and the values of the defaults.
 #pragma once
 
-#include "schema/class_table.hpp"
+#include "schema/classes/class_table.hpp"
 
 namespace hopstage {
 

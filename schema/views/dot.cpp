@@ -1,6 +1,6 @@
 #include "schema/views/dot.hpp"
 
-#include "schema/reachable.hpp"
+#include "schema/graph/reachable.hpp"
 #include "schema/views/value_text.hpp"
 
 namespace hopstage {

@@ -1,8 +1,8 @@
 // The graph for Graphviz.
 #pragma once
 
-#include "schema/buffer.hpp"
-#include "schema/program.hpp"
+#include "schema/base/buffer.hpp"
+#include "schema/graph/program.hpp"
 
 namespace hopstage {
 

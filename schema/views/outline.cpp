@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "schema/reachable.hpp"
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
+#include "schema/graph/reachable.hpp"
 #include "schema/views/value_text.hpp"
 
 namespace hopstage {

@@ -1,7 +1,7 @@
 #include "schema/views/value_text.hpp"
 
-#include "schema/text.hpp"
-#include "schema/wire/spelling.hpp"
+#include "schema/base/text.hpp"
+#include "schema/wire/text/spelling.hpp"
 
 namespace hopstage {
 namespace {

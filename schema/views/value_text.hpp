@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "schema/program.hpp"
+#include "schema/graph/program.hpp"
 
 namespace hopstage {
 

@@ -11,11 +11,11 @@
 #include <cstdio>
 #include <system_error>
 
-#include "server/bridge.hpp"
+#include "server/bridge/bridge.hpp"
 #include "server/cli/interruption.hpp"
 #include "server/http/access.hpp"
-#include "server/json_text.hpp"
-#include "server/memory.hpp"
+#include "server/http/memory.hpp"
+#include "server/service/json_text.hpp"
 
 namespace hopstage {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string>
 
-#include "server/service.hpp"
+#include "server/service/service.hpp"
 
 namespace hopstage {
 

@@ -1,10 +1,10 @@
 #include <CLI/CLI.hpp>
 
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
 #include "server/cli/basic_commands.hpp"
 #include "server/cli/commands.hpp"
 #include "server/cli/interruption.hpp"
-#include "stages/user/behaviour.hpp"
+#include "stages/user/process/behaviour.hpp"
 
 namespace hopstage {
 namespace {

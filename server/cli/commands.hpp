@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "server/compiler.hpp"
-#include "server/stage_source.hpp"
+#include "server/service/compiler.hpp"
+#include "server/service/stage_source.hpp"
 
 namespace CLI {
 class App;

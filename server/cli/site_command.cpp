@@ -7,10 +7,10 @@
 #include <cstdio>
 #include <memory>
 
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
 #include "server/cli/commands.hpp"
-#include "server/memory.hpp"
-#include "stages/highlight/html.hpp"
+#include "server/http/memory.hpp"
+#include "stages/highlight/reports/html.hpp"
 #include "stages/highlight/site/site.hpp"
 
 namespace hopstage {

@@ -5,9 +5,9 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
 #include "server/cli/commands.hpp"
-#include "server/trace_view.hpp"
+#include "server/service/trace_view.hpp"
 #include "stages/trace/viewers/text.hpp"
 
 namespace hopstage {

@@ -2,7 +2,7 @@
 
 #include "server/cli/basic_commands.hpp"
 #include "server/cli/commands.hpp"
-#include "stages/user/declarations.hpp"
+#include "stages/user/script/declarations.hpp"
 
 namespace hopstage {
 

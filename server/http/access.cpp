@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace hopstage {
 

@@ -7,9 +7,9 @@
 #include <cstring>
 #include <utility>
 
+#include "server/http/memory.hpp"
 #include "server/http/refusals.hpp"
 #include "server/http/response_head.hpp"
-#include "server/memory.hpp"
 
 namespace hopstage {
 

@@ -13,7 +13,7 @@
 #include <string>
 #include <string_view>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 #include "server/http/access.hpp"
 #include "server/http/capacity.hpp"
 #include "server/http/channel.hpp"

@@ -20,7 +20,7 @@
 #include <system_error>
 #include <utility>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 #include "server/http/connection.hpp"
 
 namespace hopstage {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/buffer.hpp"
+#include "schema/base/buffer.hpp"
 
 namespace hopstage {
 

@@ -4,7 +4,7 @@
 
 #include <new>
 
-#include "server/json_text.hpp"
+#include "server/http/json_documents.hpp"
 
 namespace hopstage {
 
@@ -92,7 +92,7 @@ HttpResponse error_response(const HttpRequest& request, const Error& error) {
   const bool wants_json = accepted.find("application/json") != std::string_view::npos ||
                           accepted.find("application/problem+json") != std::string_view::npos;
   HttpResponse response = wants_json
-                              ? text_response("application/problem+json", problem_json(error))
+                              ? text_response("application/problem+json", document(problem(error)))
                               : text_response("text/plain; charset=utf-8", error.text());
   response.status = error.status;
   response.error_code = error.code;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 #include "server/http/listener.hpp"
 #include "server/http/message.hpp"
 

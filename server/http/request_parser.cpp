@@ -9,7 +9,7 @@
 #include <limits>
 #include <string>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace hopstage {
 

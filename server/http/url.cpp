@@ -10,7 +10,7 @@
 #include <boost/url/rfc/unreserved_chars.hpp>
 #include <charconv>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace hopstage {
 

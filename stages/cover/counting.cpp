@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/print/rewritten_forms.hpp"
 #include "stages/cover/sites.hpp"
 #include "stages/instrument/function_body.hpp"
 #include "stages/instrument/insertion.hpp"

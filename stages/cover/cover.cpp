@@ -4,8 +4,8 @@
 //
 // What hopc made up, and what an earlier stage added, gets no counter.
 
-#include "schema/embedded.hpp"
-#include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/base/embedded.hpp"
+#include "schema/print/rewritten_forms.hpp"
 #include "stages/cover/counting.hpp"
 #include "stages/stage.hpp"
 

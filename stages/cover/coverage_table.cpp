@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "schema/buffer.hpp"
-#include "schema/javascript/template.hpp"
-#include "schema/line_index.hpp"
+#include "schema/base/buffer.hpp"
+#include "schema/base/line_index.hpp"
+#include "schema/template/template.hpp"
 
 namespace hopstage::cover {
 namespace {

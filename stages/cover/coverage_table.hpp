@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/program.hpp"
+#include "schema/graph/program.hpp"
 #include "stages/instrument/source_spans.hpp"
 
 namespace hopstage::cover {

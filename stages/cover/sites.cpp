@@ -1,6 +1,6 @@
 #include "stages/cover/sites.hpp"
 
-#include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/print/rewritten_forms.hpp"
 #include "stages/instrument/function_body.hpp"
 #include "stages/instrument/runtime.hpp"
 

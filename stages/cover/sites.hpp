@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "schema/program.hpp"
+#include "schema/graph/program.hpp"
 
 namespace hopstage::cover {
 

@@ -5,9 +5,9 @@
 //
 // It leaves the program unchanged. Nodes that hopc or an earlier stage made up claim no token.
 
-#include "schema/line_index.hpp"
-#include "stages/highlight/html.hpp"
-#include "stages/highlight/reports.hpp"
+#include "schema/base/line_index.hpp"
+#include "stages/highlight/reports/html.hpp"
+#include "stages/highlight/reports/reports.hpp"
 #include "stages/stage.hpp"
 
 namespace hopstage {

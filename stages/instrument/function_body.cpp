@@ -1,6 +1,6 @@
 #include "stages/instrument/function_body.hpp"
 
-#include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/print/rewritten_forms.hpp"
 
 namespace hopstage {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "schema/program.hpp"
+#include "schema/graph/program.hpp"
 
 namespace hopstage {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "schema/builder.hpp"
-#include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/graph/builder.hpp"
+#include "schema/print/rewritten_forms.hpp"
 #include "stages/instrument/function_body.hpp"
 
 namespace hopstage {

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/program.hpp"
-#include "schema/walker.hpp"
+#include "schema/graph/program.hpp"
+#include "schema/graph/walker.hpp"
 
 namespace hopstage {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "schema/base/embedded.hpp"
 #include "schema/bindings/fresh_name.hpp"
-#include "schema/embedded.hpp"
-#include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/print/rewritten_forms.hpp"
 #include "stages/instrument/function_body.hpp"
 #include "stages/instrument/insertion.hpp"
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/javascript/template.hpp"
+#include "schema/template/template.hpp"
 #include "stages/stage.hpp"
 
 namespace hopstage {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "schema/javascript/print/rewritten_forms.hpp"
-#include "schema/javascript/token_stream.hpp"
-#include "schema/walker.hpp"
+#include "schema/graph/walker.hpp"
+#include "schema/parse/token_stream.hpp"
+#include "schema/print/rewritten_forms.hpp"
 
 namespace hopstage {
 namespace {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "schema/javascript/lexer.hpp"
-#include "schema/javascript/token_starts.hpp"
-#include "schema/program.hpp"
+#include "schema/graph/program.hpp"
+#include "schema/source/lexer.hpp"
+#include "schema/source/token_starts.hpp"
 
 namespace hopstage {
 

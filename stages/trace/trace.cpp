@@ -12,8 +12,8 @@
 #include <charconv>
 #include <functional>
 
-#include "schema/embedded.hpp"
-#include "schema/text.hpp"
+#include "schema/base/embedded.hpp"
+#include "schema/base/text.hpp"
 #include "stages/instrument/runtime.hpp"
 #include "stages/stage.hpp"
 #include "stages/trace/reader/format.hpp"

@@ -7,11 +7,11 @@
 #include <map>
 #include <mutex>
 
-#include "schema/text.hpp"
-#include "stages/user/command_stage.hpp"
-#include "stages/user/node_pool.hpp"
-#include "stages/user/script_stage.hpp"
-#include "stages/user/stage_file.hpp"
+#include "schema/base/text.hpp"
+#include "stages/user/command/command_stage.hpp"
+#include "stages/user/process/stage_file.hpp"
+#include "stages/user/script/node_pool.hpp"
+#include "stages/user/script/script_stage.hpp"
 
 namespace hopstage {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "stages/stage_table.hpp"
+#include "stages/pipeline/stage_table.hpp"
 
 namespace hopstage {
 

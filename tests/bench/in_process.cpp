@@ -11,7 +11,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "stages/pipeline.hpp"
+#include "stages/pipeline/pipeline.hpp"
 
 namespace {
 

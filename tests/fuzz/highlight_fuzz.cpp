@@ -6,11 +6,11 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "schema/intern.hpp"
-#include "schema/verifier.hpp"
-#include "stages/highlight/html.hpp"
-#include "stages/highlight/module_links.hpp"
-#include "stages/highlight/reports.hpp"
+#include "schema/graph/verifier.hpp"
+#include "schema/wire/intern.hpp"
+#include "stages/highlight/analysis/module_links.hpp"
+#include "stages/highlight/reports/html.hpp"
+#include "stages/highlight/reports/reports.hpp"
 
 namespace hopstage::highlight {
 namespace {

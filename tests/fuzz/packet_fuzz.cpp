@@ -1,10 +1,10 @@
 // What a Node worker sends back: a script can write anything to that descriptor.
 // Seeds: tests/fuzz/packet_seeds
 
-#include "schema/intern.hpp"
-#include "schema/verifier.hpp"
-#include "schema/wire/json_form.hpp"
-#include "stages/user/packet.hpp"
+#include "schema/graph/verifier.hpp"
+#include "schema/wire/intern.hpp"
+#include "schema/wire/json/json_form.hpp"
+#include "stages/user/script/packet.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace hopstage;

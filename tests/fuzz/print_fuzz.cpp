@@ -5,10 +5,10 @@
 
 #include <random>
 
-#include "schema/intern.hpp"
-#include "schema/javascript/printer.hpp"
-#include "schema/verifier.hpp"
-#include "stages/stage_table.hpp"
+#include "schema/graph/verifier.hpp"
+#include "schema/print/printer.hpp"
+#include "schema/wire/intern.hpp"
+#include "stages/pipeline/stage_table.hpp"
 
 namespace hopstage {
 namespace {

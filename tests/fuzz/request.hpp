@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "stages/pipeline.hpp"
+#include "stages/pipeline/pipeline.hpp"
 
 namespace hopstage::fuzz {
 

@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "schema/javascript/lexer.hpp"
-#include "schema/javascript/parser.hpp"
-#include "schema/verifier.hpp"
+#include "schema/graph/verifier.hpp"
+#include "schema/parse/parser.hpp"
+#include "schema/source/lexer.hpp"
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an escaping exception is a finding.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "schema/builder.hpp"
-#include "schema/javascript/parser.hpp"
-#include "schema/javascript/template.hpp"
-#include "schema/verifier.hpp"
+#include "schema/graph/builder.hpp"
+#include "schema/graph/verifier.hpp"
+#include "schema/parse/parser.hpp"
+#include "schema/template/template.hpp"
 
 namespace hopstage {
 namespace {

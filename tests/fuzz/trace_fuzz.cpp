@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <nlohmann/json.hpp>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 #include "stages/trace/viewers/text.hpp"
 
 namespace {

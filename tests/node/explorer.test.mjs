@@ -20,7 +20,7 @@ describe("the explorer", () => {
   // makes no requests.
   afterEach(async () => {
     const { page, errors } = shared.tab;
-    await page.goto(`${shared.server.url}/page/icon.svg`);
+    await page.goto(`${shared.server.url}/page/shared/icon.svg`);
     await page.evaluate(() => sessionStorage.clear());
     await page.setViewportSize({ width: 1000, height: 640 });
     errors.length = 0;

@@ -11,7 +11,7 @@ import {
 const token = "s3cret-Xq7";
 const bearer = { authorization: `Bearer ${token}` };
 const basic = (user, password) => ({ authorization: `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}` });
-const template = readFileSync(join(root, "server/bridge.hop"), "utf8");
+const template = readFileSync(join(root, "server/bridge/bridge.hop"), "utf8");
 
 const statusOf = async (server, path, headers) => (await ask(server, path, { headers })).status;
 

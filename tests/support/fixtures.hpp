@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stages/pipeline.hpp"
+#include "stages/pipeline/pipeline.hpp"
 
 namespace hopstage::testing {
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "schema/builder.hpp"
-#include "schema/walker.hpp"
+#include "schema/graph/builder.hpp"
+#include "schema/graph/walker.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing::bindings_test {

@@ -1,4 +1,4 @@
-#include "schema/javascript/diff.hpp"
+#include "schema/print/diff.hpp"
 
 #include <doctest/doctest.h>
 

@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "schema/javascript/printer.hpp"
-#include "schema/verifier.hpp"
+#include "schema/graph/verifier.hpp"
+#include "schema/print/printer.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing::insertion_test {

@@ -1,9 +1,9 @@
 // The parser against hopc's own. What it accepts and refuses is in tests/node/source.test.mjs.
 
-#include "schema/javascript/parser.hpp"
+#include "schema/parse/parser.hpp"
 
-#include "schema/javascript/lexer.hpp"
-#include "schema/verifier.hpp"
+#include "schema/graph/verifier.hpp"
+#include "schema/source/lexer.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/graph_difference.hpp"
 

@@ -1,6 +1,6 @@
-#include "schema/line_index.hpp"
-#include "schema/text.hpp"
-#include "stages/pipeline_text.hpp"
+#include "schema/base/line_index.hpp"
+#include "schema/base/text.hpp"
+#include "stages/pipeline/pipeline_text.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing {

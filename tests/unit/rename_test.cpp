@@ -1,7 +1,7 @@
 #include <random>
 
 #include "schema/bindings/bindings.hpp"
-#include "schema/javascript/printer.hpp"
+#include "schema/print/printer.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing::rename_test {

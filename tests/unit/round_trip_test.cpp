@@ -6,9 +6,9 @@
 #include <cmath>
 #include <random>
 
-#include "schema/text.hpp"
-#include "schema/wire/json_form.hpp"
-#include "schema/wire/url_writer.hpp"
+#include "schema/base/text.hpp"
+#include "schema/wire/json/json_form.hpp"
+#include "schema/wire/url/url_writer.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing {

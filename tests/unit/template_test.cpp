@@ -1,11 +1,11 @@
-#include "schema/javascript/template.hpp"
+#include "schema/template/template.hpp"
 
 #include <algorithm>
 #include <thread>
 
-#include "schema/builder.hpp"
-#include "schema/javascript/printer.hpp"
-#include "schema/verifier.hpp"
+#include "schema/graph/builder.hpp"
+#include "schema/graph/verifier.hpp"
+#include "schema/print/printer.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/graph_difference.hpp"
 

@@ -1,4 +1,4 @@
-#include "schema/verifier.hpp"
+#include "schema/graph/verifier.hpp"
 
 #include "tests/support/fixtures.hpp"
 

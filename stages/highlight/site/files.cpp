@@ -8,8 +8,8 @@
 #include <optional>
 #include <set>
 
-#include "schema/error.hpp"
-#include "schema/text.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/text.hpp"
 
 namespace hopstage::highlight {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/buffer.hpp"
+#include "schema/base/buffer.hpp"
 
 namespace hopstage::highlight {
 

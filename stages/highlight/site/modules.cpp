@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <set>
 
-#include "schema/line_index.hpp"
-#include "schema/text.hpp"
+#include "schema/base/line_index.hpp"
+#include "schema/base/text.hpp"
 
 namespace hopstage::highlight {
 namespace {

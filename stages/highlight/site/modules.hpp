@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "stages/highlight/html.hpp"
-#include "stages/highlight/module_links.hpp"
+#include "stages/highlight/analysis/module_links.hpp"
+#include "stages/highlight/reports/html.hpp"
 
 namespace hopstage {
 class LineIndex;

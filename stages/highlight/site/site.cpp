@@ -7,8 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "schema/intern.hpp"
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
+#include "schema/wire/intern.hpp"
 #include "stages/highlight/site/files.hpp"
 #include "stages/highlight/site/modules.hpp"
 

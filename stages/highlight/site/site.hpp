@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace hopstage::highlight {
 

@@ -5,8 +5,8 @@
 #include <bit>
 #include <boost/endian/conversion.hpp>
 
-#include "schema/error.hpp"
-#include "schema/text.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/text.hpp"
 
 namespace hopstage::trace {
 

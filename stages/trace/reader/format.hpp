@@ -71,7 +71,7 @@ enum class Shape : std::uint8_t { opaque, plain, array, map, set, error, date, r
 [[noreturn]] void refuse_damage(std::size_t offset, std::string_view found);
 
 struct Text {
-  std::string kept;  // as schema/text.hpp holds text
+  std::string kept;  // as schema/base/text.hpp holds text
   std::uint32_t length = 0;
   bool cut = false;
 };

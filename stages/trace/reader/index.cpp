@@ -7,7 +7,7 @@
 #include <boost/endian/conversion.hpp>
 #include <numeric>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace hopstage::trace {
 namespace {

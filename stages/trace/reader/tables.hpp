@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "schema/line_index.hpp"
+#include "schema/base/line_index.hpp"
 #include "stages/trace/reader/format.hpp"
 
 namespace hopstage::trace {

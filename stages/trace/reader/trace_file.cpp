@@ -8,7 +8,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace hopstage::trace {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "schema/javascript/print/rewritten_forms.hpp"
+#include "schema/print/rewritten_forms.hpp"
 #include "stages/trace/rewrite/table.hpp"
 
 namespace hopstage::trace {

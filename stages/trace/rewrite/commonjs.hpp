@@ -2,7 +2,7 @@
 // running it. Code in those forms must keep its spelling, or `import { name }` from it fails.
 #pragma once
 
-#include "schema/walker.hpp"
+#include "schema/graph/walker.hpp"
 
 namespace hopstage::trace {
 

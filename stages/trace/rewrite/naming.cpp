@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "schema/javascript/print/rewritten_forms.hpp"
-#include "schema/line_index.hpp"
-#include "schema/text.hpp"
+#include "schema/base/line_index.hpp"
+#include "schema/base/text.hpp"
+#include "schema/print/rewritten_forms.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
 namespace hopstage::trace {

@@ -1,7 +1,7 @@
 // The name under which a function shows in a trace, taken from where it is written.
 #pragma once
 
-#include "schema/walker.hpp"
+#include "schema/graph/walker.hpp"
 #include "stages/trace/rewrite/plan.hpp"
 
 namespace hopstage::trace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "schema/javascript/print/rewritten_forms.hpp"
-#include "schema/text.hpp"
-#include "schema/walker.hpp"
+#include "schema/base/text.hpp"
+#include "schema/graph/walker.hpp"
+#include "schema/print/rewritten_forms.hpp"
 #include "stages/trace/rewrite/commonjs.hpp"
 #include "stages/trace/rewrite/naming.hpp"
 #include "stages/trace/rewrite/syntax.hpp"

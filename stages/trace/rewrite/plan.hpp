@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/program.hpp"
+#include "schema/graph/program.hpp"
 #include "stages/instrument/function_body.hpp"
 #include "stages/instrument/runtime.hpp"
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/builder.hpp"
+#include "schema/graph/builder.hpp"
 #include "stages/instrument/runtime.hpp"
 #include "stages/trace/rewrite/plan.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "schema/walker.hpp"
+#include "schema/graph/walker.hpp"
 #include "stages/trace/rewrite/bodies.hpp"
 #include "stages/trace/rewrite/expressions.hpp"
 #include "stages/trace/rewrite/syntax.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "schema/javascript/print/rewritten_forms.hpp"
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
+#include "schema/print/rewritten_forms.hpp"
 
 namespace hopstage::trace {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "schema/program.hpp"
+#include "schema/graph/program.hpp"
 
 namespace hopstage::trace {
 

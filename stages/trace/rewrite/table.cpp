@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "schema/javascript/print/rewritten_forms.hpp"
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
+#include "schema/print/rewritten_forms.hpp"
 #include "stages/instrument/source_spans.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 

@@ -5,7 +5,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <nlohmann/json.hpp>
 
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
 #include "stages/trace/viewers/equation.hpp"
 
 namespace hopstage::trace {

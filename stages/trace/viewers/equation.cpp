@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
 
 namespace hopstage::trace {
 namespace {

@@ -7,8 +7,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "schema/error.hpp"
-#include "schema/text.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/text.hpp"
 #include "stages/trace/viewers/equation.hpp"
 #include "stages/trace/viewers/query.hpp"
 

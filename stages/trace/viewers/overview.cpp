@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
 #include "stages/trace/viewers/equation.hpp"
 
 namespace hopstage::trace {

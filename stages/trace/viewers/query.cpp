@@ -7,7 +7,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 #include "stages/trace/viewers/equation.hpp"
 
 namespace hopstage::trace {

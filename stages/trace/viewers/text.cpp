@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
 
 namespace hopstage::trace {
 namespace {

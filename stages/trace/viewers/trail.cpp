@@ -7,7 +7,7 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 #include "stages/trace/viewers/equation.hpp"
 #include "stages/trace/viewers/failure.hpp"
 #include "stages/trace/viewers/origin.hpp"

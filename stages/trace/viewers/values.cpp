@@ -9,7 +9,7 @@
 #include <functional>
 #include <vector>
 
-#include "schema/text.hpp"
+#include "schema/base/text.hpp"
 
 namespace hopstage::trace {
 namespace {

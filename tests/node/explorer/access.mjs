@@ -25,7 +25,7 @@ export function testAccess(shared) {
   it("shows nothing before signing in, and everything after", async (t) => {
     const server = await serve(["--token", TOKEN]);
     t.after(server.stop);
-    for (const path of ["/", "/page/explorer.js", "/server", "/stages", "/runs"]) {
+    for (const path of ["/", "/page/explorer/explorer.js", "/server", "/stages", "/runs"]) {
       assert.equal((await fetch(server.url + path)).status, 401, path);
     }
     const stranger = await shared.browser.newPage({

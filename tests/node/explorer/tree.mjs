@@ -123,7 +123,7 @@ export function testTree(shared) {
       some(pieces, 8).flatMap((piece) => [...Buffer.from(piece)]),
     );
     const misplaced = await page.evaluate(async (prefixes) => {
-      const { SourceText } = await import("/page/source_text.js");
+      const { SourceText } = await import("/page/shared/source_text.js");
       const area = document.createElement("textarea");
       return prefixes.filter((prefix) => {
         const bytes = Uint8Array.from([...prefix, "#".charCodeAt(0)]);
@@ -150,7 +150,7 @@ export function testTree(shared) {
       return { before, after, diff: stdout };
     });
     const parsed = await page.evaluate(
-      async (diff) => Object.fromEntries((await import("/page/diff.js")).parseDiff(diff)),
+      async (diff) => Object.fromEntries((await import("/page/explorer/diff.js")).parseDiff(diff)),
       stages.map(({ diff }) => diff).join(""),
     );
     stages.forEach(({ before, after }, index) => {

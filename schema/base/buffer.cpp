@@ -1,0 +1,74 @@
+#include "schema/base/buffer.hpp"
+
+#include <fmt/core.h>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <new>
+
+#include "schema/base/bytes.hpp"
+#include "schema/base/error.hpp"
+
+namespace hopstage {
+
+namespace {
+
+// malloc maps a block this large afresh each time, and its page faults then cost more than the
+// work done in it.
+constexpr std::size_t kAlwaysMapped = std::size_t{32} << 20U;
+
+// The advice must cover the whole mapping, or realloc could no longer move it in one piece.
+void prefer_huge_pages(char* block) {
+  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(block) % sysconf(_SC_PAGESIZE);
+  madvise(block - into_page, into_page + malloc_usable_size(block), MADV_HUGEPAGE);
+}
+
+}  // namespace
+
+Buffer::~Buffer() { std::free(data_); }
+
+std::string_view Buffer::padded_view() {
+  if (data_ == nullptr) reserve(1);
+  std::memset(data_ + size_, 0, kPadding);
+  return view();
+}
+
+void Buffer::append_integer(std::int64_t number) {
+  constexpr std::size_t kLongest = 20;
+  char* const start = prepare(kLongest);
+  const bool is_short = number >= 0 && number < 100'000'000;
+  commit_to(is_short ? wire::put_short_number(start, number)
+                     : std::to_chars(start, start + kLongest, number).ptr);
+}
+
+void Buffer::reserve(std::size_t capacity) {
+  if (capacity <= capacity_) return;
+  // realloc moves a large block by remapping its pages.
+  void* const grown = std::realloc(data_, capacity + kPadding);
+  if (grown == nullptr) throw std::bad_alloc();
+  data_ = static_cast<char*>(grown);
+  capacity_ = capacity;
+  if (capacity >= kAlwaysMapped) prefer_huge_pages(data_);
+}
+
+void Buffer::check_limit() const {
+  if (size_ <= limit_) return;
+  throw Error(422, "reply-too-large", fmt::format("the reply would pass {} bytes", limit_))
+      .hint(
+          "The limit is --max-reply, or less for a small program. A shared node is written once\n"
+          "for each parent, except through the bridge and with emit=json.");
+}
+
+void Buffer::grow(std::size_t count) {
+  constexpr std::size_t kSmallest = 256;
+  check_limit();
+  const std::size_t needed = size_ + count + 1;
+  const std::size_t doubled = std::max(capacity_ * 2, kSmallest);
+  reserve(std::max(needed, doubled > limit_ ? limit_ + kSmallest : doubled));
+}
+
+}  // namespace hopstage

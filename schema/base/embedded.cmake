@@ -1,0 +1,31 @@
+# Puts the JavaScript, HTML, CSS and data files of the source folders into the binary.
+set(patterns)
+foreach(folder schema stages server)
+  foreach(extension js mjs cjs ts css html svg json hop)
+    list(APPEND patterns ${PROJECT_SOURCE_DIR}/${folder}/*.${extension})
+  endforeach()
+endforeach()
+file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+
+set(blobs "")
+set(rows "")
+foreach(file ${files})
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${file})
+  string(MAKE_C_IDENTIFIER "hopstage_${name}" label)
+  string(APPEND blobs
+    "asm(R\"asm(.pushsection .rodata\n${label}: .incbin \"${file}\"\n${label}_end: .zero 64\n.popsection)asm\");\n"
+    "extern \"C\" [[gnu::visibility(\"hidden\")]] const char ${label}[], ${label}_end[];\n")
+  string(APPEND rows "    {\"${name}\", {${label}, ${label}_end}},\n")
+endforeach()
+
+file(CONFIGURE OUTPUT ${generated}/embedded_files.cpp @ONLY CONTENT [[
+#include "schema/base/embedded.hpp"
+
+@blobs@
+std::span<const hopstage::EmbeddedFile> hopstage::embedded_files() {
+  static const EmbeddedFile files[] = {
+@rows@  };
+  return files;
+}
+]])
+set_source_files_properties(${generated}/embedded_files.cpp PROPERTIES OBJECT_DEPENDS "${files}")

@@ -1,0 +1,97 @@
+#include "schema/base/line_index.hpp"
+
+#include <algorithm>
+
+#include "schema/base/bytes.hpp"
+#include "schema/base/text.hpp"
+
+namespace hopstage {
+namespace {
+
+constexpr std::size_t kLineBlock = 32;
+
+// Goes to the next byte that may end a line or is not ASCII, or to within eight of the end.
+std::size_t skip_plain(std::string_view text, std::size_t index) {
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  for (; index + 8 <= text.size(); index += 8) {
+    const std::uint64_t word = wire::load8(&text[index]);
+    const std::uint64_t found = ((word - kEach * ('\r' + 1)) | word) & kEach * 0x80;
+    if (found != 0) return index + std::countr_zero(found) / 8;
+  }
+  return index;
+}
+
+bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
+
+std::uint32_t count_units(std::string_view bytes) {
+  std::uint32_t units = 0;
+  for (const char byte : bytes) {
+    units += (is_continuation(byte) ? 0 : 1) + ((byte & 0xF8) == 0xF0 ? 1 : 0);
+  }
+  return units;
+}
+
+}  // namespace
+
+LineIndex::LineIndex(std::string_view text) : text_(text), starts_{0} {
+  std::uint32_t surplus = 0;
+  for (std::size_t index = skip_plain(text, 0); index < text.size();
+       index = skip_plain(text, index)) {
+    const std::size_t start = index;
+    const char32_t point = (text[index] & 0x80) == 0 ? text[index++] : next_code_point(text, index);
+    if (point == '\n' || point == 0x2028 || point == 0x2029 ||
+        (point == '\r' && !text.substr(index).starts_with('\n'))) {
+      starts_.push_back(index);
+    }
+    if (index - start == 1) continue;
+    wide_lines_.resize(starts_.size());
+    wide_lines_.back() = true;
+    surplus += index - start - (point > 0xFFFF ? 2 : 1);
+    surpluses_.push_back({static_cast<std::uint32_t>(index), surplus});
+  }
+  wide_lines_.resize(starts_.size());
+  line_by_block_.reserve(text.size() / kLineBlock + 1);
+  for (std::size_t offset = 0, line = 0; offset <= text.size(); offset += kLineBlock) {
+    while (line + 1 < starts_.size() && starts_[line + 1] <= offset) ++line;
+    line_by_block_.push_back(line);
+  }
+}
+
+std::uint32_t LineIndex::units_before(std::size_t offset) const {
+  const auto later = std::ranges::upper_bound(surpluses_, offset, {}, &Surplus::end);
+  return offset - (later == surpluses_.begin() ? 0 : later[-1].bytes);
+}
+
+LineIndex::Point LineIndex::point(std::size_t offset) const {
+  offset = std::min(offset, text_.size());
+  std::size_t line = line_by_block_[offset / kLineBlock];
+  while (line + 1 < starts_.size() && starts_[line + 1] <= offset) ++line;
+  std::size_t start = starts_[line];
+  if (line == 0 && text_.starts_with(kByteOrderMark)) {
+    start = std::min(offset, kByteOrderMark.size());
+  }
+  const bool plain = !wide_lines_[line];
+  const std::size_t column = plain ? offset - start : units_before(offset) - units_before(start);
+  return {static_cast<std::uint32_t>(line), static_cast<std::uint32_t>(column)};
+}
+
+std::string LineIndex::excerpt(std::size_t offset) const {
+  constexpr std::size_t kReach = 60;  // a minified file is one line
+  offset = std::min(offset, text_.size());
+  std::size_t start = starts_[point(offset).line];
+  start = std::max(start, offset - std::min(offset, kReach));
+  while (start < offset && is_continuation(text_[start])) ++start;
+  std::string_view after = text_.substr(offset, kReach);
+  after = after.substr(0, after.find_first_of("\r\n"));
+
+  const auto shown = [](std::string_view bytes) {
+    if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+    std::string text(bytes);
+    std::ranges::replace(text, '\t', ' ');
+    return printable(text);
+  };
+  const std::string before = shown(text_.substr(start, offset - start));
+  return "    " + before + shown(after) + "\n    " + std::string(count_units(before), ' ') + "^\n";
+}
+
+}  // namespace hopstage

@@ -1,0 +1,272 @@
+// A program: the graph of its nodes, in an arena that one request owns.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "schema/base/error.hpp"
+#include "schema/base/limits.hpp"
+#include "schema/base/pool.hpp"
+#include "schema/base/value.hpp"
+#include "schema/classes/class_table.hpp"
+
+namespace hopstage {
+
+class LineIndex;
+class Node;
+class Program;
+class SymbolTable;
+
+// How the program arrived, and so how it is answered.
+enum class Dialect : std::uint8_t { url, graph, json, source };
+
+struct Position {
+  std::string_view file;
+  std::int64_t offset;  // in bytes, from 0
+  bool in_main_file;
+};
+
+// A list, read as Values or as Nodes. Lists never change, so it stays valid through edits.
+template <class Item>
+class ListOf {
+ public:
+  class iterator;
+
+  ListOf(Program* program, std::uint32_t first, std::uint32_t size)
+      : program_(program), first_(first), size_(size) {}
+
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  // Raises `bad-graph` if there is no such item, or if a Node is wanted and it is not one.
+  Item operator[](std::size_t index) const;
+  Item front() const { return (*this)[0]; }
+  Item back() const { return (*this)[size() - 1]; }
+  iterator begin() const { return {*this, 0}; }
+  iterator end() const { return {*this, size_}; }
+  std::vector<Item> to_vector() const { return std::vector<Item>(begin(), end()); }
+
+ private:
+  Program* program_;
+  std::uint32_t first_;
+  std::uint32_t size_;
+};
+
+using List = ListOf<Value>;
+using NodeList = ListOf<Node>;
+
+// A handle, cheap to copy. Two fields share a node when they hold the same id. The typed readers
+// raise `bad-graph` (422) when the field is missing or holds something else, so a stage need not
+// distrust its input. On a null Node, `is` and `has` are false, and reading a field raises.
+class Node {
+ public:
+  Node() = default;
+  Node(Program& program, NodeId id) : program_(&program), id_(id) {}
+
+  explicit operator bool() const { return program_ != nullptr; }
+  // A null Node becomes `false`, which is how hopc spells "none".
+  operator Value() const {  // NOLINT(google-explicit-constructor)
+    return program_ != nullptr ? Value(Kind::node, id_) : Value::boolean(false);
+  }
+  bool operator==(const Node&) const = default;
+
+  NodeId id() const { return id_; }
+  Program& program() const { return *program_; }
+  const ClassInfo& info() const;
+  // Its class, for a switch; for a class that we do not know, the nearest ancestor that we do.
+  [[gnu::always_inline]] Class kind() const {
+    return program_ != nullptr ? info().kind : Class::Unknown;
+  }
+  // True for subclasses too.
+  [[gnu::always_inline]] bool is(Class ancestor) const {
+    return program_ != nullptr && info().is(ancestor);
+  }
+  bool has(Field field) const {
+    return program_ != nullptr && info().slot_of(field) != ClassInfo::kNoSlot;
+  }
+
+  // The field's value, or its default if it is unset.
+  [[gnu::always_inline]] Value get(Field field) const { return get_slot(slot_of(field)); }
+  Node child(Field field) const;
+  // Null unless the class has the field and it holds a node. Either reader follows references.
+  Node optional(Field field) const;
+  NodeList children(Field field) const;
+  List list(Field field) const;
+  std::string_view text(Field field) const;  // of a symbol, a string or a BigInt
+  std::int64_t integer(Field field) const;
+  bool flag(Field field) const { return !get(field).is_false(); }  // as Scheme tests it
+  [[gnu::always_inline]] Value loc() const { return get(Field::loc); }
+
+  void set(Field field, Value value) const { set_slot(slot_of(field), value); }
+
+  // By index into info().fields, for code that treats every field alike.
+  Value get_slot(std::size_t slot) const;
+  void set_slot(std::size_t slot, Value value) const;
+
+ private:
+  std::size_t slot_of(Field field) const;
+  [[noreturn, gnu::cold]] void refuse(Field field, std::string_view wanted) const;
+
+  Program* program_ = nullptr;
+  NodeId id_ = 0;
+};
+
+class Program {
+ public:
+  using Fields = std::initializer_list<std::pair<Field, Value>>;
+  using Annotations = std::map<std::pair<NodeId, std::string>, Value>;
+  using Config = std::vector<std::pair<std::string_view, Value>>;
+  struct Edit {
+    NodeId node;
+    std::uint32_t slot;
+    Value before;
+  };
+
+  // Empty, with the classes of hopc 3.7.
+  explicit Program(const Limits& limits = {}, const Deadline& deadline = {});
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();
+
+  // The request.
+  Node root() { return {*this, root_}; }
+  Dialect dialect() const { return dialect_; }
+  const ClassTable& classes() const { return *table_; }
+  Release release() const { return table_->release(); }
+  std::string_view file() const { return file_; }
+  // Followed by Buffer::kPadding zero bytes. Absent in the URL dialect.
+  std::optional<std::string_view> source() const { return source_; }
+  const LineIndex& lines();  // of the source, or of no text
+  const Config& config() const { return config_; }
+  Value config(std::string_view key) const;  // such as ":optim"; unset if absent
+  const Limits& limits() const { return limits_; }
+  const Deadline& deadline() const { return deadline_; }
+
+  // Nodes. Ids are dense, and a node that no field holds any more keeps its id.
+  std::size_t node_count() const { return nodes_.size(); }
+  Node node(Value value) { return value.is(Kind::node) ? Node(*this, value.payload()) : Node(); }
+  // Fields that are not given stay unset. Raises if this release lacks the class or a field.
+  Node make(Class kind, Fields fields = {});
+  Node make(const ClassInfo& info);
+
+  // Making values. Text is copied, and views of it last as long as the program.
+  Value symbol(std::string_view name);
+  Value string(std::string_view text) { return keep_text(Kind::string, text); }
+  Value big(std::string_view digits) { return keep_text(Kind::big, digits); }
+  Value integer(std::int64_t number);
+  Value real(double number);
+  Value tagged(Kind kind, std::int64_t number);  // u32, i32 or opaque
+  Value position(std::int64_t offset);           // in the main file
+  Value position(std::string_view file, std::int64_t offset);
+  Value list(std::span<const Value> items);
+  Value list(std::span<const Node> items);
+  Value list(std::initializer_list<Value> items) { return list({items.begin(), items.size()}); }
+
+  // Reading values. Each raises `bad-graph` for a value of another kind.
+  std::string_view text(Value value) const;    // symbol, string or big
+  std::int64_t integer_of(Value value) const;  // integer, u32, i32 or opaque
+  double number_of(Value value) const;         // real, integer, u32 or i32
+  Position position_of(Value value) const;
+  List items(Value value) { return list_of<Value>(value); }
+  // Valid only until the next list is made.
+  std::span<const Value> item_span(Value list) const;
+  // By content; nodes are equal only to themselves.
+  bool equal(Value left, Value right) const;
+  Value find_symbol(std::string_view name) const;  // unset if nothing has that name
+  std::size_t symbol_count() const { return symbols_.size(); }
+
+  // For errors and messages. Empty if the value or node has no position.
+  std::optional<Place> place(Value position);
+  std::optional<Place> place(Node node);
+
+  // Notes that one stage leaves on nodes for later ones. They never reach hopc.
+  void annotate(Node node, std::string name, Value value);
+  Value annotation(Node node, std::string name) const;  // unset if absent
+  const Annotations& annotations() const { return annotations_; }
+
+  // What has changed since seal().
+  std::size_t original_count() const { return original_count_; }
+  bool is_new(Node node) const { return node.id() >= original_count_; }
+  const std::vector<Edit>& edits() const { return edits_; }  // to original nodes, oldest first
+  std::uint64_t revision() const { return revision_; }       // rises with every set
+
+  // For readers and writers.
+  void set_classes(std::shared_ptr<const ClassTable> table);
+  void set_dialect(Dialect dialect) { dialect_ = dialect; }
+  void set_file(std::string_view name);
+  void set_source(std::string_view text);
+  void set_root(Node root) { root_ = root.id(); }
+  void set_config(std::string_view key, Value value);
+  // Ends the reading: what happens from now on is an edit.
+  void seal() { original_count_ = nodes_.size(); }
+  // Guesses of the final sizes, which save copying.
+  void reserve(std::size_t nodes, std::size_t slots);
+  // To read the request again.
+  void forget_nodes();
+  // A node whose slots the caller fills.
+  NodeId add_row(std::uint32_t class_index, std::size_t slot_count);
+  std::uint32_t class_index(NodeId id) const { return nodes_[id].class_index; }
+  // With unset fields as they are. Valid only until the next node is made.
+  Value* slots(NodeId id) { return &slots_[nodes_[id].first_slot]; }
+  // Overwrites an item of a list that the caller has just made and nothing else holds.
+  void fill_item(Value list, std::size_t index, Value item);
+
+ private:
+  friend class Node;
+  template <class Item>
+  friend class ListOf;
+
+  struct Row {
+    std::uint32_t first_slot;
+    std::uint32_t class_index;
+  };
+
+  template <class Item>
+  ListOf<Item> list_of(Value value);
+  std::string_view copy_text(std::string_view text);
+  Value keep_text(Kind kind, std::string_view text);
+  std::uint32_t keep_wide(std::uint64_t bits);
+  Value* start_list(std::size_t size, Value& list);
+  void check_growth();
+  [[noreturn, gnu::cold]] static void refuse(Value found, std::string_view wanted);
+
+  Pool<Row> nodes_;
+  Pool<Value> slots_;
+  Pool<Value> items_;  // each list is its length, then its items
+  Pool<std::string_view> texts_;
+  Pool<std::string_view> symbols_;
+  Pool<std::uint64_t> wide_;
+  const ClassInfo* infos_ = nullptr;
+  std::size_t next_growth_check_ = 0;
+  std::size_t original_count_ = 0;
+  std::uint64_t revision_ = 0;
+  std::vector<Edit> edits_;
+
+  std::vector<Buffer> text_chunks_;
+  std::unique_ptr<SymbolTable> symbol_table_;
+  std::unique_ptr<LineIndex> lines_;
+  std::shared_ptr<const ClassTable> table_;
+  Annotations annotations_;
+  Config config_;
+  Buffer source_bytes_;
+  std::optional<std::string_view> source_;
+  std::string_view file_;
+  Limits limits_;
+  Deadline deadline_;
+  NodeId root_ = 0;
+  Dialect dialect_ = Dialect::source;
+};
+
+// "a symbol", "a J2SRef": for messages.
+std::string describe(Program& program, Value value);
+
+}  // namespace hopstage
+
+#include "schema/graph/program_inline.hpp"

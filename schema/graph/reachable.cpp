@@ -1,0 +1,24 @@
+#include "schema/graph/reachable.hpp"
+
+namespace hopstage {
+
+std::vector<NodeId> reachable_from(Program& program, std::span<const Value> starts,
+                                   NodeId first_id) {
+  std::vector<NodeId> found;
+  std::vector<bool> seen(program.node_count() - first_id);
+  const auto add = [&](NodeId id) {
+    if (id < first_id || seen[id - first_id]) return;
+    seen[id - first_id] = true;
+    found.push_back(id);
+  };
+  for (const Value start : starts) for_each_node(program, start, add);
+  // The list grows while it is read.
+  for (std::size_t done = 0; done != found.size();) {
+    const NodeId id = found[done++];
+    const std::span slots(program.slots(id), Node(program, id).info().fields.size());
+    for (const Value value : slots) for_each_node(program, value, add);
+  }
+  return found;
+}
+
+}  // namespace hopstage

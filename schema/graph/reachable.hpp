@@ -1,0 +1,24 @@
+// Follows references as well as children, as the writers must.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "schema/graph/program.hpp"
+
+namespace hopstage {
+
+// Calls `visit(id)` for each node in a value. Recurses as far as lists nest, which is limited.
+template <class Visit>
+void for_each_node(const Program& program, Value value, const Visit& visit) {
+  if (value.is(Kind::node)) visit(value.payload());
+  if (!value.is(Kind::list)) return;
+  for (const Value item : program.item_span(value)) for_each_node(program, item, visit);
+}
+
+// The nodes that the values lead to through any fields, nearest first. Ids below `first_id` are
+// neither listed nor followed.
+std::vector<NodeId> reachable_from(Program& program, std::span<const Value> starts,
+                                   NodeId first_id = 0);
+
+}  // namespace hopstage

@@ -1,0 +1,351 @@
+#include "schema/graph/verifier.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace hopstage {
+namespace {
+
+// A node is `named` if it is a declaration that only a function or class expression holds, as its
+// own name, or only an export.
+enum Mark : std::uint8_t { absent, in_tree, named };
+using Marks = std::vector<std::uint8_t>;
+
+[[noreturn]] void refuse(const char* rule, Node node, const FieldInfo& field,
+                         std::string_view fault) {
+  throw Error(422, rule, fmt::format("{}.{} {}", node.info().name, field.name, fault))
+      .at(node.program().place(node));
+}
+
+std::span<const Value> held_values(const Program& program, const Value& held) {
+  return held.is(Kind::list) ? program.item_span(held) : std::span(&held, 1);
+}
+
+void refuse_cycles(Program& program, const Pool<NodeId>& starts) {
+  enum State : std::uint8_t { unseen, open, done };
+  constexpr NodeId kClosing = 1U << 31U;  // a node is pushed to be opened, and stays to be closed
+  std::vector<State> states(program.node_count());
+  std::vector<NodeId> pending(starts.begin(), starts.end());
+  while (!pending.empty()) {
+    const NodeId id = pending.back();
+    if ((id & kClosing) != 0 || states[id] == done) {
+      states[id & ~kClosing] = done;
+      pending.pop_back();
+      continue;
+    }
+    states[id] = open;
+    pending.back() |= kClosing;
+    const Node node(program, id);
+    for (const std::uint8_t slot : node.info().walked_slots) {
+      for (const Value child : held_values(program, program.slots(id)[slot])) {
+        if (!child.is(Kind::node)) continue;
+        if (states[child.payload()] == open) {
+          refuse("cycle", node, node.info().fields[slot],
+                 fmt::format("holds {} that contains it", describe(program, child)));
+        }
+        pending.push_back(child.payload());
+      }
+    }
+  }
+}
+
+// A cycle has a node that this meets twice. Few other nodes are met twice, so the costlier search
+// for cycles starts only from those.
+Marks mark_tree(Program& program) {
+  Marks marks(program.node_count());
+  Pool<NodeId> pending;
+  Pool<NodeId> met_again;
+  std::vector<Node> naming;
+  NodeId* const first = pending.extend(program.node_count());
+  NodeId* last = first;
+  const auto meet = [&](Value child) {
+    if (!child.is(Kind::node)) return;
+    const NodeId id = child.payload();
+    const bool has_children = !Node(program, id).info().walked_slots.empty();
+    if (std::exchange(marks[id], in_tree) == absent) {
+      *last = id;
+      last += has_children ? 1 : 0;
+    } else if (has_children) {
+      met_again.push_back(id);
+    }
+  };
+  const Node root = program.root();
+  meet(root);
+  while (last != first) {
+    const Node node(program, *--last);
+    const ClassInfo& info = node.info();
+    const Value* const values = program.slots(node.id());
+    for (const std::uint8_t slot : info.walked_slots) {
+      if (!values[slot].is(Kind::list)) {
+        meet(values[slot]);
+        continue;
+      }
+      for (const Value child : program.item_span(values[slot])) meet(child);
+    }
+    if (info.is(Class::J2SFun) || info.is(Class::J2SClass)) naming.push_back(node);
+  }
+  if (!met_again.empty()) refuse_cycles(program, met_again);
+
+  const Value exports = root.has(Field::exports) ? root.get(Field::exports) : Value();
+  for (const Value exported : held_values(program, exports))
+    naming.push_back(program.node(exported));
+  for (const Node holder : naming) {
+    const Node name = holder.optional(Field::decl);
+    if (name && marks[name.id()] == absent) marks[name.id()] = named;
+  }
+  return marks;
+}
+
+class FieldChecker {
+ public:
+  explicit FieldChecker(Program& program) : program_(&program) {
+    wanted_.resize(program.classes().classes().size());
+  }
+
+  void check_node(Node node) {
+    const std::vector<Wanted>& wanted = wanted_by(node.info());
+    const Value* const values = program_->slots(node.id());
+    for (std::size_t slot = 0; slot < wanted.size(); ++slot) {
+      if (!plainly_fits(values[slot], wanted[slot])) check(node, slot, wanted[slot]);
+    }
+  }
+
+  void check_slot(Node node, std::size_t slot) { check(node, slot, wanted_by(node.info())[slot]); }
+
+ private:
+  enum class Shape : std::uint8_t {
+    anything,
+    boolean,
+    symbol,
+    string,
+    integer,
+    natural,
+    number,
+    position,
+    list,
+    full_list,
+    node,
+    optional_node,
+    target
+  };
+  struct Wanted {
+    Shape shape;
+    Class of;  // of a node, or of a list's items; Unknown if those may be anything
+    bool required;
+  };
+
+  const std::vector<Wanted>& wanted_by(const ClassInfo& info) {
+    std::vector<Wanted>& wanted = wanted_[info.index];
+    if (wanted.empty()) learn(info, wanted);
+    return wanted;
+  }
+
+  [[gnu::cold]] void learn(const ClassInfo& info, std::vector<Wanted>& wanted) const {
+    for (const FieldInfo& field : info.fields) {
+      // hopc's reader of the URL dialect does without the fields that it never writes.
+      const bool excused = !field.sent_in_tree && program_->dialect() != Dialect::graph;
+      const ClassInfo* type = program_->classes().find(field.type);
+      const Class items = field.role == Role::plain || field.known == Field::Unknown
+                              ? Class::Unknown
+                              : class_of_items(info, field);
+      wanted.push_back({shape_of(info, field, type != nullptr),
+                        type != nullptr ? type->kind : items, !field.has_default && !excused});
+    }
+  }
+
+  static Shape shape_of(const ClassInfo& holder, const FieldInfo& field, bool typed_by_class) {
+    if (field.known == Field::loc || field.known == Field::endloc) return Shape::position;
+    if (field.known == Field::lhs && holder.is(Class::J2SAssig)) return Shape::target;
+    if (typed_by_class) return Shape::node;
+    if (field.known == Field::val) {
+      if (holder.is(Class::J2SNumber)) return Shape::number;
+      if (holder.is(Class::J2SBool)) return Shape::boolean;
+      if (holder.is(Class::J2SString) || holder.is(Class::J2SRegExp)) return Shape::string;
+    }
+    constexpr std::pair<std::string_view, Shape> kShapes[] = {
+        {"bool", Shape::boolean},  {"symbol", Shape::symbol}, {"bstring", Shape::string},
+        {"long", Shape::integer},  {"int", Shape::integer},   {"uint32", Shape::natural},
+        {"pair-nil", Shape::list}, {"pair", Shape::full_list}};
+    for (const auto& [type, shape] : kShapes) {
+      if (field.type == type) return shape;
+    }
+    if (field.role == Role::plain || field.known == Field::Unknown) return Shape::anything;
+    return field.has_default ? Shape::optional_node : Shape::node;
+  }
+
+  bool is_node_of(Value value, Class wanted) const {
+    const Node node = program_->node(value);
+    // The URL dialect does not say what a class that we have never seen descends from.
+    return node.is(wanted) || (node && node.kind() == Class::J2SNode);
+  }
+
+  bool is_target(Value value) const {
+    Node node = program_->node(value);
+    if (node.is(Class::J2SParen)) node = node.optional(Field::expr);
+    return is_node_of(node, Class::J2SExpr) && !node.is(Class::J2SSequence) &&
+           !node.is(Class::J2SBinary) && !node.is(Class::J2SCond) &&
+           !node.is(Class::J2SLiteralValue);
+  }
+
+  // Decides most fields without a call.
+  bool plainly_fits(Value value, const Wanted& wanted) const {
+    if (value == Value()) return !wanted.required;
+    if (wanted.shape == Shape::position) return value.is(Kind::position);
+    if (wanted.shape == Shape::symbol) return value.is(Kind::symbol);
+    if (wanted.shape == Shape::number) return value.is(Kind::integer);
+    return wanted.shape == Shape::node && program_->node(value).is(wanted.of);
+  }
+
+  // What belongs there if the value does not; else empty.
+  std::string_view mismatch(Value value, const Wanted& wanted) const {
+    const auto unless = [](bool fits, std::string_view name) { return fits ? "" : name; };
+    switch (wanted.shape) {
+      case Shape::anything:
+        return {};
+      case Shape::boolean:
+        return unless(value.is(Kind::boolean), "boolean");
+      case Shape::symbol:
+        return unless(value.is(Kind::symbol), "symbol");
+      case Shape::string:
+        return unless(value.is(Kind::string), "string");
+      case Shape::integer:
+        return unless(value.is(Kind::integer), "whole number");
+      case Shape::natural:
+        return unless((value.is(Kind::u32) || value.is(Kind::integer)) &&
+                          std::in_range<std::uint32_t>(program_->integer_of(value)),
+                      "uint32");
+      case Shape::number:
+        return unless(value.is(Kind::integer) || value.is(Kind::real) || value.is(Kind::big),
+                      "number");
+      case Shape::position:
+        return unless(value.is(Kind::position), "position");
+      case Shape::list:
+        return unless(value.is(Kind::list), "list");
+      case Shape::full_list:
+        return unless(value.is(Kind::list) && value != Value::empty_list(), "list with items");
+      case Shape::node:
+      case Shape::optional_node:
+        return unless(is_node_of(value, wanted.of) ||
+                          (wanted.shape == Shape::optional_node && value.is_false()),
+                      name_of(wanted.of));
+      case Shape::target:
+        return unless(is_target(value), "name or property to assign to");
+    }
+    return {};
+  }
+
+  void check(Node node, std::size_t slot, const Wanted& wanted) const {
+    const Value value = program_->slots(node.id())[slot];
+    if (value == Value()) {
+      if (wanted.required) refuse("missing-field", node, node.info().fields[slot], "is not set");
+      return;
+    }
+    const auto wrong_type = [&](Value found, std::string_view belongs) {
+      refuse("wrong-type", node, node.info().fields[slot],
+             fmt::format("holds {}, where a {} belongs", describe(*program_, found), belongs));
+    };
+    if (const auto belongs = mismatch(value, wanted); !belongs.empty()) wrong_type(value, belongs);
+    if (!value.is(Kind::list) || wanted.of == Class::Unknown) return;
+    for (const Value item : program_->item_span(value)) {
+      if (!is_node_of(item, wanted.of)) wrong_type(item, name_of(wanted.of));
+    }
+  }
+
+  Program* program_;
+  std::vector<std::vector<Wanted>> wanted_;  // by class, then slot
+};
+
+// The references that hopc follows into the tree. A J2SGlobalRef's declaration is never in it.
+Field reference_field(const ClassInfo& info) {
+  if (info.is(Class::J2SBreak)) return Field::target;
+  const bool uses =
+      info.is(Class::J2SRef) || info.is(Class::J2SDConsumer) || info.is(Class::J2SDProducer);
+  return uses ? Field::decl : Field::Unknown;
+}
+
+template <class Predicate>
+void check_references(Program& program, const Marks& marks, Predicate must_be_in_tree) {
+  std::vector<std::uint8_t> slots;
+  for (const ClassInfo& info : program.classes().classes()) {
+    slots.push_back(info.slot_of(reference_field(info)));
+  }
+  for (NodeId id = 0; id < marks.size(); ++id) {
+    const std::uint8_t slot = slots[program.class_index(id)];
+    if (slot == ClassInfo::kNoSlot || marks[id] != in_tree) continue;
+    const Node target = program.node(program.slots(id)[slot]);
+    if (!target || marks[target.id()] != absent || !must_be_in_tree(target)) continue;
+    // hopc declares the top level's `this` nowhere.
+    if (target.has(Field::_scmid) && target.get(Field::_scmid) == program.symbol("%this")) continue;
+    const Node node(program, id);
+    const std::string name =
+        target.is(Class::J2SDecl) ? " of " + quoted_excerpt(target.text(Field::id)) : "";
+    refuse("dangling-reference", node, node.info().fields[slot],
+           fmt::format("refers to {}{} that is not in the tree", describe(program, target), name));
+  }
+}
+
+Marks check_all_fields(Program& program) {
+  Marks marks = mark_tree(program);
+  FieldChecker checker(program);
+  for (NodeId id = 0; id < marks.size(); ++id) {
+    if (marks[id] != absent) checker.check_node(Node(program, id));
+  }
+  return marks;
+}
+
+}  // namespace
+
+Class class_of_items(const ClassInfo& holder, const FieldInfo& field) {
+  switch (field.known) {
+    case Field::args:
+    case Field::thisargs:
+    case Field::exprs:
+    case Field::vals:
+    case Field::val:
+      return Class::J2SExpr;
+    case Field::params:
+    case Field::thisp:
+    case Field::argumentsp:
+      return Class::J2SDecl;
+    case Field::decls:
+      return holder.is(Class::J2SProgram) ? Class::J2SNode : Class::J2SDecl;
+    case Field::inits:
+    case Field::prop:
+      return Class::J2SPropertyInit;
+    case Field::cases:
+      return Class::J2SCase;
+    case Field::elements:
+      return Class::J2SClassElement;
+    default:
+      return Class::J2SNode;
+  }
+}
+
+void verify(Program& program) {
+  check_references(program, check_all_fields(program), [](Node) { return true; });
+}
+
+void verify_fields(Program& program) { check_all_fields(program); }
+
+Verifier::Verifier(Program& program) : program_(&program) {
+  // Our own parser makes no cycle and no dangling reference.
+  if (program.dialect() != Dialect::source) in_tree_at_first_ = mark_tree(program);
+}
+
+void Verifier::check_edits() const {
+  Program& program = *program_;
+  const Marks marks = mark_tree(program);
+  FieldChecker checker(program);
+  for (NodeId id = program.original_count(); id < marks.size(); ++id) {
+    if (marks[id] != absent) checker.check_node(Node(program, id));
+  }
+  for (const Program::Edit& edit : program.edits()) {
+    if (marks[edit.node] != absent) checker.check_slot(Node(program, edit.node), edit.slot);
+  }
+  check_references(program, marks, [&](Node target) {
+    return target.id() >= in_tree_at_first_.size() || in_tree_at_first_[target.id()] != absent;
+  });
+}
+
+}  // namespace hopstage

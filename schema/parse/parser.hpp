@@ -1,0 +1,26 @@
+// JavaScript source in: gives the graph that hopc 3.7 has after its `syntax` stage.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "schema/graph/program.hpp"
+
+namespace hopstage {
+
+// Brackets, functions, prefix operators and statements within each other. Chains of operators,
+// calls, accesses, `else if` and `? :` are read by loops, and do not count.
+inline constexpr std::size_t kMostSourceNesting = 1000;
+
+enum class SourceGoal : std::uint8_t {
+  program,  // a script or a module, as its name and its text say
+  // Pieces of a program, where `return`, `break`, `await`, `yield` and `super` need no context.
+  statements,
+  expression,  // which becomes the one statement of the program
+};
+
+// Parses program.source() and sets the root. Raises `syntax-error`, `unsupported-syntax` (both
+// 422) or `source-too-deep` (413).
+void parse_javascript(Program& program, SourceGoal goal = SourceGoal::program);
+
+}  // namespace hopstage

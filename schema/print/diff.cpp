@@ -1,0 +1,188 @@
+// dtl finds a shortest edit script, in time and memory that can grow with the square of the
+// input. So lines that occur once in each text cut the job into small ones first.
+
+#include "schema/print/diff.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <dtl/dtl.hpp>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace hopstage {
+namespace {
+
+constexpr size_t kContext = 3;
+// dtl gets at most this many lines of each text at a time, which keeps the whole linear.
+constexpr size_t kWindow = 400;
+
+// A line, with its line end if it has one.
+struct Line {
+  std::string_view text;
+  uint32_t id;  // Equal for equal lines.
+  bool changed = false;
+};
+using Lines = std::span<Line>;
+using LineIds = std::unordered_map<std::string_view, uint32_t>;
+using Match = std::pair<size_t, size_t>;
+
+std::vector<Line> split_lines(std::string_view text, LineIds& ids) {
+  std::vector<Line> lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    lines.push_back({line, ids.try_emplace(line, static_cast<uint32_t>(ids.size())).first->second});
+    text.remove_prefix(line.size());
+  }
+  return lines;
+}
+
+// The longest run of lines that occur once in each text, and in the same order.
+std::vector<Match> find_anchors(Lines before, Lines after, size_t id_count) {
+  struct Occurrences {
+    size_t before = 0, after = 0, place_after = 0;
+  };
+  std::vector<Occurrences> seen(id_count);
+  for (const Line& line : before) ++seen[line.id].before;
+  for (size_t i = 0; i < after.size(); ++i) {
+    ++seen[after[i].id].after;
+    seen[after[i].id].place_after = i;
+  }
+
+  const auto place_after = [&](size_t line) { return seen[before[line].id].place_after; };
+  std::vector<size_t> run_ends;  // For each length, the run of it that ends earliest in `after`.
+  std::vector<size_t> previous(before.size());
+  for (size_t i = 0; i < before.size(); ++i) {
+    if (seen[before[i].id].before != 1 || seen[before[i].id].after != 1) continue;
+    const auto end = std::ranges::lower_bound(run_ends, place_after(i), {}, place_after);
+    if (end != run_ends.begin()) previous[i] = *(end - 1);
+    if (end == run_ends.end()) {
+      run_ends.push_back(i);
+    } else {
+      *end = i;
+    }
+  }
+
+  std::vector<Match> anchors(run_ends.size());
+  size_t line = run_ends.empty() ? 0 : run_ends.back();
+  for (size_t i = anchors.size(); i-- > 0; line = previous[line]) {
+    anchors[i] = {line, place_after(line)};
+  }
+  return anchors;
+}
+
+std::vector<uint32_t> window_ids(Lines lines) {
+  std::vector<uint32_t> ids;
+  for (const Line& line : lines.first(std::min(lines.size(), kWindow))) ids.push_back(line.id);
+  return ids;
+}
+
+// Marks the changes at the start of two texts, and returns how many lines of each it settled.
+Match mark_window(Lines before, Lines after) {
+  dtl::Diff<uint32_t> diff(window_ids(before), window_ids(after));
+  diff.compose();
+  const bool sees_all = before.size() <= kWindow && after.size() <= kWindow;
+  Match done{0, 0};
+  for (const auto& step : diff.getSes().getSequence()) {
+    // The far half of a window is left for the next, which sees what follows it.
+    if (!sees_all && std::max(done.first, done.second) >= kWindow / 2) break;
+    const bool changed = step.second.type != dtl::SES_COMMON;
+    if (step.second.type != dtl::SES_ADD) before[done.first++].changed = changed;
+    if (step.second.type != dtl::SES_DELETE) after[done.second++].changed = changed;
+  }
+  return done;
+}
+
+void mark_changes(Lines before, Lines after) {
+  while (!before.empty() && !after.empty()) {
+    const Match done = before[0].id == after[0].id ? Match{1, 1} : mark_window(before, after);
+    before = before.subspan(done.first);
+    after = after.subspan(done.second);
+  }
+  for (Line& line : before) line.changed = true;
+  for (Line& line : after) line.changed = true;
+}
+
+void write_line(char mark, const Line& line, std::string& out) {
+  out += mark;
+  out += line.text;
+  if (!line.text.ends_with('\n')) out += "\n\\ No newline at end of file\n";
+}
+
+std::string hunk_range(size_t start, size_t end) {
+  if (end - start == 1) return std::to_string(end);
+  return std::to_string(end == start ? start : start + 1) + "," + std::to_string(end - start);
+}
+
+// Writes the hunk that opens with the change at `at`, and returns where it ends.
+Match write_hunk(Lines before, Lines after, Match at, std::string& out) {
+  auto& [old_line, new_line] = at;
+  const size_t lead = std::min({kContext, old_line, new_line});
+  const Match start{old_line - lead, new_line - lead};
+  std::string body;
+  for (const Line& line : before.subspan(start.first, lead)) write_line(' ', line, body);
+  for (bool more = true; more;) {
+    while (old_line < before.size() && before[old_line].changed) {
+      write_line('-', before[old_line++], body);
+    }
+    while (new_line < after.size() && after[new_line].changed) {
+      write_line('+', after[new_line++], body);
+    }
+    size_t same = 0;
+    while (same <= 2 * kContext && old_line + same < before.size() &&
+           new_line + same < after.size() && !before[old_line + same].changed &&
+           !after[new_line + same].changed) {
+      ++same;
+    }
+    more =
+        same <= 2 * kContext && (old_line + same < before.size() || new_line + same < after.size());
+    if (!more) same = std::min(same, kContext);
+    for (const Line& line : before.subspan(old_line, same)) write_line(' ', line, body);
+    old_line += same;
+    new_line += same;
+  }
+  out += "@@ -" + hunk_range(start.first, old_line) + " +" + hunk_range(start.second, new_line) +
+         " @@\n" + body;
+  return at;
+}
+
+// A label may hold a file's name, which must not start a line of its own.
+std::string label_line(std::string_view mark, std::string_view label) {
+  std::string line = std::string(mark).append(label);
+  std::ranges::replace_if(
+      line, [](unsigned char c) { return c < ' ' && c != '\t'; }, '?');
+  return line + '\n';
+}
+
+}  // namespace
+
+std::string unified_diff(std::string_view before, std::string_view after,
+                         std::string_view before_label, std::string_view after_label) {
+  if (before == after) return {};
+  LineIds ids;
+  std::vector<Line> old_lines = split_lines(before, ids);
+  std::vector<Line> new_lines = split_lines(after, ids);
+
+  std::vector<Match> anchors = find_anchors(old_lines, new_lines, ids.size());
+  anchors.emplace_back(old_lines.size(), new_lines.size());
+  Match from{0, 0};
+  for (const auto& [old_end, new_end] : anchors) {
+    mark_changes(Lines(old_lines).subspan(from.first, old_end - from.first),
+                 Lines(new_lines).subspan(from.second, new_end - from.second));
+    from = {old_end + 1, new_end + 1};
+  }
+
+  std::string out = label_line("--- ", before_label) + label_line("+++ ", after_label);
+  for (Match at{0, 0}; at.first < old_lines.size() || at.second < new_lines.size();) {
+    if ((at.first < old_lines.size() && old_lines[at.first].changed) ||
+        (at.second < new_lines.size() && new_lines[at.second].changed)) {
+      at = write_hunk(old_lines, new_lines, at, out);
+    } else {
+      at = {at.first + 1, at.second + 1};
+    }
+  }
+  return out;
+}
+
+}  // namespace hopstage

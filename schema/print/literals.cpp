@@ -1,0 +1,168 @@
+#include "schema/print/literals.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <string>
+
+#include "schema/base/bytes.hpp"
+#include "schema/base/text.hpp"
+
+namespace hopstage::print {
+namespace {
+
+constexpr std::string_view kReservedWords[] = {
+    "break",  "case",     "catch",  "class",  "const",  "continue",   "debugger", "default",
+    "delete", "do",       "else",   "enum",   "export", "extends",    "false",    "finally",
+    "for",    "function", "if",     "import", "in",     "instanceof", "new",      "null",
+    "return", "super",    "switch", "this",   "throw",  "true",       "try",      "typeof",
+    "var",    "void",     "while",  "with"};
+
+constexpr bool is_digit(char32_t c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char32_t c) { return (c | 0x20U) >= 'a' && (c | 0x20U) <= 'z'; }
+constexpr bool is_line_end(char32_t c) {
+  return c == '\n' || c == '\r' || c == 0x2028 || c == 0x2029;
+}
+
+constexpr std::array<bool, 256> kNamePart = [] {
+  std::array<bool, 256> table{};
+  for (char32_t c = 0; c < 0x80; ++c)
+    table[c] = is_letter(c) || is_digit(c) || c == '$' || c == '_';
+  return table;
+}();
+
+// Past ASCII, only spaces and line ends could end a name and start another token.
+bool ends_name(char32_t c) {
+  if (c < 0x80) return !kNamePart[c];
+  return c <= 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || is_line_end(c) ||
+         c == 0x202F || c == 0x205F || c == 0x3000 || c == 0xFEFF || c == kReplacementCharacter ||
+         is_surrogate(c);
+}
+
+bool is_name(std::string_view text) {
+  for (std::size_t index = 0; index < text.size();) {
+    if (ends_name(next_code_point(text, index))) return false;
+  }
+  return !text.empty() && !is_digit(text[0]);
+}
+
+void append_escape(char32_t point, Buffer& out) {
+  constexpr std::string_view kControls = "\b\t\n\v\f\r";
+  constexpr std::string_view kLetters = "btnvfr";
+  out.append('\\');
+  if (point >= '\b' && point <= '\r') {
+    return out.append(kLetters[kControls.find(static_cast<char>(point))]);
+  }
+  out.append(point < 0x100 ? 'x' : 'u');
+  for (int shift = point < 0x100 ? 4 : 12; shift >= 0; shift -= 4) {
+    out.append("0123456789abcdef"[(point >> shift) & 15U]);
+  }
+}
+
+// Controls, line ends, half pairs and stray bytes cannot be written as they are.
+bool needs_escape(char32_t point) {
+  return point < ' ' || (point >= 0x7F && point < 0xA0) || is_line_end(point) ||
+         is_surrogate(point) || point == 0xFEFF || point == kReplacementCharacter;
+}
+
+void append_quoted(std::string_view text, char quote, Buffer& out) {
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  std::size_t written = 0;
+  for (std::size_t index = 0; index < text.size();) {
+    // Tables of numbers are long, so eight bytes from `(` to `[` pass at once.
+    if (index + 8 <= text.size()) {
+      const std::uint64_t word = wire::load8(&text[index]);
+      if (((word | (word - kEach * '(') | (word + kEach * (0x7F - '['))) & kEach * 0x80) == 0) {
+        index += 8;
+        continue;
+      }
+    }
+    const char byte = text[index];
+    if (byte >= ' ' && byte <= '~' && byte != quote && byte != '\\' && byte != '$') {
+      ++index;
+      continue;
+    }
+    const std::size_t start = index;
+    const char32_t point = next_code_point(text, index);
+    const bool opens_substitution = quote == '`' && text.substr(start, 2) == "${";
+    if (byte == quote || byte == '\\' || opens_substitution) {
+      out.append(text.substr(written, start - written));
+      out.append('\\');
+      written = start;
+    } else if (needs_escape(point)) {
+      out.append(text.substr(written, start - written));
+      append_escape(point, out);
+      written = index;
+    }
+  }
+  out.append(text.substr(written));
+}
+
+}  // namespace
+
+bool is_plain_name(std::string_view text) {
+  return !text.empty() && !is_digit(text[0]) &&
+         std::ranges::all_of(text, [](unsigned char byte) { return kNamePart[byte]; });
+}
+
+bool is_identifier(std::string_view text) {
+  return (is_plain_name(text) || is_name(text)) &&
+         !std::ranges::binary_search(kReservedWords, text);
+}
+
+bool is_private_name(std::string_view text) {
+  return text.starts_with('#') && is_name(text.substr(1));
+}
+
+void append_string(std::string_view text, Buffer& out) {
+  out.append('"');
+  append_quoted(text, '"', out);
+  out.append('"');
+}
+
+void append_template_text(std::string_view text, Buffer& out) { append_quoted(text, '`', out); }
+
+bool is_raw_template_text(std::string_view text) {
+  for (std::size_t index = 0; index < text.size(); ++index) {
+    if (text[index] == '`' || text.substr(index, 2) == "${") return false;
+    if (text[index] == '\\' && ++index == text.size()) return false;
+  }
+  // A CR would be read back as a line feed.
+  return text.find('\r') == std::string_view::npos && is_valid_utf8(text);
+}
+
+bool append_regexp(std::string_view pattern, std::string_view flags, Buffer& out) {
+  bool in_class = false;
+  bool escaped = false;
+  out.append(pattern.empty() ? "/(?:)" : "/");
+  for (std::size_t index = 0; index < pattern.size();) {
+    const std::size_t start = index;
+    const char32_t point = next_code_point(pattern, index);
+    if (is_line_end(point) || is_surrogate(point) || point == kReplacementCharacter) {
+      if (escaped) out.truncate(out.size() - 1);
+      append_escape(point, out);
+    } else {
+      if (point == '/' && !escaped && !in_class) out.append('\\');
+      out.append(pattern.substr(start, index - start));
+    }
+    if (!escaped && (point == '[' || point == ']')) in_class = point == '[';
+    escaped = !escaped && point == '\\';
+  }
+  out.append('/');
+  out.append(flags);
+  return !in_class && !escaped && !pattern.starts_with('*') &&
+         std::ranges::all_of(flags, [](unsigned char flag) { return is_letter(flag); });
+}
+
+void append_real(double magnitude, Buffer& out) {
+  // Unlike `Infinity`, this cannot be shadowed.
+  if (std::isinf(magnitude)) return out.append("1e999");
+  constexpr std::size_t kLongest = 32;
+  char* const start = out.prepare(kLongest);
+  char* const end = std::to_chars(start, start + kLongest, magnitude).ptr;
+  out.commit_to(end);
+  if (std::all_of(start, end, [](char c) { return is_digit(c); })) out.append(".0");
+}
+
+}  // namespace hopstage::print

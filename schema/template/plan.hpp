@@ -1,0 +1,35 @@
+// A form translated for one program: its classes, slots and constants are looked up once.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "schema/template/form.hpp"
+
+namespace hopstage::templates {
+
+struct Plan {
+  struct Setting {
+    enum class From : std::uint8_t { constant, position, name, nodes };
+    From from;
+    std::uint8_t slot;
+    Value value;  // the program's if constant; otherwise the form's
+  };
+  struct Step {
+    const ClassInfo* info = nullptr;  // null unless the part is copied
+    std::vector<Setting> settings;
+    Value global;  // the name, if the part is a global
+  };
+
+  // Raises for syntax that the program's hopc cannot compile.
+  Plan(const Form& source, Program& program);
+
+  const Form* form;
+  std::vector<Step> steps;   // one for each part
+  std::vector<Value> names;  // by the form's symbol; each use gives the form's own names new ones
+};
+
+// A value of the form's that holds no node, as a value of the program's.
+Value translate_constant(const Program& from, Value value, Program& to);
+
+}  // namespace hopstage::templates

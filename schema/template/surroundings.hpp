@@ -1,0 +1,39 @@
+// What the names in a snippet mean in the program that receives it.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "schema/graph/builder.hpp"
+#include "schema/template/template.hpp"
+
+namespace hopstage::templates {
+
+class Surroundings {
+ public:
+  Surroundings(Program& program, Placement placement);
+
+  bool after_symbol() const { return after_symbol_; }
+
+  // A global, whatever the program declares.
+  Node global(const Builder& build, Value name);
+  // Whatever the program means by the name.
+  Node variable(const Builder& build, Value name);
+  Node use(const Builder& build, Node declaration) const;
+
+ private:
+  bool is_hidden(Value name);
+  void find_declared_names();
+  void rename_hiders(Value name);
+  Node plain_global(const Builder& build, Value name);
+  Node find_among(Field field, Value name) const;
+
+  Program* program_;
+  Placement placement_;
+  bool after_symbol_;
+  std::optional<std::vector<bool>> declared_;          // by symbol; found when first needed
+  std::unordered_map<std::uint32_t, Node> top_level_;  // by symbol, as they are looked up
+};
+
+}  // namespace hopstage::templates

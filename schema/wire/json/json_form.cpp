@@ -1,0 +1,119 @@
+#include "schema/wire/json/json_form.hpp"
+
+#include <algorithm>
+
+#include "schema/graph/reachable.hpp"
+#include "schema/wire/json/json_form_reader.hpp"
+#include "schema/wire/text/tagged_value.hpp"
+
+namespace hopstage {
+namespace {
+
+constexpr wire::Audience kAudience = wire::Audience::any_parser;
+
+void write_node(Node node, Buffer& out) {
+  const ClassInfo& info = node.info();
+  out.append("\n{\"id\":");
+  out.append_integer(node.id());
+  out.append(R"(,"class":")");
+  out.append(info.name);
+  out.append(R"(","fields":{)");
+  for (std::size_t slot = 0; slot < info.fields.size(); ++slot) {
+    const Value value = node.get_slot(slot);
+    if (value == Value()) continue;
+    out.append(out.view().back() == '{' ? "\"" : ",\"");
+    out.append(info.fields[slot].name);
+    out.append("\":");
+    wire::append_tagged(out, node.program(), value, kAudience);
+  }
+  out.append("}}");
+}
+
+// So that a reader can walk the tree without knowing hopc's tables.
+void write_child_fields(Program& program, const std::vector<NodeId>& written, Buffer& out) {
+  std::vector<bool> in_use(program.classes().classes().size());
+  for (const NodeId id : written) in_use[program.class_index(id)] = true;
+  for (const ClassInfo& info : program.classes().classes()) {
+    if (!in_use[info.index]) continue;
+    out.append(out.view().back() == '{' ? "\"" : ",\"");
+    out.append(info.name);
+    out.append("\":[");
+    for (const std::uint8_t slot : info.walked_slots) {
+      out.append(out.view().back() == '[' ? "\"" : ",\"");
+      out.append(info.fields[slot].name);
+      out.append('"');
+    }
+    out.append(']');
+  }
+}
+
+void write_annotations(Program& program, const std::vector<NodeId>& written, Buffer& out) {
+  for (const auto& [subject, value] : program.annotations()) {
+    if (!std::ranges::binary_search(written, subject.first)) continue;
+    out.append(out.view().back() == '[' ? "[" : ",[");
+    out.append_integer(subject.first);
+    out.append(',');
+    wire::append_text(out, program.text(program.symbol(subject.second)), kAudience);
+    out.append(',');
+    wire::append_tagged(out, program, value, kAudience);
+    out.append(']');
+  }
+}
+
+}  // namespace
+
+void write_json_form(Program& program, Buffer& out) {
+  std::vector<Value> starts{program.root()};
+  for (const auto& [subject, value] : program.annotations()) starts.push_back(value);
+  std::vector<NodeId> written;
+  std::vector<bool> reached(program.node_count());
+  for (const NodeId id : reachable_from(program, starts)) reached[id] = true;
+  for (NodeId id = 0; id < reached.size(); ++id) {
+    if (reached[id]) written.push_back(id);
+  }
+
+  out.append(R"({"hopstage":1,"release":")");
+  out.append(name_of(program.release()));
+  out.append(R"(","file":)");
+  wire::append_text(out, program.file(), kAudience);
+  if (&program.classes() != ClassTable::of(program.release()).get()) {
+    out.append(",\n\"classes\":");
+    out.append(program.classes().to_json());
+  }
+  out.append(",\n\"children\":{");
+  write_child_fields(program, written, out);
+  out.append("},\n\"root\":");
+  out.append_integer(program.root().id());
+  out.append(R"(,"nodes":[)");
+  for (const NodeId id : written) {
+    if (id != written.front()) out.append(',');
+    write_node(Node(program, id), out);
+  }
+  out.append("],\n\"annotations\":[");
+  write_annotations(program, written, out);
+  out.append("],\n\"config\":{");
+  for (const auto& [key, value] : program.config()) {
+    if (out.view().back() != '{') out.append(',');
+    wire::append_text(out, key, kAudience);
+    out.append(':');
+    wire::append_tagged(out, program, value, kAudience);
+  }
+  out.append('}');
+  if (const auto source = program.source()) {
+    out.append(",\n\"source\":");
+    wire::append_text(out, *source, kAudience);
+  }
+  out.append("}\n");
+}
+
+void apply_json_form(Program& program, Buffer& form) {
+  wire::Scanner scanner(form.padded_view());
+  wire::JsonFormReader reader(scanner, program);
+  scanner.members([&](std::string_view key) {
+    if (!reader.take(key)) scanner.skip_value();
+  });
+  scanner.expect_end();
+  reader.finish();
+}
+
+}  // namespace hopstage

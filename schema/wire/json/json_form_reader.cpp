@@ -1,0 +1,147 @@
+#include "schema/wire/json/json_form_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "schema/base/text.hpp"
+#include "schema/wire/graph/graph_reader.hpp"
+
+namespace hopstage::wire {
+
+JsonFormReader::JsonFormReader(Scanner& scanner, Program& program)
+    : in_(scanner),
+      program_(program),
+      values_(scanner, program),
+      known_count_(program.node_count()) {}
+
+bool JsonFormReader::take(std::string_view key) {
+  const bool empty = program_.node_count() == 0;
+  if (key == "nodes") {
+    has_nodes_ = true;
+    in_.items([&] { take_node(); });
+  } else if (key == "root") {
+    root_ = in_.integer();
+  } else if (key == "annotations") {
+    annotations_ = in_.next;
+    in_.skip_value();
+  } else if (key == "hopstage") {
+    if (in_.integer() != 1) in_.fail("this server reads version 1 of the JSON form");
+  } else if (key == "file" && empty) {
+    program_.set_file(values_.text());
+  } else if (key == "classes" && empty) {
+    program_.set_classes(read_class_table(in_));
+    has_classes_ = true;
+  } else if (key == "release" && empty) {
+    const std::string_view name = in_.string();
+    if (name != "3.3" && name != "3.7") in_.fail(R"(`release` is "3.3" or "3.7")");
+    const Release release = name == "3.3" ? Release::hopc_3_3 : Release::hopc_3_7;
+    if (!has_classes_) program_.set_classes(ClassTable::of(release));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void JsonFormReader::take_node() {
+  in_.peek();
+  Entry entry{.start = in_.next};
+  in_.members([&](std::string_view key) {
+    if (key == "id") {
+      entry.id = in_.integer();
+    } else if (key == "class") {
+      entry.class_name = program_.symbol(in_.string());
+    } else if (key == "fields") {
+      entry.fields = in_.next;
+      in_.skip_value();
+    } else {
+      in_.fail(fmt::format("a node has `id`, `class` and `fields`, not {}", quoted_excerpt(key)));
+    }
+  });
+  if (entry.id < 0 || entry.class_name == Value() || entry.fields == nullptr) {
+    in_.next = entry.start;
+    in_.fail("a node needs an `id` from 0 up, a `class` and `fields`");
+  }
+  entries_.push_back(entry);
+}
+
+NodeId JsonFormReader::place_node(const Entry& entry) {
+  const std::string_view name = program_.text(entry.class_name);
+  if (static_cast<std::size_t>(entry.id) < known_count_ &&
+      Node(program_, entry.id).info().name == name) {
+    return entry.id;
+  }
+  const ClassInfo* info = program_.classes().find(name);
+  if (info == nullptr) {
+    in_.fail(fmt::format("hopc {} has no class {}. {}", name_of(program_.release()),
+                         quoted_excerpt(name),
+                         suggest_nearest_named(name, program_.classes().classes())));
+  }
+  return program_.make(*info).id();
+}
+
+NodeId JsonFormReader::node_of(std::int64_t id) const {
+  const auto found = nodes_.find(id);
+  if (found == nodes_.end()) in_.fail(fmt::format("`nodes` has no node with id {}", id));
+  return found->second;
+}
+
+void JsonFormReader::read_fields(Node node) {
+  const ClassInfo& info = node.info();
+  std::uint64_t given = 0;
+  std::size_t slot = 0;
+  in_.members([&](std::string_view name) {
+    if (slot >= info.fields.size() || info.fields[slot].name != name) slot = info.slot_named(name);
+    if (slot == ClassInfo::kNoSlot) {
+      in_.fail(fmt::format("a {} has no field {}. {}", info.name, quoted_excerpt(name),
+                           suggest_nearest_named(name, info.fields)));
+    }
+    const Value value = values_.read();
+    if (!program_.equal(value, node.get_slot(slot))) node.set_slot(slot, value);
+    given |= std::uint64_t{1} << slot++;
+  });
+  // A field that is left out takes its default, unless only hopc can work that out.
+  for (slot = 0; slot < info.fields.size(); ++slot) {
+    const FieldInfo& field = info.fields[slot];
+    const bool computed = field.has_default && field.default_value == Value();
+    if ((given >> slot & 1U) == 0 && !computed && node.get_slot(slot) != field.default_value) {
+      node.set_slot(slot, field.default_value);
+    }
+  }
+}
+
+void JsonFormReader::read_annotations() {
+  in_.next = annotations_;
+  in_.items([&] {
+    in_.expect('[');
+    const Node node(program_, node_of(in_.integer()));
+    in_.expect(',');
+    std::string name(values_.text());
+    in_.expect(',');
+    program_.annotate(node, std::move(name), values_.read());
+    in_.expect(']');
+  });
+}
+
+void JsonFormReader::finish() {
+  if (!has_nodes_ || !root_) in_.fail("the JSON form needs `nodes` and `root`");
+  nodes_.reserve(entries_.size());
+  for (const Entry& entry : entries_) {
+    in_.next = entry.start;
+    if (!nodes_.emplace(entry.id, place_node(entry)).second) {
+      in_.fail(fmt::format("two nodes have the id {}", entry.id));
+    }
+  }
+  values_.map_nodes([this](std::int64_t id) { return node_of(id); });
+  for (const Entry& entry : entries_) {
+    in_.next = entry.fields;
+    read_fields(Node(program_, node_of(entry.id)));
+  }
+  if (annotations_ != nullptr) read_annotations();
+
+  in_.next = in_.text().data();
+  const Node root(program_, node_of(*root_));
+  if (!root.is(Class::J2SProgram)) in_.fail("`root` is not a J2SProgram");
+  if (known_count_ != 0 && root != program_.root()) in_.fail("`root` must stay the same node");
+  program_.set_root(root);
+}
+
+}  // namespace hopstage::wire

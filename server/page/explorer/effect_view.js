@@ -1,0 +1,163 @@
+// The Effect view: for each stage its time, changes, messages and reports.
+
+import { address, placeLabel, problemBox, problemOf, request } from "../shared/api.js";
+import { drawDiffLine, parseDiff } from "./diff.js";
+import { button, byId, fill, make } from "../shared/dom.js";
+import { clipped, counted, duration } from "../shared/format.js";
+
+/**
+ * @typedef {import("./trial.js").Run} Run
+ * @typedef {import("./trial.js").Report} Report
+ */
+
+const MOST_REPORT_TEXT = 100_000;
+
+/**
+ * A long list, drawn a batch at a time.
+ * @template Item
+ * @param {string} className
+ * @param {Item[]} items
+ * @param {number} firstBatch
+ * @param {(item: Item) => HTMLElement} draw
+ */
+function batched(className, items, firstBatch, draw) {
+  const list = make("div", className, ...items.slice(0, firstBatch).map(draw));
+  const label = () =>
+    `Show more (${(items.length - list.childElementCount).toLocaleString("en")} left)`;
+  const more = button(
+    label(),
+    () => {
+      const shown = list.childElementCount;
+      list.append(...items.slice(shown, shown + 1000).map(draw));
+      more.textContent = label();
+      more.hidden = list.childElementCount === items.length;
+    },
+    "more",
+  );
+  return make("div", "", list, items.length > firstBatch && more);
+}
+
+/**
+ * @param {string} path
+ * @param {Report} report
+ */
+async function reportBody(path, report) {
+  if (report.content_type.startsWith("text/html")) {
+    const frame = make("iframe", { title: `The report ${report.name}` });
+    frame.sandbox.add("allow-scripts");
+    return Object.assign(frame, { src: address(path) });
+  }
+  try {
+    return make("pre", "", clipped(await (await request(path)).text(), MOST_REPORT_TEXT));
+  } catch (error) {
+    return problemBox(problemOf(error));
+  }
+}
+
+export class EffectView {
+  #host = byId("effect");
+  /** @type {Map<string, boolean>} which reports the user has opened or closed */
+  #opened = new Map([["html", true]]);
+  #showPlace;
+
+  /** @param {(place: import("../shared/api.js").Place) => void} showPlace */
+  constructor(showPlace) {
+    this.#showPlace = showPlace;
+  }
+
+  /** @param {import("./trial.js").Trial} trial */
+  async show(trial) {
+    const [run, diffs] = await Promise.all([
+      trial.run(),
+      trial.text("diff").then(parseDiff, problemOf),
+    ]);
+    trial.signal.throwIfAborted();
+    const [reading, ...steps] = run.timings;
+    const writing = steps.pop();
+    const cards = [...new Set(steps.map(({ name }) => name))].map((name) => {
+      const times = steps.filter((step) => step.name === name).map((step) => step.milliseconds);
+      return this.#drawStage(
+        run,
+        name,
+        times,
+        diffs instanceof Map ? (diffs.get(name) ?? []) : undefined,
+      );
+    });
+    const total = `${duration(run.milliseconds)} in all, of which ${duration(reading.milliseconds)}`;
+    fill(this.#host, [
+      ...cards,
+      !(diffs instanceof Map) && make("p", "quiet", `The changes cannot be shown: ${diffs.detail}`),
+      make("p", "quiet", `${total} to read and ${duration(writing?.milliseconds ?? 0)} to answer.`),
+    ]);
+  }
+
+  /**
+   * A stage that the pipeline names twice has one card.
+   * @param {Run} run
+   * @param {string} name
+   * @param {number[]} times
+   * @param {import("./diff.js").Line[] | undefined} lines
+   */
+  #drawStage(run, name, times, lines) {
+    const messages = run.messages.filter(({ stage }) => stage === name);
+    /** @param {string} sign */
+    const count = (sign) => lines?.filter((line) => line.sign === sign).length;
+    const changes = lines?.length
+      ? [
+          make("span", "added-count", `+${count("+")}`),
+          make("span", "removed-count", `−${count("-")}`),
+        ]
+      : [lines && make("span", "quiet", "source unchanged")];
+    return make(
+      "section",
+      { className: "card", ariaLabel: name },
+      make(
+        "header",
+        "",
+        make("h3", "", name, times.length > 1 && ` ×${times.length}`),
+        ...changes,
+        messages.length > 0 && make("span", "quiet", counted(messages.length, "message")),
+        make("span", "quiet time", times.map(duration).join(" + ")),
+      ),
+      lines?.[0] && batched("diff", lines, 200, drawDiffLine),
+      messages[0] &&
+        batched("messages", messages, 10, (message) => this.#drawMessage(message, run)),
+      ...run.reports
+        .filter(({ stage }) => stage === name)
+        .map((report) => this.#drawReport(run, report)),
+    );
+  }
+
+  /**
+   * @param {import("./trial.js").Message} message
+   * @param {Run} run
+   */
+  #drawMessage(message, run) {
+    const label = placeLabel(message);
+    const place =
+      message.line && message.file === run.file
+        ? button(`${message.line}:${message.column}`, () => this.#showPlace(message), "link")
+        : label && make("span", "quiet", label);
+    return make("p", "", place, make("span", "", clipped(message.text, 2000)));
+  }
+
+  /**
+   * @param {Run} run
+   * @param {Report} report
+   */
+  #drawReport(run, report) {
+    const path = `runs/${run.id}/${encodeURIComponent(report.name)}`;
+    const link = make("a", { href: address(path), target: "_blank" }, "Open in a tab");
+    const facts = make("span", "quiet", "report");
+    const details = make(
+      "details",
+      "report",
+      make("summary", "", make("b", "", report.name), facts, link),
+    );
+    details.addEventListener("toggle", () => this.#opened.set(report.name, details.open));
+    const load = async () => details.append(await reportBody(path, report));
+    details.addEventListener("toggle", load, { once: true });
+    details.open = this.#opened.get(report.name) ?? false;
+    return details;
+  }
+}

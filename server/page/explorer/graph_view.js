@@ -1,0 +1,230 @@
+// The Tree view: the graph after the pipeline, tied to the source in both directions.
+
+import { button, byId, fill, make } from "../shared/dom.js";
+import { clipped } from "../shared/format.js";
+import { Graph, captionOf, spell } from "./graph.js";
+import { TreeView } from "../shared/tree_view.js";
+
+/**
+ * @typedef {import("./graph.js").Edge} Edge
+ * @typedef {import("./graph.js").GraphNode} GraphNode
+ * @typedef {import("../shared/tree_view.js").Row<Edge>} Row
+ */
+
+const ROWS_OPEN_AT_FIRST = 60;
+const MOST_LISTED = 30;
+const HINT = "Select a node, or click in the source. Arrows move, and Enter follows a reference.";
+
+export class GraphView {
+  /** @type {Graph | undefined} */
+  #graph;
+  /** @type {string | undefined} what its positions index */
+  #text;
+  #details = byId("node-details");
+  #editor;
+
+  /** @type {TreeView<Edge>} */
+  #tree = new TreeView(byId("graph-tree"), {
+    hasChildren: (edge) => this.#childrenOf(edge).length > 0,
+    children: (edge) => this.#childrenOf(edge),
+    draw: (edge) => this.#drawEdge(edge),
+    selected: (edge) => this.#describe(edge.node, true),
+    action: ({ item }) => {
+      const follow =
+        item.node && (item.node.home === item ? this.#lead(item.node) : () => item.node);
+      return follow && (() => this.#goTo(follow(), true));
+    },
+  });
+
+  /** @param {import("../shared/code_view.js").CodeView} editor */
+  constructor(editor) {
+    this.#editor = editor;
+  }
+
+  /**
+   * @param {import("./trial.js").Trial} trial
+   * @param {boolean} isEdit
+   */
+  async show(trial, isEdit) {
+    const form = JSON.parse(await trial.text("json"));
+    trial.signal.throwIfAborted();
+    this.#graph = new Graph(form, trial.input.source);
+    this.#text = trial.input.source?.text;
+    const before = this.#tree.roots;
+    const roots = this.#tree.adopt(undefined, this.#graph.roots);
+    this.#openFirstRows(roots[0]);
+    if (isEdit) this.#openLike(roots, before);
+    this.#tree.refresh();
+    this.#describe(undefined, false);
+    if (!isEdit) byId("graph-tree").scrollTo(0, 0);
+  }
+
+  /** The source's colours also say which names lead somewhere. */
+  redraw() {
+    this.#tree.redraw();
+  }
+
+  /** @param {number} caret in the source */
+  selectAt(caret) {
+    const { colours } = this.#editor;
+    if (!this.#graph || colours.text !== this.#text) return;
+    const isAfterName = /^[\w$](?![\w$])/.test(
+      colours.text.slice(Math.max(0, caret - 1), caret + 1),
+    );
+    const token = colours.tokenAt(isAfterName && caret > 0 ? caret - 1 : caret);
+    this.#goTo(this.#graph.nodeAt(token, colours.text.slice(token.from, token.to)), false);
+  }
+
+  /** @param {Edge} edge */
+  #childrenOf(edge) {
+    return this.#graph?.childrenOf(edge) ?? [];
+  }
+
+  /** @param {Row} row */
+  #open(row) {
+    row.children ??= this.#tree.adopt(row, this.#childrenOf(row.item));
+    row.open = row.children.length > 0;
+    return row.children;
+  }
+
+  /** @param {Row} root */
+  #openFirstRows(root) {
+    const queue = [...this.#open(root)];
+    for (const row of queue) {
+      const fits = queue.length + this.#childrenOf(row.item).length <= ROWS_OPEN_AT_FIRST;
+      if (fits && row.item.node) queue.push(...this.#open(row));
+    }
+  }
+
+  /**
+   * Keeps the tree's shape while its program is being typed.
+   * @param {Row[]} roots
+   * @param {Row[]} oldRoots
+   */
+  #openLike(roots, oldRoots) {
+    const pairs = [[roots, oldRoots]];
+    for (const [rows, oldRows] of pairs) {
+      rows.forEach((row, index) => {
+        const old = oldRows[index];
+        if (old?.open) pairs.push([this.#open(row), old.children ?? []]);
+        else if (old?.children?.length) row.open = false;
+      });
+    }
+  }
+
+  /**
+   * How to find what a use refers to. Before `symbol` the graph does not say, but `highlight` does.
+   * @param {GraphNode} node
+   * @returns {(() => GraphNode | undefined) | undefined}
+   */
+  #lead(node) {
+    const referent = this.#graph?.referentOf(node);
+    if (referent) return () => referent;
+    const { colours } = this.#editor;
+    if (node.class !== "J2SUnresolvedRef" || colours.text !== this.#text) return undefined;
+    const name = captionOf(node);
+    const declared = colours.declarations.get(node.at);
+    if (declared === undefined) return undefined;
+    const { from, to } = colours.tokenAt(node.at);
+    if (colours.text.slice(from, to) !== name) return undefined;
+    return () => this.#graph?.declarationNear(name, declared);
+  }
+
+  /**
+   * @param {GraphNode | undefined} node
+   * @param {boolean} scrollsSource
+   */
+  #goTo(node, scrollsSource) {
+    const path = [];
+    for (let edge = node?.home; edge; edge = edge.parent) path.push(edge);
+    /** @type {Row | undefined} */
+    let row;
+    for (const edge of path.reverse()) {
+      row = (row ? this.#open(row) : this.#tree.roots).find(({ item }) => item === edge);
+    }
+    if (!row) return;
+    this.#tree.select(row);
+    this.#describe(node, scrollsSource);
+  }
+
+  /** @param {Edge} edge */
+  #drawEdge(edge) {
+    const { label, node, group } = edge;
+    const field = label && make("span", "node-field", label);
+    if (!node) return [field, make("span", "badge", String(group?.length))];
+    const referent = this.#graph?.referentOf(node);
+    const caption = captionOf(node) || (referent ? captionOf(referent) : "");
+    const isRepeat = node.home !== edge;
+    const leadsTo = referent?.class.startsWith("J2SDecl") === false ? "target" : "declaration";
+    return [
+      field,
+      make("span", "node-class", node.class),
+      caption && make("span", "node-caption", clipped(caption, 60)),
+      node.holders > 1 &&
+        make(
+          "span",
+          `badge shared${isRepeat ? " follow" : ""}`,
+          `shared #${node.id}`,
+          isRepeat && " ↑",
+        ),
+      !isRepeat && this.#lead(node) && make("span", "follow node-lead", `→ ${leadsTo}`),
+    ];
+  }
+
+  /**
+   * @param {GraphNode | undefined} node
+   * @param {boolean} scrollsSource
+   */
+  #describe(node, scrollsSource) {
+    const editor = this.#editor;
+    const isPlaced = node && node.at >= 0 && editor.colours.text === this.#text;
+    editor.mark("selection", isPlaced ? this.#marksOf(node) : []);
+    if (isPlaced && scrollsSource) editor.reveal(node.at);
+    if (!node) {
+      fill(this.#details, [make("p", "quiet", HINT)]);
+      return;
+    }
+    const place = isPlaced ? `at ${editor.label(node.at)}` : "";
+    const fields = Object.entries(node.fields).map(([name, value]) =>
+      make(
+        "div",
+        Array.isArray(value) && value.length > 1 ? "wide" : "",
+        make("dt", "", name),
+        make("dd", "", this.#drawValue(value)),
+      ),
+    );
+    fill(this.#details, [
+      make("h3", "", node.class, make("span", "quiet", ` #${node.id} ${place}`)),
+      make("dl", "fields", ...fields),
+    ]);
+  }
+
+  /** @param {GraphNode} node */
+  #marksOf(node) {
+    const { colours } = this.#editor;
+    if (!node.home?.parent) return [];
+    return [
+      { kind: "extent", ...colours.stretch(node.first, node.last) },
+      { kind: "token", from: node.at, to: colours.tokenAt(node.at).to },
+    ];
+  }
+
+  /**
+   * @param {any} value
+   * @returns {HTMLElement | string}
+   */
+  #drawValue(value) {
+    const node = this.#graph?.nodes.get(value?.node);
+    if (node) {
+      const jump = () => {
+        this.#goTo(node, true);
+        byId("graph-tree").focus();
+      };
+      return button(`${node.class} ${clipped(captionOf(node), 24)}`.trim(), jump, "link");
+    }
+    if (!Array.isArray(value)) return clipped(spell(value), 400);
+    const items = value.slice(0, MOST_LISTED).flatMap((item) => [", ", this.#drawValue(item)]);
+    const rest = value.length > MOST_LISTED && `, and ${value.length - MOST_LISTED} more`;
+    return make("span", "", "[", ...items.slice(1), rest, "]");
+  }
+}

@@ -1,0 +1,120 @@
+#include "server/service/saved_files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+#include "schema/base/error.hpp"
+#include "server/http/access.hpp"
+
+namespace hopstage {
+
+namespace {
+
+bool is_harmless(unsigned char letter) {
+  return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_';
+}
+
+std::string harmless(std::string_view text) {
+  constexpr std::size_t kLongest = 100;
+  std::string name(text.substr(0, kLongest));
+  std::replace_if(name.begin(), name.end(), std::not_fn(is_harmless), '_');
+  return name;
+}
+
+std::string stem(std::string_view file, std::string_view request, const Job& job) {
+  std::string name = harmless(file.substr(file.rfind('/') + 1));
+  name.erase(0, name.find_first_not_of(".-"));
+  const std::string asked = fmt::format("{} {}", job.pipeline, file);
+  const auto hash =
+      XXH3_64bits_withSeed(request.data(), request.size(), XXH3_64bits(asked.data(), asked.size()));
+  return fmt::format("{}-{:016x}", name.empty() ? "program" : name, hash);
+}
+
+std::string_view ending_for(std::string_view content_type) {
+  if (content_type.starts_with("application/json")) return ".json";
+  if (content_type.starts_with("text/html")) return ".html";
+  return content_type.starts_with("text/plain") ? ".txt" : "";
+}
+
+// A reader sees the whole file or none of it.
+void write_atomically(const std::string& folder, const std::string& name, std::string_view text,
+                      mode_t mode) {
+  const std::string draft = folder + "/." + random_name();
+  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  bool written = file >= 0;
+  while (written && !text.empty()) {
+    const ssize_t size = write(file, text.data(), text.size());
+    written = size > 0;
+    if (written) text.remove_prefix(size);
+  }
+  if (file >= 0) written = close(file) == 0 && written;
+  if (written && std::rename(draft.c_str(), (folder + "/" + name).c_str()) == 0) return;
+  const std::string cause = std::generic_category().message(errno);
+  unlink(draft.c_str());
+  throw Error(500, "cannot-write", fmt::format("cannot write {}/{}: {}", folder, name, cause));
+}
+
+std::string shell_word(std::string_view text) {
+  const auto plain = [](char letter) { return is_harmless(letter) || letter == '/'; };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), plain)) return std::string(text);
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return word + "'";
+}
+
+}  // namespace
+
+std::string prepare_folder(const std::string& folder, std::string_view flag) {
+  if (folder.empty()) return folder;
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) {
+    throw Error(500, "cannot-write", fmt::format("{} {}: {}", flag, folder, error.message()));
+  }
+  return std::filesystem::canonical(folder);
+}
+
+void save_reports(const std::string& folder, const Outcome& outcome, std::string_view request,
+                  const Job& job) {
+  if (folder.empty() || outcome.reports.empty()) return;
+  const std::string start = stem(outcome.file, request, job);
+  for (const Report& report : outcome.reports) {
+    std::string name = start + "." + harmless(report.name);
+    const std::string_view ending = ending_for(report.content_type);
+    if (!name.ends_with(ending)) name += ending;
+    Buffer body;
+    report.append_to(body);
+    write_atomically(folder, name, body.view(), 0666);
+  }
+}
+
+std::string save_failure(const std::string& folder, std::string_view file, Buffer& body,
+                         const Job& job, const std::string& stages_folder) {
+  const bool tree = is_request(body, job.body_type);
+  const std::string_view request = body.view();
+  const std::string name = stem(file, request, job) + (tree ? ".request" : ".js");
+  write_atomically(folder, name, request, 0600);
+
+  std::string command =
+      fmt::format("hopstage run {} {}", shell_word(job.pipeline), shell_word(folder + "/" + name));
+  if (!tree) command += " --file=" + shell_word(job.file.empty() ? "input.js" : job.file);
+  if (!job.emit.empty()) command += " --emit=" + shell_word(job.emit);
+  if (!stages_folder.empty()) {
+    command += " --stages " + shell_word(std::filesystem::absolute(stages_folder).string());
+  }
+  return command;
+}
+
+}  // namespace hopstage

@@ -1,0 +1,142 @@
+// Each route hands its query to one of the viewers in stages/trace/viewers, and sends their JSON.
+
+#include "server/service/trace_view.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "server/http/listener.hpp"
+#include "server/http/url.hpp"
+#include "server/page/page_files.hpp"
+#include "server/service/compiler.hpp"
+#include "stages/trace/viewers/viewers.hpp"
+
+namespace hopstage {
+namespace {
+
+using trace::Detector;
+using trace::Json;
+
+constexpr std::string_view kPageFolder = "/page/";
+constexpr const char* kViewType = "application/json";
+// A row of the tree has one line; the selected call can take several.
+constexpr trace::View kRow{.width = 60, .limit = 200};
+constexpr trace::View kSelected{.width = 600};
+
+// 0 if the query lacks it.
+std::uint64_t number_in(const HttpRequest& request, std::string_view name) {
+  const std::string text = query_value(request.query, name).value_or("0");
+  std::uint64_t number = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (failure == std::errc() && *end == '\0') return number;
+  throw Error(400, "bad-query",
+              fmt::format("`{}` is a whole number, not {}", name, quoted_excerpt(text)));
+}
+
+class TraceService : public HttpHandler {
+ public:
+  TraceService(std::string path, StageSource& stages)
+      : path_(std::move(path)), trace_(trace::TraceFile::open(path_)), compiler_({}, stages) {}
+
+  void listening(const std::string& url) override {
+    std::cout << "The trace is at " << url << "/ (Ctrl-C stops)\n" << std::flush;
+  }
+
+  HttpResponse answer(HttpRequest& request) override {
+    const std::string& path = request.path;
+    if (path == "/") return page_response("trace/trace.html");
+    if (path.starts_with(kPageFolder)) return page_response(path.substr(kPageFolder.size()));
+    if (path == "/source") return text_response("application/octet-stream", source(request));
+    if (path == "/tokens") return tokens(request);
+    return text_response(kViewType,
+                         view(request).dump(-1, ' ', false, Json::error_handler_t::replace));
+  }
+
+ private:
+  Json view(const HttpRequest& request) const {
+    const std::string& path = request.path;
+    if (path == "/summary") return summary();
+    if (path == "/calls") {
+      return trace::call_tree(trace_, number_in(request, "parent"), number_in(request, "from"),
+                              kRow);
+    }
+    if (path == "/path") return trace::call_path(trace_, number_in(request, "call"), kSelected);
+    if (path == "/observe") {
+      return trace::observe(trace_, query_value(request.query, "query").value_or(""));
+    }
+    if (path == "/detect") return detect(request);
+    throw Error(404, "not-found", "there is nothing at " + quoted_excerpt(path));
+  }
+
+  // Positions count bytes, so each source goes by itself, as the bytes that it is.
+  Json summary() const {
+    Json json = trace::summary(trace_);
+    for (Json& module : json["modules"]) module.erase("source");
+    json["file"] = path_;
+    json["page"] = kRow.limit;
+    return json;
+  }
+
+  std::string source(const HttpRequest& request) const {
+    const std::uint64_t module = number_in(request, "module");
+    const auto& modules = trace_.tables().modules;
+    if (module < modules.size()) return std::string(modules[module].source);
+    throw Error(404, "no-such-module", fmt::format("the trace has no module {}", module));
+  }
+
+  HttpResponse tokens(const HttpRequest& request) const {
+    Buffer text(source(request));
+    const Job job{.pipeline = "highlight", .emit = "tokens", .body_type = BodyType::javascript};
+    return text_response(kViewType, std::string(compiler_.compile(text, job).body.view()));
+  }
+
+  // The page keeps the answers and sends them all each time, so the server keeps nothing.
+  Json detect(const HttpRequest& request) const {
+    using Answer = Detector::Answer;
+    static const std::map<std::string, Answer> kAnswers = {{"right", Answer::right},
+                                                           {"wrong", Answer::wrong},
+                                                           {"skip", Answer::skip},
+                                                           {"trust", Answer::trust}};
+    Detector detector(trace_, number_in(request, "root"));
+    const Json answers = Json::parse(request.body.view(), nullptr, false);
+    const auto refusal = [] {
+      return Error(400, "bad-answers", R"(the body is not a list such as [[12, "right"]])")
+          .hint("An answer is right, wrong, skip or trust.");
+    };
+    if (!answers.is_array()) throw refusal();
+    for (const Json& given : answers) {
+      const bool is_pair = given.is_array() && given.size() == 2 && given[0].is_number_unsigned() &&
+                           given[1].is_string();
+      const auto answer = is_pair ? kAnswers.find(given[1].get<std::string>()) : kAnswers.end();
+      if (answer == kAnswers.end()) throw refusal();
+      detector.answer(given[0].get<std::uint64_t>(), answer->second);
+    }
+    return detector.next();
+  }
+
+  std::string path_;
+  trace::TraceFile trace_;
+  Compiler compiler_;
+};
+
+}  // namespace
+
+void add_trace_view_command(CLI::App& trace, StageSource& stages) {
+  CLI::App& command = *trace.add_subcommand("view", "Explore a trace in a browser, on loopback");
+  const CLI::Option* file =
+      command.add_option("FILE")->description("The trace, such as program.hat")->required();
+  const auto port = std::make_shared<std::uint16_t>(0);
+  command.add_option("--port", *port, "By default, any free port")->type_name("N");
+  command.callback([file, port, &stages] {
+    TraceService service(file->as<std::string>(), stages);
+    serve_http({.port = *port, .limits = {.body = std::size_t{1} << 20U}}, service);
+  });
+}
+
+}  // namespace hopstage

@@ -1,0 +1,53 @@
+#include "stages/highlight/analysis/names.hpp"
+
+namespace hopstage::highlight {
+
+DefinitionId Names::define(TokenId token, Aspect kind, Shape shape) {
+  text.definitions.push_back({text.text(token), token, kind, shape});
+  link(token, text.definitions.size() - 1);
+  return text.definitions.size() - 1;
+}
+
+void Names::link(TokenId token, DefinitionId definition) {
+  Range& range = text.ranges[token];
+  range.definition = definition;
+  range.from_tree = true;
+}
+
+Node unwrapped(Node value) {
+  while (value.is(Class::J2SParen)) value = value.optional(Field::expr);
+  return value;
+}
+
+Aspect kind_holding(Node value, Aspect otherwise) {
+  value = unwrapped(value);
+  if (value.is(Class::J2SSvc)) return Aspect::service;
+  if (value.is(Class::J2SFun)) return Aspect::function;
+  return value.is(Class::J2SClass) ? Aspect::class_ : otherwise;
+}
+
+Highlighting annotate(Program& program) {
+  const std::optional<std::string_view> source = program.source();
+  if (!source && program.dialect() == Dialect::url) {
+    throw needs_bridge("highlight needs the source text, which a stage's URL is not sent");
+  }
+  if (!source) {
+    throw Error(422, "no-source", "highlight needs the source text, and this request has none")
+        .hint(
+            "Compile one file at a time, from a path that hopc can read, or send the file itself.");
+  }
+  Highlighting text{program.file(), *source, lex(program)};
+  Names names(program, text);
+  claim_variables(names);
+  claim_structure(names);
+  // A definition's kind and flags are final only now, and go to all its tokens.
+  for (Range& range : text.ranges) {
+    if (range.definition == kNone) continue;
+    range.aspect = text.definitions[range.definition].kind;
+    range.flags |= text.definitions[range.definition].flags;
+  }
+  assign_anchors(text);
+  return text;
+}
+
+}  // namespace hopstage::highlight

@@ -1,0 +1,140 @@
+// What is known about each token of a source text. Every report is written from this.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/source/lexer.hpp"
+
+namespace hopstage {
+class Program;
+}
+
+namespace hopstage::highlight {
+
+using TokenId = std::uint32_t;
+using DefinitionId = std::uint32_t;
+inline constexpr std::uint32_t kNone = UINT32_MAX;
+
+// clang-format off
+enum class Aspect : std::uint8_t {
+  symbol, comment, keyword, string, number, regexp, error,
+  markup,  // what an excerpt adds to the source
+  name,    // one that the tree says nothing about
+  parameter, variable, constant, function, service, class_, constructor, method, property, module,
+  import, builtin, global, label,
+};
+inline constexpr std::array<std::string_view, 23> kAspectNames = {
+  "symbol", "comment", "keyword", "string", "number", "regexp", "error", "markup", "name",
+  "parameter", "variable", "constant", "function", "service", "class", "constructor", "method",
+  "property", "module", "import", "builtin", "global", "label",
+};
+
+enum Flag : std::uint8_t {
+  kUnused = 1, kShadowing = 2, kReassigned = 4, kCaptured = 8, kExported = 16, kUnresolved = 32,
+  kDynamic = 64,
+};
+inline constexpr std::array<std::string_view, 7> kFlagNames = {
+  "unused", "shadowing", "reassigned", "captured", "exported", "unresolved", "dynamic",
+};
+// clang-format on
+
+inline std::string_view name_of(Aspect aspect) {
+  return kAspectNames[static_cast<std::size_t>(aspect)];
+}
+
+template <class Visit>
+void for_each_flag(std::uint8_t flags, Visit visit) {
+  for (std::size_t bit = 0; flags >> bit != 0; ++bit) {
+    if ((flags >> bit & 1U) != 0) visit(kFlagNames[bit]);
+  }
+}
+
+// A token and its aspects. Only white space lies between one and the next.
+struct Range {
+  std::uint32_t begin;
+  std::uint32_t end;
+  DefinitionId definition;
+  TokenKind kind;
+  Aspect aspect;
+  std::uint8_t flags;
+  bool from_tree : 1;
+  bool after_newline : 1;  // since the last token that is no comment
+};
+
+// How a definition is written, which decides where it starts and ends.
+enum class Shape : std::uint8_t {
+  function,       // function f() {}
+  class_,         // class C {}
+  variable,       // const x = 1
+  import,         // import { x } from "m"
+  assignment,     // C.prototype.m = function () {}
+  class_member,   // m() {}
+  object_member,  // m: 1
+  part,           // means nothing outside its container: a parameter, a label, `this.x = 1`
+};
+
+struct Definition {
+  std::string_view name;
+  TokenId token;
+  Aspect kind;
+  Shape shape;
+  std::uint8_t flags = 0;
+  bool is_top_level = false;
+  DefinitionId parent = kNone;     // whose anchor its own extends
+  DefinitionId container = kNone;  // whose text holds it
+  TokenId class_end = kNone;
+  TokenId twin = kNone;  // the name of the setter that follows a getter, or the reverse
+  std::string anchor;
+};
+
+// A word such as `yield` or `super`, which parses only inside the function or class at `owner`.
+struct Dependent {
+  TokenId token;
+  std::uint32_t owner;  // a byte offset
+};
+
+// Views the program's source and file name, so the program must outlive it.
+struct Highlighting {
+  std::string_view file;
+  std::string_view source;
+  std::vector<Range> ranges;
+  std::vector<Definition> definitions;
+  std::vector<DefinitionId> in_order;  // of the source
+  std::vector<Dependent> dependents;   // in the order of the source
+
+  // These four take kNone, or any token past the end, as a token of kind `end` with no text.
+  std::string_view text(TokenId token) const {
+    if (token >= ranges.size()) return {};
+    return {source.data() + ranges[token].begin, ranges[token].end - ranges[token].begin};
+  }
+  TokenKind kind(TokenId token) const {
+    return token < ranges.size() ? ranges[token].kind : TokenKind::end;
+  }
+  DefinitionId definition_at(TokenId token) const {
+    return token < ranges.size() ? ranges[token].definition : kNone;
+  }
+  // Not a variable or a property that is spelled like it.
+  bool is_keyword(TokenId token, TokenKind word) const {
+    return kind(token) == word && ranges[token].aspect == Aspect::keyword;
+  }
+
+  // Both pass over comments.
+  TokenId next(TokenId token) const { return step(token, 1); }
+  TokenId previous(TokenId token) const { return step(token, kNone); }
+
+ private:
+  TokenId step(TokenId token, TokenId by) const {
+    if (token >= ranges.size()) return kNone;
+    for (token += by; kind(token) == TokenKind::comment;) token += by;
+    return token < ranges.size() ? token : kNone;
+  }
+};
+
+// Raises `needs-bridge` if the request did not bring the source.
+Highlighting annotate(Program& program);
+
+}  // namespace hopstage::highlight

@@ -1,0 +1,41 @@
+// The steps of `annotate`, which share the tokens, the bindings and the definitions so far.
+#pragma once
+
+#include "schema/bindings/binding_table.hpp"
+#include "stages/highlight/analysis/tokens.hpp"
+
+namespace hopstage::highlight {
+
+struct Names {
+  explicit Names(Program& program, Highlighting& text)
+      : program(program), text(text), tokens(program, text), bindings(program) {}
+
+  DefinitionId define(TokenId token, Aspect kind, Shape shape);
+  void link(TokenId token, DefinitionId definition);
+  // Of the binding that a node declares or uses; kNone if it has none in the source.
+  DefinitionId definition_of(Node node) const {
+    const Binding* binding = bindings.binding_of(node);
+    return binding != nullptr ? by_binding[binding->index] : kNone;
+  }
+
+  Program& program;
+  Highlighting& text;
+  TokenFinder tokens;
+  BindingTable bindings;
+  std::vector<DefinitionId> by_binding;
+  std::vector<Value> declared_at;  // by definition, for variables: the position of that declaration
+};
+
+// Gives each variable a definition, and claims the tokens that declare and use it.
+void claim_variables(Names& names);
+// Members, labels, and which definition holds which.
+void claim_structure(Names& names);
+// Fills `in_order`, and gives each definition its anchor.
+void assign_anchors(Highlighting& text);
+
+// Without its parentheses.
+Node unwrapped(Node value);
+// The kind of a name that holds this value: function, class or service, or else `otherwise`.
+Aspect kind_holding(Node value, Aspect otherwise);
+
+}  // namespace hopstage::highlight

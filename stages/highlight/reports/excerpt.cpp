@@ -1,0 +1,272 @@
+// A member comes inside the brackets of its class or object, which is then called a frame:
+//
+//   class Account {
+//     deposit(cents) { ... }
+//   }
+//
+// What parses only inside its function, such as a parameter or a line with `yield`, comes as that
+// function.
+
+#include "stages/highlight/reports/excerpt.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "schema/base/error.hpp"
+#include "schema/base/text.hpp"
+#include "stages/highlight/analysis/extents.hpp"
+
+namespace hopstage::highlight {
+namespace {
+
+class Cutter {
+ public:
+  Cutter(const Highlighting& text, bool with_dependencies)
+      : text_(text), extents_(text), with_dependencies_(with_dependencies) {}
+
+  // Empty if only the whole file will do.
+  std::vector<Piece> cut(DefinitionId wanted) {
+    for (choose(wanted); !unread_.empty() && !needs_file_;) {
+      const auto [first, last] = unread_.back();
+      unread_.pop_back();
+      choose_needs(first, last);
+      if (unread_.empty()) separate_roots();
+    }
+    return needs_file_ ? std::vector<Piece>() : pieces();
+  }
+
+ private:
+  const Definition& defined(DefinitionId id) const { return text_.definitions[id]; }
+
+  const Extent& extent(DefinitionId id) {
+    const auto [entry, is_new] = known_extents_.try_emplace(id);
+    if (is_new) entry->second = extents_.of(id);
+    return entry->second;
+  }
+
+  bool is_member(DefinitionId id) const {
+    const Definition& definition = defined(id);
+    return definition.shape == Shape::class_member || definition.shape == Shape::object_member;
+  }
+
+  bool is_field(DefinitionId id) const {
+    return defined(id).kind == Aspect::property || defined(id).kind == Aspect::method;
+  }
+
+  // The outermost frame of a member; anything else is its own.
+  DefinitionId root_of(DefinitionId id) const {
+    while (is_member(id) && defined(id).container != kNone) id = defined(id).container;
+    return id;
+  }
+
+  bool stands_alone(DefinitionId root) {
+    const auto [verdict, is_new] = stands_alone_.try_emplace(root, false);
+    const Extent& span = extent(root);
+    if (!is_new || span.is_part || is_member(root)) return verdict->second;
+    const auto& dependents = text_.dependents;
+    const auto first = std::ranges::lower_bound(dependents, span.first, {}, &Dependent::token);
+    const auto last = std::ranges::upper_bound(dependents, span.last, {}, &Dependent::token);
+    return verdict->second = std::all_of(first, last, [&](const Dependent& word) {
+             return word.owner >= text_.ranges[span.first].begin;
+           });
+  }
+
+  // True if the text of a chosen definition holds the token.
+  bool is_chosen(TokenId token) {
+    const auto after = chosen_.upper_bound(token);
+    return after != chosen_.begin() && extent(std::prev(after)->second).last >= token;
+  }
+
+  void choose(DefinitionId id) {
+    while (id != kNone && (extent(id).is_part || !stands_alone(root_of(id)))) {
+      id = defined(root_of(id)).container;
+    }
+    if (id == kNone) {
+      needs_file_ = true;
+      return;
+    }
+    const Extent span = extent(id);
+    if (is_chosen(span.first) && is_chosen(span.last)) return;
+    chosen_.erase(chosen_.lower_bound(span.first), chosen_.upper_bound(span.last));
+    chosen_.emplace(span.first, id);
+    unread_.emplace_back(span.first, span.last);
+    for (; is_member(id); id = defined(id).container) {
+      const DefinitionId frame = defined(id).container;
+      const TokenId open = extents_.opener(defined(id).token);
+      if (!frames_.emplace(open, frame).second) break;
+      unread_.emplace_back(extent(frame).first, open);
+      unread_.emplace_back(extents_.closer(open), extent(frame).last);
+    }
+  }
+
+  // A private name must be declared for the text to parse, so it is always needed.
+  void choose_needs(TokenId first, TokenId last) {
+    for (TokenId token = first; token <= last && token < text_.ranges.size(); ++token) {
+      const DefinitionId used = text_.definition_at(token);
+      if (used == kNone || defined(used).token == token || is_chosen(defined(used).token)) continue;
+      if (!with_dependencies_ && text_.kind(token) != TokenKind::private_name) continue;
+      // A parameter or a loop's variable is given from outside; a field brings its constructor.
+      if (!extent(used).is_part || is_field(used)) choose(used);
+    }
+  }
+
+  // A pattern or an import declares several.
+  std::vector<std::string_view> names_declared_by(DefinitionId root) {
+    const Shape shape = defined(root).shape;
+    if (shape == Shape::assignment) return {};
+    if (shape != Shape::variable && shape != Shape::import) return {defined(root).name};
+    std::vector<std::string_view> names;
+    const Extent span = extent(root);
+    for (TokenId token = span.first; token <= span.last; ++token) {
+      const DefinitionId id = text_.definition_at(token);
+      if (id != kNone && defined(id).token == token && extent(id).first == span.first) {
+        names.push_back(defined(id).name);
+      }
+    }
+    return names;
+  }
+
+  // Texts from different scopes end up side by side. Where two then have one name, or one would
+  // land in the frame of another, the inner one comes as its container instead.
+  void separate_roots() {
+    std::map<TokenId, DefinitionId> roots;
+    for (const auto& [first, id] : chosen_) roots.emplace(extent(root_of(id)).first, root_of(id));
+    std::map<std::string_view, DefinitionId> by_name;
+    std::vector<DefinitionId> crowded;
+    TokenId reached = 0;
+    for (const auto& [first, root] : roots) {
+      const Extent span = extent(root);
+      if (first < reached) crowded.push_back(root);
+      reached = std::max(reached, span.last);
+      for (const std::string_view name : names_declared_by(root)) {
+        const DefinitionId other = by_name.emplace(name, root).first->second;
+        if (other != root) crowded.push_back(defined(root).container != kNone ? root : other);
+      }
+    }
+    for (const DefinitionId root : crowded) choose(defined(root).container);
+  }
+
+  // With the indentation before it, if it starts its line.
+  std::uint32_t start_of(TokenId token) const {
+    const std::uint32_t begin = text_.ranges[token].begin;
+    const std::size_t other = text_.source.substr(0, begin).find_last_not_of(" \t");
+    if (other == std::string_view::npos) return 0;
+    return text_.source[other] == '\n' || text_.source[other] == '\r' ? other + 1 : begin;
+  }
+
+  void add_start(std::vector<Piece>& pieces, const Extent& span, TokenId last,
+                 std::string_view glue) const {
+    std::uint32_t begin = start_of(span.comment);
+    if (span.keyword != kNone) {
+      const TokenKind word = text_.kind(span.keyword);
+      pieces.push_back({begin, text_.ranges[span.first].begin,
+                        word == TokenKind::word_var   ? "var "
+                        : word == TokenKind::word_let ? "let "
+                                                      : "const "});
+      begin = text_.ranges[span.first].begin;
+    }
+    pieces.push_back({begin, text_.ranges[last].end, glue});
+  }
+
+  std::string_view ending(DefinitionId id) {
+    const Definition& definition = defined(id);
+    const TokenId last = extent(id).last;
+    if (definition.shape == Shape::object_member) return ",\n";
+    const bool is_method = definition.shape == Shape::class_member &&
+                           text_.kind(text_.next(definition.token)) == TokenKind::open_paren;
+    const bool is_closed =
+        is_method || definition.shape == Shape::class_ ||
+        text_.kind(last) == TokenKind::semicolon ||
+        (definition.shape == Shape::function && text_.kind(last) == TokenKind::close_brace);
+    return is_closed ? "\n" : ";\n";
+  }
+
+  std::vector<Piece> pieces() {
+    std::vector<Piece> all;
+    for (const auto& [first, id] : chosen_) add_start(all, extent(id), extent(id).last, ending(id));
+    for (const auto& [open, id] : frames_) {
+      if (is_chosen(open)) continue;
+      Extent span = extent(id);
+      span.comment = span.first;  // its comment is about the whole of it
+      add_start(all, span, open, "\n");
+      all.push_back({start_of(extents_.closer(open)), text_.ranges[span.last].end, ending(id)});
+    }
+    std::ranges::stable_sort(all, {}, &Piece::begin);
+    // Only a graph whose positions contradict its source gives pieces that cross.
+    const auto crosses = [](const Piece& a, const Piece& b) { return a.end > b.begin; };
+    const auto is_backward = [](const Piece& piece) { return piece.begin > piece.end; };
+    if (std::ranges::adjacent_find(all, crosses) != all.end()) return {};
+    return std::ranges::any_of(all, is_backward) ? std::vector<Piece>() : all;
+  }
+
+  const Highlighting& text_;
+  Extents extents_;
+  bool with_dependencies_;
+  bool needs_file_ = false;
+  std::map<TokenId, DefinitionId> chosen_;  // by first token; none holds another
+  std::map<TokenId, DefinitionId> frames_;  // by opening bracket
+  std::vector<std::pair<TokenId, TokenId>> unread_;
+  std::unordered_map<DefinitionId, Extent> known_extents_;
+  std::unordered_map<DefinitionId, bool> stands_alone_;
+};
+
+}  // namespace
+
+Excerpt::Excerpt(const Highlighting& text)
+    : pieces_{{0, static_cast<std::uint32_t>(text.source.size()), {}}} {}
+
+Excerpt::Excerpt(const Highlighting& text, DefinitionId definition, bool with_dependencies)
+    : pieces_(Cutter(text, with_dependencies).cut(definition)), subject_(definition) {
+  if (pieces_.empty()) *this = Excerpt(text);
+}
+
+bool Excerpt::shows(std::uint32_t offset) const {
+  const auto after = std::ranges::upper_bound(pieces_, offset, {}, &Piece::begin);
+  return after != pieces_.begin() && offset < std::prev(after)->end;
+}
+
+TokenId token_from(const Highlighting& text, std::uint32_t offset) {
+  return std::ranges::lower_bound(text.ranges, offset, {}, &Range::begin) - text.ranges.begin();
+}
+
+DefinitionId find_definition(const Highlighting& text, std::string_view name) {
+  const std::string ending = "." + std::string(name);
+  std::vector<DefinitionId> endings;
+  for (const DefinitionId id : text.in_order) {
+    if (text.definitions[id].anchor == name) return id;
+    if (text.definitions[id].anchor.ends_with(ending)) endings.push_back(id);
+  }
+  if (endings.size() == 1) return endings.front();
+
+  // Compare like with like: as many parts of each anchor as were asked for.
+  const auto dots = std::ranges::count(name, '.');
+  std::vector<std::string_view> tails;
+  for (const DefinitionId id : text.in_order) {
+    const std::string_view anchor = text.definitions[id].anchor;
+    std::size_t start = anchor.size();
+    for (auto parts = dots + 1; parts > 0 && start != std::string_view::npos && start != 0;
+         --parts) {
+      start = anchor.rfind('.', start - 1);
+    }
+    tails.push_back(anchor.substr(start + 1));
+  }
+  std::ranges::sort(tails);
+  tails.erase(std::unique(tails.begin(), tails.end()), tails.end());
+  std::string hint = tails.empty() ? "This file defines nothing." : suggest_nearest(name, tails);
+  if (!endings.empty()) {
+    constexpr std::size_t kListed = 8;
+    hint = "Name one of:";
+    for (std::size_t index = 0; index < std::min(endings.size(), kListed); ++index) {
+      hint += " " + quoted_excerpt(text.definitions[endings[index]].anchor);
+    }
+    if (endings.size() > kListed) hint += " ...";
+  }
+  throw Error(422, "unknown-definition",
+              fmt::format("{} has {} definition named {}", printable(text.file),
+                          endings.empty() ? "no" : "more than one", quoted_excerpt(name)))
+      .hint(hint);
+}
+
+}  // namespace hopstage::highlight

@@ -1,0 +1,53 @@
+// The highlighted source as HTML. A link's classes are its aspects, and a definition's id is its
+// anchor.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "schema/base/buffer.hpp"
+#include "stages/highlight/reports/excerpt.hpp"
+
+namespace hopstage::highlight {
+
+// A token's link to another page of a site.
+struct OuterLink {
+  std::string href;
+  Aspect aspect;
+};
+using OuterLinks = std::map<TokenId, OuterLink>;
+
+struct PageOptions {
+  std::string_view css;             // a style sheet's URL, in place of the built-in style
+  std::optional<std::string> root;  // in a site, the way up to its folder: "", "../"...
+  const OuterLinks* links = nullptr;
+};
+
+// What the frame of every page is filled with.
+struct PageParts {
+  std::string_view title;
+  std::string summary;
+  std::function<void(Buffer&)> write_body;
+};
+
+// Safe in text and in a quoted attribute.
+void append_escaped(Buffer& out, std::string_view text);
+// "#anchor", as a URL spells it.
+void append_fragment(Buffer& out, const Definition& definition);
+// The definitions worth listing: functions, classes and their members, and the file's variables.
+bool is_outlined(const Highlighting& text, const Definition& definition);
+// "1 line", "2 lines".
+std::string counted(std::size_t count, std::string_view noun);
+
+std::string built_in_style();
+std::string_view built_in_script();
+
+// `page` is null for a fragment.
+void write_code(const Highlighting& text, const Excerpt& excerpt, const PageOptions* page,
+                Buffer& out);
+void write_frame(const PageParts& parts, const PageOptions& options, Buffer& out);
+void write_page(const Highlighting& text, const Excerpt& excerpt, const PageOptions& options,
+                Buffer& out);
+
+}  // namespace hopstage::highlight

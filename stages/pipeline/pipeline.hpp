@@ -1,0 +1,51 @@
+// A request's whole path: intern, stages, verify, extern. The server and `hopstage run` both
+// call compile().
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/wire/intern.hpp"
+#include "stages/pipeline/stage_table.hpp"
+
+namespace hopstage {
+
+struct Job {
+  std::string_view pipeline;  // still percent-encoded
+  std::string_view emit;      // empty for the dialect that asked
+  std::string_view file;      // names a body that is source; empty for "input.js"
+  BodyType body_type = BodyType::unknown;
+  Limits limits;
+  Deadline deadline;
+  // Where this pipeline's bridge can be downloaded, for errors; empty on the command line.
+  std::string_view bridge_url;
+  // A line for the bridge's messages that says where the reports are; used if there are any.
+  std::string_view reports_note;
+};
+
+struct Timing {
+  std::string name;  // "intern", a stage's name, or "extern"
+  std::chrono::steady_clock::duration time;
+};
+
+struct Outcome : Findings {
+  Buffer body;
+  std::string content_type;
+  std::string file;  // of the program
+  Dialect dialect = Dialect::source;
+  std::size_t node_count = 0;
+  std::vector<Timing> timings;
+};
+
+// Raises Error, and nothing else but std::bad_alloc. Only the body's padding is written to.
+Outcome compile(Buffer& body, const Job& job, const StageTable& stages);
+
+// Raises what compile would for the pipeline and `emit` alone, so a body need not be read first.
+void check_job(const Job& job, const StageTable& stages);
+
+// What `emit` takes besides a report's name.
+std::vector<std::string_view> emit_forms();
+
+}  // namespace hopstage
