@@ -8,7 +8,8 @@ namespace hopstage {
 Stage identity_stage() {
   return {.name = "identity",
           .summary = "Reads the program and gives it back unchanged",
-          .run = [](Program&, Context&) {}};
+          .run = [](Program&, Context&) {},
+ .needs = [](const Deadline&) { return Needs::nothing; }};
 }
 
 }  // namespace hopstage

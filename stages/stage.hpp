@@ -90,6 +90,13 @@ struct Option {
   std::vector<std::string> choices;  // empty for any text; {"false", "true"} for a flag
 };
 
+// What a stage is given. Past `symbol`, there is only hopc's graph.
+enum class Needs : std::uint8_t {
+  written_tree,
+  hopc_graph,  // such a stage takes only hopc's requests
+  nothing,     // it never looks, so nothing is lifted or checked for it
+};
+
 struct Stage {
   std::string name;
   std::string summary;
@@ -99,6 +106,9 @@ struct Stage {
   std::vector<std::string> reports;
   bool open_ended = false;  // takes any option and may publish any report, as users' scripts do
   std::string origin;       // the file of a user's stage; empty for a built-in one
+  // Asked at each request, since only a script that has been loaded can say. Absent means the
+  // written tree.
+  std::function<Needs(const Deadline&)> needs;
 };
 
 }  // namespace hopstage

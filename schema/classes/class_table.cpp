@@ -56,12 +56,12 @@ void add_field(ClassInfo& info, const FieldDeclaration& declared) {
   FieldInfo field{.name = declared.name,
                   .type = declared.type,
                   .owner = info.name,
-                  .known = known_as<Field>(kFieldNames, declared.name),
+                  .known = field_named(declared.name),
                   .role = has_mark(declared, "ast") ? Role::child : Role::plain,
                   .has_default = declared.has_default,
                   .sent_in_tree = !has_mark(declared, "nojson"),
                   .sent_as_key = has_mark(declared, "jsonref")};
-  field.role = role_of(info, field, field.role == Role::child);
+  if (!has_mark(declared, "unwalked")) field.role = role_of(info, field, field.role == Role::child);
   field.default_value = default_of(field);
   info.fields.push_back(field);
 }
@@ -72,8 +72,6 @@ void index_fields(ClassInfo& info) {
     FieldInfo& field = info.fields[slot];
     if (field.role == Role::child) field.role = role_of(info, field, true);
     if (field.role != Role::plain) info.walked_slots.push_back(slot);
-    if (field.known == Field::thisarg) field.known = Field::thisargs;
-    if (field.known == Field::_usage) field.known = Field::usage;
     if (field.known != Field::Unknown) info.slots[static_cast<std::size_t>(field.known)] = slot;
   }
   std::ranges::stable_sort(info.walked_slots, {},
@@ -81,27 +79,7 @@ void index_fields(ClassInfo& info) {
 }
 
 std::shared_ptr<const ClassTable> read_table(std::string_view json) {
-  constexpr std::size_t kLongest = 1 << 20;
-  if (json.size() > kLongest) refuse("it is longer than 1 MiB");
-  std::vector<ClassDeclaration> declarations;
-  try {
-    const auto classes = nlohmann::json::parse(json);
-    for (const auto& entry : classes.get_ref<const nlohmann::json::array_t&>()) {
-      ClassDeclaration& declared = declarations.emplace_back();
-      entry.at("name").get_to(declared.name);
-      entry.at("super").get_to(declared.super);
-      for (const auto& member : entry.at("fields")) {
-        FieldDeclaration& field = declared.fields.emplace_back();
-        member.at("name").get_to(field.name);
-        member.at("type").get_to(field.type);
-        member.at("default").get_to(field.has_default);
-        member.at("info").get_to(field.info);
-      }
-    }
-  } catch (const nlohmann::json::exception& failure) {
-    refuse(quoted_excerpt(failure.what()));
-  }
-  return std::make_shared<const ClassTable>(std::move(declarations));
+  return std::make_shared<const ClassTable>(ClassTable::read_declarations(json));
 }
 
 // Stages follow the children that they know by name, and only children are checked for cycles.
@@ -130,6 +108,14 @@ std::string_view name_of(Field known) {
   return known == Field::Unknown ? "?" : kFieldNames[static_cast<std::size_t>(known)];
 }
 
+Field field_named(std::string_view name) {
+  const auto known = known_as<Field>(kFieldNames, name);
+  if (known == Field::thisarg) return Field::thisargs;
+  return known == Field::_usage ? Field::usage : known;
+}
+
+std::string_view name_of(TreeKind tree) { return tree == TreeKind::hopc ? "hopc" : "written"; }
+
 std::string_view name_of(Release release) { return release == Release::hopc_3_3 ? "3.3" : "3.7"; }
 
 std::uint8_t ClassInfo::slot_named(std::string_view field_name) const {
@@ -137,6 +123,30 @@ std::uint8_t ClassInfo::slot_named(std::string_view field_name) const {
     if (fields[slot].name == field_name) return slot;
   }
   return kNoSlot;
+}
+
+std::vector<ClassDeclaration> ClassTable::read_declarations(std::string_view json) {
+  constexpr std::size_t kLongest = 1 << 20;
+  if (json.size() > kLongest) refuse("it is longer than 1 MiB");
+  std::vector<ClassDeclaration> declarations;
+  try {
+    const auto classes = nlohmann::json::parse(json);
+    for (const auto& entry : classes.get_ref<const nlohmann::json::array_t&>()) {
+      ClassDeclaration& declared = declarations.emplace_back();
+      entry.at("name").get_to(declared.name);
+      entry.at("super").get_to(declared.super);
+      for (const auto& member : entry.at("fields")) {
+        FieldDeclaration& field = declared.fields.emplace_back();
+        member.at("name").get_to(field.name);
+        member.at("type").get_to(field.type);
+        member.at("default").get_to(field.has_default);
+        member.at("info").get_to(field.info);
+      }
+    }
+  } catch (const nlohmann::json::exception& failure) {
+    refuse(quoted_excerpt(failure.what()));
+  }
+  return declarations;
 }
 
 std::string_view ClassTable::text_of(Release release) {
@@ -179,8 +189,9 @@ std::string ClassTable::to_json() const {
   return classes.dump();
 }
 
-ClassTable::ClassTable(std::vector<ClassDeclaration> declarations)
-    : declarations_(std::move(declarations)), classes_(declarations_.size()) {
+ClassTable::ClassTable(std::vector<ClassDeclaration> declarations,
+                       std::shared_ptr<const ClassTable> hopc)
+    : hopc_(std::move(hopc)), declarations_(std::move(declarations)), classes_(declarations_.size()) {
   if (classes_.size() > kMostClasses) refuse(fmt::format("more than {} classes", kMostClasses));
   for (std::size_t index = 0; index < classes_.size(); ++index) {
     check_name(declarations_[index].name);

@@ -1,4 +1,4 @@
-// The node classes of one release of hopc, as data.
+// The node classes of one release of hopc, or of the written tree for it, as data.
 #pragma once
 
 #include <array>
@@ -23,9 +23,14 @@ enum class Field : std::uint8_t { HOPSTAGE_FIELDS(HOPSTAGE_ENUMERATOR) Unknown }
 
 std::string_view name_of(Class known);
 std::string_view name_of(Field known);
+Field field_named(std::string_view name);  // Unknown if no release has it
 
 enum class Release : std::uint8_t { hopc_3_3, hopc_3_7 };
 std::string_view name_of(Release release);  // "3.3" or "3.7"
+
+// The program as its author wrote it, or as hopc's parser rewrote it. See docs/tree.md.
+enum class TreeKind : std::uint8_t { written, hopc };
+std::string_view name_of(TreeKind tree);  // "written" or "hopc"
 
 // Every Program numbers these symbols first, so that the tables' defaults suit them all.
 inline constexpr std::array<std::string_view, 11> kDefaultSymbols = {
@@ -91,12 +96,20 @@ class ClassTable {
   // From the `classes` member of a graph request. Raises `bad-class-table`.
   static std::shared_ptr<const ClassTable> parse(std::string_view json);
 
-  explicit ClassTable(std::vector<ClassDeclaration> declarations);
+  // The classes of the written tree for a release. hopc's classes keep their numbers in it.
+  static std::shared_ptr<const ClassTable> written(const std::shared_ptr<const ClassTable>& hopc);
+  static std::vector<ClassDeclaration> read_declarations(std::string_view json);
+
+  explicit ClassTable(std::vector<ClassDeclaration> declarations,
+                      std::shared_ptr<const ClassTable> hopc = nullptr);
   ClassTable(const ClassTable&) = delete;
   ClassTable& operator=(const ClassTable&) = delete;
 
   // The release whose spellings this table follows; a future one counts as 3.7.
   Release release() const { return release_; }
+  TreeKind tree() const { return hopc_ ? TreeKind::written : TreeKind::hopc; }
+  // The table that a written one was made from; null for one of hopc's own.
+  const std::shared_ptr<const ClassTable>& hopc() const { return hopc_; }
   const std::vector<ClassInfo>& classes() const { return classes_; }
   const std::vector<ClassDeclaration>& declarations() const { return declarations_; }
   const ClassInfo* find(Class known) const { return known_[static_cast<std::size_t>(known)]; }
@@ -107,6 +120,7 @@ class ClassTable {
  private:
   void resolve(ClassInfo& info);
 
+  std::shared_ptr<const ClassTable> hopc_;
   std::vector<ClassDeclaration> declarations_;
   std::vector<ClassInfo> classes_;
   std::vector<const ClassInfo*> by_name_;  // sorted

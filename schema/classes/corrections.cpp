@@ -62,6 +62,7 @@ constexpr Correction<Value> kDefaults[] = {
     {"J2SDeclExtern", "configurable", kTrue},
     {"J2SDeclExtern", "hidden-class", kTrue},
     {"J2SDeclExtern", "sweepable", symbol("scheme")},
+    {"J2SDeclPattern", "writable", kTrue},
     {"J2SDeclRest", "alloc-policy", symbol("heap")},
     {"J2SExport", "index", kComputed},
     {"J2SExpr", "range", kUnspecified},
@@ -120,7 +121,10 @@ Role role_of(const ClassInfo& holder, const FieldInfo& field, bool marked_as_chi
 int walk_rank(const ClassInfo& holder, const FieldInfo& field) {
   if (field.known == Field::headers) return -2;
   if (field.known == Field::decls) return -1;
-  return holder.is(Class::J2SLoop) && field.known == Field::body ? 1 : 0;
+  // Directives are declared last, but come before the statements.
+  const bool has_directives = holder.slot_of(Field::directives) != ClassInfo::kNoSlot;
+  const bool is_last = holder.is(Class::J2SLoop) || has_directives;
+  return is_last && (field.known == Field::body || field.known == Field::nodes) ? 1 : 0;
 }
 
 Value default_of(const FieldInfo& field) {

@@ -47,14 +47,22 @@ void Program::refuse(Value found, std::string_view wanted) {
 }
 
 Program::Program(const Limits& limits, const Deadline& deadline)
-    : symbol_table_(std::make_unique<SymbolTable>()), limits_(limits), deadline_(deadline) {
+    : store_(std::make_shared<Store>()) {
+  store_->symbol_table = std::make_unique<SymbolTable>();
+  store_->limits = limits;
+  store_->deadline = deadline;
   constexpr std::size_t kUsualSymbols = 100;
   set_classes(ClassTable::of(Release::hopc_3_7));
-  items_.push_back(Value(Kind::integer, 0));  // the empty list
-  wide_.push_back(0);                         // the default of a uint32 field
+  store_->items.push_back(Value(Kind::integer, 0));  // the empty list
+  store_->wide.push_back(0);                         // the default of a uint32 field
   set_file({});                               // so that even no name is followed by padding
-  symbol_table_->reserve(kUsualSymbols);
+  store_->symbol_table->reserve(kUsualSymbols);
   for (const std::string_view name : kDefaultSymbols) symbol(name);
+}
+
+Program::Program(Program& sibling, std::shared_ptr<const ClassTable> table)
+    : store_(sibling.store_) {
+  set_classes(std::move(table));
 }
 
 Program::~Program() = default;
@@ -70,33 +78,33 @@ void Program::set_file(std::string_view name) {
     throw Error(413, "file-name-too-long",
                 fmt::format("the program's file name is longer than {} bytes", kLongest));
   }
-  file_ = copy_text(name);
+  store_->file = copy_text(name);
 }
 
 void Program::set_source(std::string_view text) {
-  source_bytes_ = Buffer(text);
-  source_ = source_bytes_.padded_view();
-  lines_.reset();
+  store_->source_bytes = Buffer(text);
+  store_->source = store_->source_bytes.padded_view();
+  store_->lines.reset();
 }
 
 const LineIndex& Program::lines() {
-  if (!lines_) lines_ = std::make_unique<LineIndex>(source_.value_or(""));
-  return *lines_;
+  if (!store_->lines) store_->lines = std::make_unique<LineIndex>(store_->source.value_or(""));
+  return *store_->lines;
 }
 
 void Program::set_config(std::string_view key, Value value) {
   constexpr std::size_t kMostKeys = 1024;
   // As in a Scheme property list, the first of two equal keys counts.
   if (config(key) != Value()) return;
-  if (config_.size() == kMostKeys) {
+  if (store_->config.size() == kMostKeys) {
     throw Error(413, "config-too-large", fmt::format("`config` has over {} keys", kMostKeys));
   }
-  config_.emplace_back(copy_text(key), value);
+  store_->config.emplace_back(copy_text(key), value);
 }
 
 Value Program::config(std::string_view key) const {
-  const auto found = std::ranges::find(config_, key, &Config::value_type::first);
-  return found != config_.end() ? found->second : Value();
+  const auto found = std::ranges::find(store_->config, key, &Config::value_type::first);
+  return found != store_->config.end() ? found->second : Value();
 }
 
 void Program::reserve(std::size_t nodes, std::size_t slots) {
@@ -113,12 +121,12 @@ void Program::forget_nodes() {
 void Program::check_growth() {
   constexpr std::size_t kInterval = 4096;
   // Slots are indexed by 32 bits.
-  const std::size_t most = std::min<std::size_t>(limits_.max_nodes, UINT32_MAX / 64);
+  const std::size_t most = std::min<std::size_t>(store_->limits.max_nodes, UINT32_MAX / 64);
   if (nodes_.size() >= most) {
     throw Error(413, "too-many-nodes",
                 fmt::format("the program has more than {} nodes (--max-nodes)", most));
   }
-  if (!nodes_.empty()) deadline_.check();
+  if (!nodes_.empty()) store_->deadline.check();
   next_growth_check_ = std::min(nodes_.size() + kInterval, most);
 }
 
@@ -129,6 +137,11 @@ Node Program::make(const ClassInfo& info) {
   std::fill_n(slots(id), kUsual, Value());
   if (info.fields.size() > kUsual) std::fill_n(slots(id), info.fields.size(), Value());
   return {*this, id};
+}
+
+void Program::reset_row(NodeId id, const ClassInfo& info) {
+  nodes_[id] = {static_cast<std::uint32_t>(slots_.size()), info.index};
+  std::fill_n(slots_.extend(info.fields.size()), info.fields.size(), Value());
 }
 
 Node Program::make(Class kind, Fields fields) {
@@ -149,38 +162,38 @@ Node Program::make(Class kind, Fields fields) {
 
 std::string_view Program::copy_text(std::string_view text) {
   constexpr std::size_t kChunk = 16 << 10;
-  if (text_chunks_.empty() ||
-      text_chunks_.back().capacity() - text_chunks_.back().size() <= text.size()) {
-    text_chunks_.emplace_back().reserve(std::max(kChunk, text.size() + 1));
+  if (store_->text_chunks.empty() ||
+      store_->text_chunks.back().capacity() - store_->text_chunks.back().size() <= text.size()) {
+    store_->text_chunks.emplace_back().reserve(std::max(kChunk, text.size() + 1));
   }
-  Buffer& chunk = text_chunks_.back();
+  Buffer& chunk = store_->text_chunks.back();
   const char* const start = chunk.data() + chunk.size();
   chunk.append(text);
   return {start, text.size()};
 }
 
 Value Program::keep_text(Kind kind, std::string_view text) {
-  const Value value(kind, checked_index(texts_.size()));
-  texts_.push_back(copy_text(text));
+  const Value value(kind, checked_index(store_->texts.size()));
+  store_->texts.push_back(copy_text(text));
   return value;
 }
 
 Value Program::find_symbol(std::string_view name) const {
-  const auto found = symbol_table_->find(name);
-  return found != symbol_table_->end() ? Value(Kind::symbol, found->second) : Value();
+  const auto found = store_->symbol_table->find(name);
+  return found != store_->symbol_table->end() ? Value(Kind::symbol, found->second) : Value();
 }
 
 Value Program::symbol(std::string_view name) {
   if (const Value found = find_symbol(name); found != Value()) return found;
-  const std::uint32_t number = checked_index(symbols_.size());
-  symbols_.push_back(copy_text(name));
-  symbol_table_->emplace(symbols_.back(), number);
+  const std::uint32_t number = checked_index(store_->symbols.size());
+  store_->symbols.push_back(copy_text(name));
+  store_->symbol_table->emplace(store_->symbols.back(), number);
   return {Kind::symbol, number};
 }
 
 std::uint32_t Program::keep_wide(std::uint64_t bits) {
-  wide_.push_back(bits);
-  return checked_index(wide_.size() - 1);
+  store_->wide.push_back(bits);
+  return checked_index(store_->wide.size() - 1);
 }
 
 Value Program::real(double number) {
@@ -192,7 +205,7 @@ Value Program::tagged(Kind kind, std::int64_t number) {
 }
 
 Value Program::position(std::string_view file, std::int64_t offset) {
-  if (file == file_ && offset >= 0 && offset < Value::kPayloadLimit) {
+  if (file == store_->file && offset >= 0 && offset < Value::kPayloadLimit) {
     return {Kind::position, static_cast<std::uint32_t>(offset)};
   }
   const std::uint32_t index = keep_wide(symbol(file).payload());
@@ -201,9 +214,9 @@ Value Program::position(std::string_view file, std::int64_t offset) {
 }
 
 Value* Program::start_list(std::size_t size, Value& list) {
-  checked_index(items_.size() + size);
-  list = Value(Kind::list, items_.size());
-  Value* const length = items_.extend(size + 1);
+  checked_index(store_->items.size() + size);
+  list = Value(Kind::list, store_->items.size());
+  Value* const length = store_->items.extend(size + 1);
   *length = Value(Kind::integer, size);
   return length + 1;
 }
@@ -212,10 +225,10 @@ Value Program::list(std::span<const Value> items) {
   Value list = Value::empty_list();
   if (items.empty()) return list;
   // The items may be those of another list, which growing the pool would move.
-  const bool own = items.data() >= items_.begin() && items.data() < items_.end();
-  const std::size_t from = own ? items.data() - items_.begin() : 0;
+  const bool own = items.data() >= store_->items.begin() && items.data() < store_->items.end();
+  const std::size_t from = own ? items.data() - store_->items.begin() : 0;
   Value* const first = start_list(items.size(), list);
-  std::copy_n(own ? &items_[from] : items.data(), items.size(), first);
+  std::copy_n(own ? &store_->items[from] : items.data(), items.size(), first);
   return list;
 }
 
@@ -226,18 +239,18 @@ Value Program::list(std::span<const Node> items) {
 }
 
 void Program::fill_item(Value list, std::size_t index, Value item) {
-  items_[list.payload() + 1 + index] = item;
+  store_->items[list.payload() + 1 + index] = item;
   ++revision_;
 }
 
 std::int64_t Program::integer_of(Value value) const {
   if (value.is(Kind::integer) && !value.is_wide()) return value.small_integer();
   if (value.kind() < Kind::u32 || value.kind() > Kind::integer) refuse(value, "an integer");
-  return static_cast<std::int64_t>(wide_[value.payload()]);
+  return static_cast<std::int64_t>(store_->wide[value.payload()]);
 }
 
 double Program::number_of(Value value) const {
-  if (value.is(Kind::real)) return std::bit_cast<double>(wide_[value.payload()]);
+  if (value.is(Kind::real)) return std::bit_cast<double>(store_->wide[value.payload()]);
   if (value.is(Kind::opaque)) refuse(value, "a number");
   return static_cast<double>(integer_of(value));
 }
@@ -262,7 +275,7 @@ bool Program::equal(Value left, Value right) const {
       const Position other = position_of(right);
       if (one.offset != other.offset || one.file != other.file) return false;
     } else if (left.is(Kind::real)) {
-      if (wide_[left.payload()] != wide_[right.payload()]) return false;
+      if (store_->wide[left.payload()] != store_->wide[right.payload()]) return false;
     } else if (left.kind() < Kind::u32 || integer_of(left) != integer_of(right)) {
       return false;
     }
@@ -276,7 +289,7 @@ std::optional<Place> Program::place(Value position) {
   if (!position.is(Kind::position)) return std::nullopt;
   const Position found = position_of(position);
   Place place{std::string(found.file), static_cast<std::size_t>(std::max(found.offset, 0L))};
-  if (found.in_main_file && source_ && place.offset <= source_->size()) {
+  if (found.in_main_file && store_->source && place.offset <= store_->source->size()) {
     const LineIndex::Point point = lines().point(place.offset);
     place.line = point.line + 1;
     place.column = point.column + 1;

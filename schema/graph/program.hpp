@@ -24,9 +24,17 @@ class LineIndex;
 class Node;
 class Program;
 class SymbolTable;
+struct SourceRecord;
 
 // How the program arrived, and so how it is answered.
 enum class Dialect : std::uint8_t { url, graph, json, source };
+
+// How far hopc's driver had come. Source counts as `syntax`.
+enum class Phase : std::uint8_t {
+  syntax,  // every name is a J2SUnresolvedRef
+  symbol,  // uses point at their declarations
+  later,   // there is no written tree for it
+};
 
 struct Position {
   std::string_view file;
@@ -131,23 +139,28 @@ class Program {
 
   // Empty, with the classes of hopc 3.7.
   explicit Program(const Limits& limits = {}, const Deadline& deadline = {});
+  // Empty, with the request and the values of another: a Value that holds no node suits both.
+  Program(Program& sibling, std::shared_ptr<const ClassTable> table);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
 
   // The request.
   Node root() { return {*this, root_}; }
-  Dialect dialect() const { return dialect_; }
+  Dialect dialect() const { return store_->dialect; }
   const ClassTable& classes() const { return *table_; }
+  const std::shared_ptr<const ClassTable>& shared_classes() const { return table_; }
+  TreeKind tree() const { return table_->tree(); }
+  Phase phase() const { return store_->phase; }
   Release release() const { return table_->release(); }
-  std::string_view file() const { return file_; }
+  std::string_view file() const { return store_->file; }
   // Followed by Buffer::kPadding zero bytes. Absent in the URL dialect.
-  std::optional<std::string_view> source() const { return source_; }
+  std::optional<std::string_view> source() const { return store_->source; }
   const LineIndex& lines();  // of the source, or of no text
-  const Config& config() const { return config_; }
+  const Config& config() const { return store_->config; }
   Value config(std::string_view key) const;  // such as ":optim"; unset if absent
-  const Limits& limits() const { return limits_; }
-  const Deadline& deadline() const { return deadline_; }
+  const Limits& limits() const { return store_->limits; }
+  const Deadline& deadline() const { return store_->deadline; }
 
   // Nodes. Ids are dense, and a node that no field holds any more keeps its id.
   std::size_t node_count() const { return nodes_.size(); }
@@ -180,7 +193,7 @@ class Program {
   // By content; nodes are equal only to themselves.
   bool equal(Value left, Value right) const;
   Value find_symbol(std::string_view name) const;  // unset if nothing has that name
-  std::size_t symbol_count() const { return symbols_.size(); }
+  std::size_t symbol_count() const { return store_->symbols.size(); }
 
   // For errors and messages. Empty if the value or node has no position.
   std::optional<Place> place(Value position);
@@ -199,7 +212,11 @@ class Program {
 
   // For readers and writers.
   void set_classes(std::shared_ptr<const ClassTable> table);
-  void set_dialect(Dialect dialect) { dialect_ = dialect; }
+  void set_dialect(Dialect dialect) { store_->dialect = dialect; }
+  void set_phase(Phase phase) { store_->phase = phase; }
+  // Null until the parser or source_record() has made it.
+  const SourceRecord* record() const { return record_.get(); }
+  void set_record(std::shared_ptr<const SourceRecord> record) { record_ = std::move(record); }
   void set_file(std::string_view name);
   void set_source(std::string_view text);
   void set_root(Node root) { root_ = root.id(); }
@@ -213,6 +230,8 @@ class Program {
   // A node whose slots the caller fills.
   NodeId add_row(std::uint32_t class_index, std::size_t slot_count);
   std::uint32_t class_index(NodeId id) const { return nodes_[id].class_index; }
+  // Gives a node another class, and all its fields unset. It is not an edit: call it before seal().
+  void reset_row(NodeId id, const ClassInfo& info);
   // With unset fields as they are. Valid only until the next node is made.
   Value* slots(NodeId id) { return &slots_[nodes_[id].first_slot]; }
   // Overwrites an item of a list that the caller has just made and nothing else holds.
@@ -237,31 +256,37 @@ class Program {
   void check_growth();
   [[noreturn, gnu::cold]] static void refuse(Value found, std::string_view wanted);
 
+  // The request and the values, which hopc's graph and the written tree share.
+  struct Store {
+    Pool<Value> items;  // each list is its length, then its items
+    Pool<std::string_view> texts;
+    Pool<std::string_view> symbols;
+    Pool<std::uint64_t> wide;
+    std::vector<Buffer> text_chunks;
+    std::unique_ptr<SymbolTable> symbol_table;
+    std::unique_ptr<LineIndex> lines;
+    Config config;
+    Buffer source_bytes;
+    std::optional<std::string_view> source;
+    std::string_view file;
+    Limits limits;
+    Deadline deadline;
+    Dialect dialect = Dialect::source;
+    Phase phase = Phase::syntax;
+  };
+
   Pool<Row> nodes_;
   Pool<Value> slots_;
-  Pool<Value> items_;  // each list is its length, then its items
-  Pool<std::string_view> texts_;
-  Pool<std::string_view> symbols_;
-  Pool<std::uint64_t> wide_;
+  std::shared_ptr<Store> store_;
   const ClassInfo* infos_ = nullptr;
   std::size_t next_growth_check_ = 0;
   std::size_t original_count_ = 0;
   std::uint64_t revision_ = 0;
   std::vector<Edit> edits_;
-
-  std::vector<Buffer> text_chunks_;
-  std::unique_ptr<SymbolTable> symbol_table_;
-  std::unique_ptr<LineIndex> lines_;
   std::shared_ptr<const ClassTable> table_;
+  std::shared_ptr<const SourceRecord> record_;
   Annotations annotations_;
-  Config config_;
-  Buffer source_bytes_;
-  std::optional<std::string_view> source_;
-  std::string_view file_;
-  Limits limits_;
-  Deadline deadline_;
   NodeId root_ = 0;
-  Dialect dialect_ = Dialect::source;
 };
 
 // "a symbol", "a J2SRef": for messages.

@@ -37,7 +37,7 @@ class ListOf<Item>::iterator {
 template <class Item>
 Item ListOf<Item>::operator[](std::size_t index) const {
   if (index >= size_) Program::refuse(Value(), "one more item in a list");
-  const Value item = program_->items_[first_ + index];
+  const Value item = program_->store_->items[first_ + index];
   if constexpr (std::is_same_v<Item, Node>) {
     if (!item.is(Kind::node)) Program::refuse(item, "a node in a list");
     return Node(*program_, item.payload());
@@ -114,12 +114,12 @@ inline std::int64_t Node::integer(Field field) const {
 template <class Item>
 ListOf<Item> Program::list_of(Value value) {
   if (!value.is(Kind::list)) refuse(value, "a list");
-  return {this, value.payload() + 1, items_[value.payload()].payload()};
+  return {this, value.payload() + 1, store_->items[value.payload()].payload()};
 }
 
 inline std::span<const Value> Program::item_span(Value list) const {
   if (!list.is(Kind::list)) refuse(list, "a list");
-  const Value* length = &items_[list.payload()];
+  const Value* length = &store_->items[list.payload()];
   return {length + 1, length->payload()};
 }
 
@@ -133,9 +133,9 @@ inline std::span<const Value> Program::item_span(Value list) const {
 }
 
 inline std::string_view Program::text(Value value) const {
-  if (value.is(Kind::symbol)) return symbols_[value.payload()];
+  if (value.is(Kind::symbol)) return store_->symbols[value.payload()];
   if (!value.is(Kind::string) && !value.is(Kind::big)) refuse(value, "a symbol or a string");
-  return texts_[value.payload()];
+  return store_->texts[value.payload()];
 }
 
 inline Value Program::integer(std::int64_t number) {
@@ -150,14 +150,14 @@ inline Value Program::position(std::int64_t offset) {
   if (offset >= 0 && offset < Value::kPayloadLimit) {
     return {Kind::position, static_cast<std::uint32_t>(offset)};
   }
-  return position(file_, offset);
+  return position(store_->file, offset);
 }
 
 inline Position Program::position_of(Value value) const {
   if (!value.is(Kind::position)) refuse(value, "a position");
-  if (!value.is_wide()) return {file_, value.payload(), true};
-  const std::string_view file = symbols_[wide_[value.payload()]];
-  return {file, static_cast<std::int64_t>(wide_[value.payload() + 1]), file == file_};
+  if (!value.is_wide()) return {store_->file, value.payload(), true};
+  const std::string_view file = store_->symbols[store_->wide[value.payload()]];
+  return {file, static_cast<std::int64_t>(store_->wide[value.payload() + 1]), file == store_->file};
 }
 
 }  // namespace hopstage

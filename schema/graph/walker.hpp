@@ -15,19 +15,9 @@
 #include <vector>
 
 #include "schema/graph/program.hpp"
+#include "schema/graph/typed_nodes.hpp"
 
 namespace hopstage {
-
-// A Node known to be of a class: J2SBinary is NodeOf<Class::J2SBinary>.
-template <Class kOf>
-struct NodeOf : Node {
-  static constexpr Class kClass = kOf;
-  explicit NodeOf(Node node) : Node(node) {}
-};
-
-#define HOPSTAGE_ALIAS(identifier, name) using identifier = NodeOf<Class::identifier>;  // NOLINT
-HOPSTAGE_CLASSES(HOPSTAGE_ALIAS)
-#undef HOPSTAGE_ALIAS
 
 // The walk itself, for code that prefers a loop and a switch to handlers:
 //

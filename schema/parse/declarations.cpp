@@ -1,11 +1,11 @@
 // `var`, `let` and `const`.
 
-#include "schema/parse/destructuring.hpp"
 #include "schema/parse/reader.hpp"
 
 namespace hopstage::parse {
 
 using enum TokenKind;
+using enum Class;
 
 // Outside strict mode, `let` can also be a variable.
 bool Reader::at_let_declaration() const {
@@ -23,10 +23,23 @@ Binder Reader::read_binder() {
 Reader::Declarator Reader::read_declarator(Binder binder) {
   const std::size_t first_name = bound_names_.size();
   Declarator declarator{token_.begin};
-  declarator.pattern = read_binding_target();
+  declarator.pattern = read_binding_target(binder);
   if (!declarator.pattern) declarator.id = bound_names_.back().id;
   declare_bound_names(first_name, binder == Binder::var ? As::var : As::lexical);
   return declarator;
+}
+
+Node Reader::make_declarator(const Declarator& declarator, Binder binder, Node value) {
+  Node made;
+  if (declarator.pattern) {
+    made = tree_.make(J2SDeclPattern, declarator.at,
+                      {{Field::pattern, declarator.pattern}, {Field::val, value}});
+  } else if (value) {
+    made = tree_.make(J2SDeclInit, declarator.at, {{Field::id, declarator.id}, {Field::val, value}});
+  } else {
+    made = tree_.make(J2SDecl, declarator.at, {{Field::id, declarator.id}});
+  }
+  return ended(declarator.at, tree_.bound(made, binder));
 }
 
 Node Reader::read_declarations() {
@@ -44,14 +57,12 @@ Node Reader::finish_declarations(Offset start, Binder binder, Declarator declara
     if (!at(assign) && (declarator.pattern || binder == Binder::constant)) {
       fail_expected("`=` and a value");
     }
-    const Node value = take(assign) ? read_assignment(in) : Node();
-    if (declarator.pattern) {
-      declare_pattern(tree_, declarator.at, declarator.pattern, binder, value, stack_);
-    } else {
-      stack_.push_back(tree_.variable(declarator.at, declarator.id, binder, value));
-    }
-    if (!take(comma)) return tree_.declarations(start, pop_list(first));
+    Node value = take(assign) ? read_assignment(in) : Node();
+    if (!value && binder == Binder::let) value = tree_.undefined(declarator.at);
+    stack_.push_back(make_declarator(declarator, binder, value));
+    if (!take(comma)) break;
   }
+  return ended(start, tree_.make(J2SVarDecls, start, {{Field::decls, pop_list(first)}}));
 }
 
 }  // namespace hopstage::parse

@@ -1,8 +1,7 @@
-// Functions, arrows, methods and services, with hopc's rewriting of defaults and `async`.
+// Functions, arrows, methods and services.
 
 #include <fmt/core.h>
 
-#include "schema/parse/destructuring.hpp"
 #include "schema/parse/reader.hpp"
 
 namespace hopstage::parse {
@@ -10,7 +9,8 @@ namespace hopstage::parse {
 using enum TokenKind;
 using enum Class;
 
-Node Reader::read_function(bool is_declaration, bool is_async) {
+// `start` is before any `async`.
+Node Reader::read_function(Offset start, bool is_declaration, bool is_async) {
   Head head{Head::Form::plain, advance()};
   head.is_async = is_async;
   head.is_generator = take(star);
@@ -29,14 +29,15 @@ Node Reader::read_function(bool is_declaration, bool is_async) {
   }
   const bool named = head.own_name.id != Value();
   head.name = named ? head.own_name.id : tree_.place_name("fun", head.at);
-  const Node function = read_parameters_and_body(head);
+  const Node function = ended(start, read_parameters_and_body(head));
   if (is_declaration) return declare_function(head.at, function);
-  if (named) give_own_name(head.own_name.at, function);
+  if (named) give_own_name(head.own_name, function);
   return function;
 }
 
 Node Reader::declare_function(Offset at, Node function) {
   const bool writable = function.get(Field::mode) != mode_symbol(Mode::hopscript);
+  constexpr std::int64_t kAssigned = 1;  // a bit of J2SDecl.usage
   return tree_.make(J2SDeclFun, at,
                     {{Field::id, function.get(Field::name)},
                      {Field::writable, Value::boolean(writable)},
@@ -44,12 +45,14 @@ Node Reader::declare_function(Offset at, Node function) {
                      {Field::val, function}});
 }
 
-void Reader::give_own_name(Offset at, Node function) {
-  function.set(Field::decl, tree_.make(J2SDeclFun, at,
-                                       {{Field::id, function.get(Field::name)},
-                                        {Field::writable, kFalse},
-                                        {Field::expression, kTrue},
-                                        {Field::val, function}}));
+void Reader::give_own_name(BoundName name, Node function) {
+  const Node own = tree_.make(J2SDeclFun, name.at,
+                              {{Field::id, name.id},
+                               {Field::writable, kFalse},
+                               {Field::expression, kTrue},
+                               {Field::val, function}});
+  const Token& word = record_->tokens[record_->token_from(name.at)];
+  function.set(Field::decl, tree_.with_span(own, {word.begin, word.end}));
 }
 
 Node Reader::read_service_declaration() {
@@ -57,8 +60,8 @@ Node Reader::read_service_declaration() {
   head.own_name = read_name();
   head.name = head.own_name.id;
   declare(head.own_name, As::var);
-  const Node service = read_parameters_and_body(head);
-  if (service.flag(Field::import)) take_semicolon_as_statement();
+  const Node service = ended(head.at, read_parameters_and_body(head));
+  if (service.flag(Field::import)) take(semicolon);
   const Node declaration =
       tree_.make(J2SDeclSvc, head.at,
                  {{Field::id, head.name}, {Field::writable, kFalse}, {Field::val, service}});
@@ -69,15 +72,15 @@ Node Reader::read_service_declaration() {
 // One with no name looks like a call until its brace, so its parameters are already read.
 Node Reader::read_service_expression(Offset at, BoundName name, Value parameters) {
   if (name.id == Value()) {
-    const Head head{Head::Form::service, at, tree_.made_up_name("g")};
-    return finish_function(head, parameters, enter_function(head), In::is_operator);
+    const Head head{Head::Form::service, at, tree_.symbol(fmt::format("g{}", at))};
+    return ended(at, finish_function(head, parameters, enter_function(head), In::is_operator));
   }
   Head head{Head::Form::service, at, name.id};
   head.own_name = name;
   const Node service = read_parameters_and_body(head);
   service.set(Field::loc, Tree::position(name.at));
-  give_own_name(name.at, service);
-  return service;
+  give_own_name(name, service);
+  return ended(at, service);
 }
 
 Node Reader::read_arrow(Offset at, bool is_async, Value parameters, In in) {
@@ -87,7 +90,7 @@ Node Reader::read_arrow(Offset at, bool is_async, Value parameters, In in) {
   }
   advance();
   const Head head{Head::Form::arrow, at, tree_.symbol(""), is_async};
-  return last_arrow_ = finish_function(head, parameters, enter_function(head), in);
+  return last_arrow_ = ended(at, finish_function(head, parameters, enter_function(head), in));
 }
 
 // Returns the context to go back to.
@@ -118,7 +121,7 @@ Node Reader::read_parameters_and_body(const Head& head) {
       (items.size() != 1 || program_.node(items[0]).is(J2SSpread))) {
     fail(open, "a setter has one parameter");
   }
-  return finish_function(head, written, outer, In::is_operator);
+  return ended(open, finish_function(head, written, outer, In::is_operator));
 }
 
 // `written` holds the parameters, read as if they were arguments.
@@ -126,8 +129,11 @@ Node Reader::finish_function(const Head& head, Value written, const Context& out
   const bool is_arrow = head.form == Head::Form::arrow;
   const bool is_service = head.form == Head::Form::service;
   const std::size_t first_name = bound_names_.size();
-  std::vector<Value> unpacking;
-  const Value parameters = make_parameters(check_items(written, true), unpacking);
+  const std::size_t first = stack_.size();
+  for (const Value item : program_.items(written)) {
+    stack_.push_back(to_parameter(program_.node(item), is_arrow));
+  }
+  const Value parameters = pop_list(first);
   const auto is_plain = [&](Value parameter) { return program_.node(parameter).kind() == J2SDecl; };
   const bool simple = std::ranges::all_of(program_.item_span(parameters), is_plain);
 
@@ -141,12 +147,14 @@ Node Reader::finish_function(const Head& head, Value written, const Context& out
   if (is_arrow) mode = std::max(mode, Mode::strict);
   context_.mode = head.is_async ? std::max(mode, Mode::strict) : mode;
   const bool imported = is_service && !at(open_brace) && written == Value::empty_list();
+  const bool concise = is_arrow && !at(open_brace);
+  Value directives = Value::empty_list();
   Node body;
   if (imported) {
     body =
         tree_.block(head.own_name.at, head.own_name.at, tree_.list({tree_.nop(head.own_name.at)}));
   } else {
-    body = is_arrow && !at(open_brace) ? read_arrow_value(in) : read_function_body(simple, mode);
+    body = concise ? read_arrow_value(in) : read_function_body(simple, mode, directives);
   }
 
   if (context_.strict) {
@@ -162,36 +170,23 @@ Node Reader::finish_function(const Head& head, Value written, const Context& out
   declared_.leave();
   context_ = outer;
 
-  const Node function = make_function(
-      head, mode, parameters, simple ? body : add_parameter_code(body, parameters, unpacking));
+  const Node function = make_function(head, mode, parameters, body);
+  function.set(Field::directives, directives);
+  if (concise) function.set(Field::concise, kTrue);
   if (is_service) complete_service(function, head.own_name.id, imported);
-  if (head.is_async) make_async(function, std::max(mode, Mode::strict));
   return function;
 }
 
 Node Reader::make_function(const Head& head, Mode mode, Value parameters, Node body) {
   Class kind = head.form == Head::Form::service ? J2SSvc : J2SFun;
   if (head.form == Head::Form::arrow) kind = J2SArrow;
-  const Node function = tree_.make(kind, head.at,
-                                   {{Field::name, head.name},
-                                    {Field::mode, mode_symbol(mode)},
-                                    {Field::generator, Value::boolean(head.is_generator)},
-                                    {Field::params, parameters},
-                                    {Field::body, body}});
-  const Tree::Symbols& symbols = tree_.symbols();
-  if (kind == J2SArrow) {
-    function.set(Field::idthis, tree_.symbol("%"));
-  } else {
-    function.set(Field::thisp, tree_.make(J2SDecl, head.at,
-                                          {{Field::id, symbols.this_},
-                                           {Field::_scmid, symbols.this_},
-                                           {Field::binder, symbols.let_opt}}));
-  }
-  const NodeList declared = function.children(Field::params);
-  if (!declared.empty() && declared.back().is(J2SDeclRest)) {
-    function.set(Field::vararg, tree_.symbol("rest"));
-  }
-  return function;
+  return tree_.make(kind, head.at,
+                    {{Field::name, head.name},
+                     {Field::mode, mode_symbol(mode)},
+                     {Field::generator, Value::boolean(head.is_generator)},
+                     {Field::async, Value::boolean(head.is_async)},
+                     {Field::params, parameters},
+                     {Field::body, body}});
 }
 
 void Reader::complete_service(Node service, Value name, bool imported) {
@@ -203,102 +198,25 @@ void Reader::complete_service(Node service, Value name, bool imported) {
   if (imported) service.set(Field::mode, tree_.symbol("hopstrict"));
 }
 
-Value Reader::make_parameters(Value written, std::vector<Value>& unpacking) {
-  const std::size_t first = stack_.size();
-  for (const Value value : program_.items(written)) {
-    const Node item = program_.node(value);
-    const bool is_rest = item.kind() == J2SSpread;
-    const bool has_default = item.kind() == J2SAssig;
-    const Node target =
-        is_rest || has_default ? item.child(is_rest ? Field::expr : Field::lhs) : item;
-    const bool unpacks = is_pattern(target);
-    const Value id =
-        unpacks ? tree_.symbol(fmt::format("%{}", stack_.size() - first)) : target.get(Field::id);
-
-    Class kind = has_default ? J2SDeclInit : J2SDecl;
-    if (unpacks) kind = has_default ? J2SDeclInitDestructure : J2SDeclDestructure;
-    const Node parameter = tree_.make(is_rest ? J2SDeclRest : kind, pattern_start(target),
-                                      {{Field::id, id}, {Field::binder, tree_.symbols().param}});
-    if (is_rest) parameter.set(Field::usage, program_.tagged(Kind::u32, kRest));
-    if (has_default) parameter.set(Field::val, item.child(Field::rhs));
-    if (has_default && !unpacks) parameter.set(Field::optional, kTrue);
-    if (unpacks) {
-      parameter.set(Field::_scmid, id);
-      if (!is_rest) parameter.set(Field::literal, target);
-      declare_parameter_pattern(tree_, parameter, target, unpacking);
-    }
-    stack_.push_back(parameter);
-  }
-  return pop_list(first);
-}
-
 Node Reader::read_arrow_value(In in) {
   const Node value = read_assignment(in);
-  const Offset start = Tree::offset_of(value);
-  return tree_.block(start, token_.begin - 1,
-                     tree_.list({tree_.make(J2SReturn, start, {{Field::expr, value}})}));
+  const Offset mark = Tree::offset_of(value);
+  const Node result = ended(value, tree_.make(J2SReturn, mark, {{Field::expr, value}}));
+  return ended(value, tree_.block(mark, token_.begin - 1, tree_.list({result})));
 }
 
-Node Reader::read_function_body(bool simple_parameters, Mode& mode) {
+Node Reader::read_function_body(bool simple_parameters, Mode& mode, Value& directives) {
   const Offset open = expect(open_brace, "`{`");
   const std::size_t first = stack_.size();
-  const Offset use_strict_at = read_directives(mode);
-  if (use_strict_at != kNoOffset && !simple_parameters) {
-    fail(use_strict_at,
+  const Prologue prologue = read_directives(mode);
+  if (prologue.use_strict_at != kNoOffset && !simple_parameters) {
+    fail(prologue.use_strict_at,
          "a function with default, rest or pattern parameters cannot say \"use strict\"");
   }
-  while (!at(close_brace)) read_list_item();
-  return tree_.block(open, advance(), pop_list(first));
-}
-
-//   function (a = 1, {b}) { BODY }   becomes
-//   function (a, %1) { if (a === undefined) a = 1; { let %tmp = %1, b = %tmp.b; BODY } }
-Node Reader::add_parameter_code(Node body, Value parameters, const std::vector<Value>& unpacking) {
-  const Offset open = Tree::offset_of(body);
-  const std::size_t first = stack_.size();
-  if (!unpacking.empty()) {
-    stack_.push_back(tree_.declarations(open, program_.list(unpacking)));
-    for (const Value statement : body.list(Field::nodes)) stack_.push_back(statement);
-    body.set(Field::nodes, pop_list(first));
-  }
-  for (const Value value : program_.items(parameters)) {
-    const Node parameter = program_.node(value);
-    const Node fallback = parameter.optional(Field::val);
-    if (!fallback || (fallback.is(J2SUnresolvedRef) && fallback.text(Field::id) == "undefined")) {
-      continue;
-    }
-    const Offset start = Tree::offset_of(parameter);
-    const Node test = tree_.binary(start, tree_.symbol("==="), tree_.use(start, parameter),
-                                   tree_.untyped_undefined(start));
-    const Node store = tree_.assignment(start, tree_.use(start, parameter), fallback);
-    stack_.push_back(tree_.make(J2SIfArgDefVal, start,
-                                {{Field::test, test},
-                                 {Field::then, tree_.statement(start, store)},
-                                 {Field::else_, tree_.nop(start)}}));
-  }
-  if (stack_.size() == first) return body;
-  stack_.push_back(body);
-  return tree_.block(open, body.get(Field::endloc).payload(), pop_list(first));
-}
-
-//   async function f() { BODY }   becomes
-//   function f() { return js-spawn(function* () { BODY }, this, %this); }
-void Reader::make_async(Node function, Mode mode) {
-  const Node body = function.child(Field::body);
-  const Offset open = Tree::offset_of(body);
-  const Node steps =
-      tree_.make(J2SFun, open,
-                 {{Field::name, tree_.symbol(fmt::format("{}*", function.text(Field::name)))},
-                  {Field::mode, mode_symbol(mode)},
-                  {Field::generator, kTrue},
-                  {Field::thisp, function.get(Field::thisp)},
-                  {Field::body, body}});
-  const Node spawn = tree_.hop_call(
-      open, tree_.hop_name(open, "js-spawn"),
-      tree_.list({steps, tree_.name(open, tree_.symbols().this_), tree_.hop_name(open, "%this")}));
-  const Node result = tree_.make(J2SReturn, open, {{Field::expr, spawn}, {Field::from, kFalse}});
-  function.set(Field::body,
-               tree_.block(open, body.get(Field::endloc).payload(), tree_.list({result})));
+  directives = prologue.directives;
+  while (!at(close_brace)) stack_.push_back(read_statement(Spot::in_list));
+  const Offset close = advance();
+  return ended(open, tree_.block(open, close, pop_list(first)));
 }
 
 }  // namespace hopstage::parse

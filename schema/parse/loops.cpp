@@ -1,6 +1,5 @@
 // `while`, `do`, and the kinds of `for`.
 
-#include "schema/parse/destructuring.hpp"
 #include "schema/parse/reader.hpp"
 
 namespace hopstage::parse {
@@ -26,7 +25,7 @@ Node Reader::read_do() {
   const Node body = read_loop_body();
   expect(word_while, "`while`");
   const Node test = read_condition();
-  take_semicolon_as_statement();
+  take(semicolon);
   return tree_.make(J2SDo, start, {{Field::test, test}, {Field::body, body}});
 }
 
@@ -64,19 +63,12 @@ Node Reader::read_for_with_declaration(Offset start) {
     const Node init = finish_declarations(keyword_at, binder, declarator, In::ends_expression);
     // Old scripts may say `for (var a = 0 in b)`.
     const bool old_form = at(word_in) && binder == Binder::var && !context_.strict &&
-                          init.children(Field::decls).size() == 1;
-    return old_form ? read_for_each(start, init, {}) : read_for_clauses(start, init);
+                          init.children(Field::decls).size() == 1 && !declarator.pattern;
+    return old_form ? read_for_each(start, init) : read_for_clauses(start, init);
   }
-  if (!declarator.pattern) {
-    const Node variable = tree_.variable(declarator.at, declarator.id, binder, {});
-    return read_for_each(start, tree_.declarations(keyword_at, tree_.list({variable})), {});
-  }
-  const Node item = tree_.variable(declarator.at, tree_.made_up_name("%i"), Binder::var, {});
-  const std::size_t first = stack_.size();
-  declare_pattern(tree_, declarator.at, declarator.pattern, binder, tree_.use(declarator.at, item),
-                  stack_);
-  const Node unpacking = tree_.declarations(start, pop_list(first));
-  return read_for_each(start, tree_.declarations(keyword_at, tree_.list({item})), unpacking);
+  const Value variable = tree_.list({make_declarator(declarator, binder, {})});
+  return read_for_each(
+      start, ended(keyword_at, tree_.make(J2SVarDecls, keyword_at, {{Field::decls, variable}})));
 }
 
 Node Reader::read_for_with_expression(Offset start) {
@@ -86,16 +78,7 @@ Node Reader::read_for_with_expression(Offset start) {
   if (at(word_of) && opening.kind == word_let) {
     fail(opening.begin, "`let` cannot be the variable of `for ... of`");
   }
-  if (!is_pattern(head)) {
-    check_simple_target(head);
-    return read_for_each(start, head, {});
-  }
-  const Offset mark = opening.begin;
-  const Node item = tree_.variable(mark, tree_.made_up_name("%i"), Binder::var, {});
-  const Node unpacking =
-      defer_pattern_assignment(tree_.assignment(mark, head, tree_.use(mark, item)));
-  return read_for_each(start, tree_.declarations(mark, tree_.list({item})),
-                       tree_.statement(mark, unpacking));
+  return read_for_each(start, to_target(head, {}));
 }
 
 Node Reader::read_for_clauses(Offset start, Node init) {
@@ -112,14 +95,12 @@ Node Reader::read_for_clauses(Offset start, Node init) {
                      {Field::body, read_loop_body()}});
 }
 
-// With a pattern, the loop's variable is made up, and `unpacking` opens the body.
-Node Reader::read_for_each(Offset start, Node variable, Node unpacking) {
+Node Reader::read_for_each(Offset start, Node variable) {
   const bool over_keys = at(word_in);
   const Value op = read_word();
   const Node object = over_keys ? read_expression() : read_assignment();
   expect(close_paren, "`)`");
-  Node body = read_loop_body();
-  if (unpacking) body = tree_.block(start, start, tree_.list({unpacking, body}));
+  const Node body = read_loop_body();
   return tree_.make(
       J2SForIn, start,
       {{Field::op, op}, {Field::lhs, variable}, {Field::obj, object}, {Field::body, body}});

@@ -52,13 +52,10 @@ Node Reader::read_key() {
   if (at(string)) return read_string();
   if (at(number) || at(bigint)) return read_number();
   if (!at(open_bracket)) return read_property_name();
-  const Offset open = advance();
+  advance();
   const Node key = read_assignment();
   expect(close_bracket, "`]`");
-  // The tree does not tell `["a"]` from `a`, but the language does for these.
-  const bool special =
-      is_key(key, "__proto__") || is_key(key, "constructor") || is_key(key, "prototype");
-  return special ? tree_.paren(open, key) : key;
+  return key;
 }
 
 Node Reader::make_accessor(const Head& head, Node key, Node function, Offset missing_at) {
@@ -73,99 +70,82 @@ Node Reader::make_accessor(const Head& head, Node key, Node function, Offset mis
 Node Reader::read_object() {
   const Offset open = advance();
   const std::size_t first = stack_.size();
-  std::unordered_map<std::string_view, Node> accessors;
   std::pair<Offset, const char*> fault{};
   bool has_prototype = false;
   while (!at(close_brace)) {
     bool sets_prototype = false;
-    const Node property = read_property(sets_prototype);
-    const Offset start = Tree::offset_of(property);
+    const Offset start = token_.begin;
+    const Node property = ended(start, read_property(sets_prototype));
     if (sets_prototype && std::exchange(has_prototype, true)) {
       fault = {start, "an object can set `__proto__` only once"};
     }
     const Node value = property.optional(Field::val);
-    if (value.kind() == J2SAssig && value.child(Field::lhs).loc() == property.loc()) {
+    if (value.kind() == J2SAssig && property.flag(Field::shorthand)) {
       fault = {Tree::offset_of(value), "expected `:`, found `=`, which only a pattern can have"};
     }
-    if ((accessors.empty() && value) || merge_accessor(property, accessors)) {
-      stack_.push_back(property);
-    }
+    stack_.push_back(property);
     if (!at(close_brace)) expect(comma, "`,` or `}`");
   }
   const Node object = tree_.make(J2SObjInit, advance(), {{Field::inits, pop_list(first)}});
-  object_starts_.emplace_back(object.id(), open);
   if (fault.second != nullptr) faults_unless_pattern_[object.id()] = fault;
-  return object;
-}
-
-// A getter and a setter share one node, unless something between them may redefine the property.
-// Returns the property if it still needs a place of its own.
-Node Reader::merge_accessor(Node property, std::unordered_map<std::string_view, Node>& accessors) {
-  const Node key = property.child(Field::name);
-  if (!key.is(J2SString)) {
-    accessors = std::unordered_map<std::string_view, Node>();
-    return property;
-  }
-  if (!property.is(J2SAccessorPropertyInit)) {
-    accessors.erase(key.text(Field::val));
-    return property;
-  }
-  Node& earlier = accessors[key.text(Field::val)];
-  const Field side = property.child(Field::get).is(J2SFun) ? Field::get : Field::set;
-  if (!earlier || earlier.child(side).is(J2SFun)) return earlier = property;
-  earlier.set(side, property.child(side));
-  return {};
+  return ended(open, object);
 }
 
 Node Reader::read_property(bool& sets_prototype) {
-  const auto data = [&](Offset start, Node key, Node value) {
-    return tree_.make(J2SDataPropertyInit, start, {{Field::name, key}, {Field::val, value}});
-  };
   if (at(ellipsis)) {
     const Offset start = token_.begin;
     const Node spread = read_element();
     spread.set(Field::stype, tree_.symbol("object"));
-    return data(start, tree_.untyped_undefined(start), spread);
+    return tree_.make(J2SDataPropertyInit, start,
+                      {{Field::name, tree_.untyped_undefined(start)}, {Field::val, spread}});
   }
   Head head = read_modifiers();
   const Token word = token_;
   if (at(private_name)) fail(word.begin, "only a class can have a private name");
+  const bool computed = at(open_bracket);
   const Node key = read_key();
   if (word.kind == string && head.at == word.begin) head.at = Tree::offset_of(key);
-
+  const auto make = [&](Class kind, Node value) {
+    return tree_.make(
+        kind, head.at,
+        {{Field::name, key}, {Field::val, value}, {Field::computed, Value::boolean(computed)}});
+  };
   if (head.form != Head::Form::method) {
-    const bool computed = word.kind == open_bracket;
     head.name = tree_.place_name(computed ? "dyn" : "get", head.at);
-    return make_accessor(head, key, read_parameters_and_body(head),
-                         computed ? head.at : word.begin);
+    const Node accessor =
+        make_accessor(head, key, read_parameters_and_body(head), computed ? head.at : word.begin);
+    accessor.set(Field::computed, Value::boolean(computed));
+    return accessor;
   }
   if (head.is_async || head.is_generator || at(open_paren)) {
     head.name = tree_.place_name("fun", head.at);
     const Node method = read_parameters_and_body(head);
     method.set(Field::ismethodof, tree_.symbol("__proto__"));
-    return data(head.at, key, method);
+    return make(J2SMethodPropertyInit, method);
   }
   if (!at(colon) && is_name(word.kind)) {
-    const Node value = read_shorthand(word, key);
-    return data(head.at, is_key(key, "__proto__") ? tree_.paren(head.at, key) : key, value);
+    const Node property = make(J2SDataPropertyInit, read_shorthand(word, key));
+    property.set(Field::shorthand, kTrue);
+    return property;
   }
   const Offset mark = expect(colon, "`:`");
   if (is_get_or_set(word.kind)) {
     head.at = mark;
     key.set(Field::loc, Tree::position(mark));
   }
-  sets_prototype = is_key(key, "__proto__");
-  return data(head.at, key, read_assignment());
+  sets_prototype = !computed && is_key(key, "__proto__");
+  return make(J2SDataPropertyInit, read_assignment());
 }
 
 Node Reader::read_shorthand(const Token& word, Node key) {
   const std::string_view text = key.text(Field::val);
   const BoundName used{tree_.symbol(text), word.begin};
   check_name(used, word_kind(text));
-  const Node value = tree_.name(used.at, used.id);
+  const Node value = tree_.name({word.begin, word.end}, used.id);
   if (!at(assign)) return value;
   const Offset mark = advance();
-  return tree_.assignment(mark, value, read_assignment());
+  return ended(value,
+ tree_.make(J2SAssig, mark, {{Field::lhs, value}, {Field::rhs, read_assignment()}}));
 }
 
 Node Reader::read_class(BoundName& name, bool needs_name) {
@@ -188,12 +168,14 @@ Node Reader::read_class(BoundName& name, bool needs_name) {
   expect(open_brace, "`{`");
   const std::size_t first = stack_.size();
   for (bool has_constructor = false; !at(close_brace);) {
-    if (!take(semicolon)) stack_.push_back(read_class_element(owner, derived, has_constructor));
+    if (take(semicolon)) continue;
+    const Offset element_at = token_.begin;
+    stack_.push_back(ended(element_at, read_class_element(owner, derived, has_constructor)));
   }
   context_.strict = was_strict;
   owner.set(Field::elements, pop_list(first));
   owner.set(Field::endloc, Tree::position(advance()));
-  return owner;
+  return ended(start, owner);
 }
 
 Node Reader::read_class_declaration() {
@@ -212,7 +194,7 @@ Node Reader::make_class_declaration(Offset at, BoundName name, Node value) {
                   {Field::binder, tree_.symbols().let},
                   {Field::val, value}});
   value.set(Field::decl, declaration);
-  return tree_.declarations(at, tree_.list({declaration}));
+  return tree_.make(J2SVarDecls, at, {{Field::decls, tree_.list({ended(value, declaration)})}});
 }
 
 Node Reader::read_class_element(Node owner, bool derived, bool& has_constructor) {
@@ -220,24 +202,30 @@ Node Reader::read_class_element(Node owner, bool derived, bool& has_constructor)
     fail_unsupported(token_.begin, "class static blocks");
   }
   const bool is_static = take_modifier(word_static);
+  const Offset start = token_.begin;
   Head head = read_modifiers();
   const TokenKind key_kind = token_.kind;
+  const bool computed = at(open_bracket);
   const Node key = read_key();
   const bool is_accessor = head.form != Head::Form::method;
   const bool is_special = is_accessor || head.is_async || head.is_generator;
   const bool is_field = !is_special && !at(open_paren);
-  const bool is_constructor = is_key(key, "constructor") && (!is_static || is_field);
-  if (is_static && is_key(key, "prototype")) fail(head.at, "`prototype` cannot be static");
+  const bool is_constructor = !computed && is_key(key, "constructor") && (!is_static || is_field);
+  if (is_static && !computed && is_key(key, "prototype")) fail(head.at, "`prototype` cannot be static");
   if (is_constructor && (is_special || is_field || std::exchange(has_constructor, true))) {
     fail(head.at, "a class has one `constructor`, which is a plain method");
   }
   const Node element =
       tree_.make(J2SClassElement, head.at,
                  {{Field::static_, Value::boolean(is_static)}, {Field::clazz, owner}});
+  const auto holding = [&](Node property) {
+    property.set(Field::computed, Value::boolean(computed));
+    element.set(Field::prop, ended(start, property));
+    return element;
+  };
   if (is_field) {
     element.set(Field::type, tree_.symbol("unknown"));
-    element.set(Field::prop, read_field(head.at, key));
-    return element;
+    return holding(read_field(head.at, key));
   }
 
   // Every method repeats the class's name, so a huge one is left out.
@@ -254,14 +242,12 @@ Node Reader::read_class_element(Node owner, bool derived, bool& has_constructor)
   const Node method = read_parameters_and_body(head);
   context_.mode = outer_mode;
   method.set(Field::ismethodof, Value::boolean(derived));
-  if (is_accessor) {
-    element.set(Field::prop, make_accessor(head, key, method, head.at));
-    return element;
+  if (is_accessor) return holding(make_accessor(head, key, method, head.at));
+  if (computed || !is_key(key, "constructor")) {
+    method.set(Field::new_target, tree_.symbol("not-a-ctor"));
   }
-  if (!is_key(key, "constructor")) method.set(Field::new_target, tree_.symbol("not-a-ctor"));
-  element.set(Field::prop, tree_.make(J2SMethodPropertyInit, head.at,
-                                      {{Field::name, key}, {Field::val, method}}));
-  return element;
+  return holding(
+      tree_.make(J2SMethodPropertyInit, head.at, {{Field::name, key}, {Field::val, method}}));
 }
 
 Node Reader::read_field(Offset at, Node key) {

@@ -1,5 +1,6 @@
 // `import` and `export`.
 
+#include "schema/graph/written.hpp"
 #include "schema/parse/reader.hpp"
 
 namespace hopstage::parse {
@@ -21,94 +22,77 @@ Reader::BoundName Reader::read_module_word() {
   return {read_word(), start};
 }
 
-Node Reader::read_import_source(Offset start, Value names) {
+// The path, and the rest of the statement.
+Node Reader::read_module_source(Node statement) {
   if (!at(string)) fail_expected("a module's path in quotes");
-  const Node path = read_string();
+  statement.set(Field::path, read_string().get(Field::val));
   if (at(word_with) || (text_of(token_) == "assert" && !token_.after_newline)) {
     fail_unsupported(token_.begin, "import attributes");
   }
-  end_module_statement();
-  return tree_.make(J2SImport, start,
-                    {{Field::path, path.get(Field::val)},
-                     {Field::dollarpath, tree_.untyped_undefined(Tree::offset_of(path))},
-                     {Field::names, names}});
+  end_statement();
+  return statement;
 }
 
-void Reader::end_module_statement() {
-  if (at(semicolon)) {
-    take_semicolon_as_statement();
-  } else {
-    end_statement();
-  }
-}
-
-Node Reader::import_name(Offset start, Value id, BoundName local) {
+Node Reader::import_name(Offset start, Offset at, Value id, BoundName local) {
   declare(local, As::lexical);
-  return tree_.make(J2SImportName, start, {{Field::id, id}, {Field::alias, local.id}});
+  return ended(start, tree_.make(J2SImportName, at, {{Field::id, id}, {Field::alias, local.id}}));
 }
 
 Node Reader::read_import() {
-  const Offset start = advance();
-  if (at(string)) {
-    const Node statement = read_import_source(start, Value::empty_list());
-    statement.child(Field::dollarpath).set(Field::loc, statement.loc());
-    return statement;
-  }
-  if (!is_name(token_.kind)) return read_named_imports(start);
-
-  const BoundName local = read_name();
-  const Offset mark = at(comma) ? token_.begin : local.at;
-  const Value names = tree_.list({import_name(mark, tree_.symbol("default"), local)});
-  if (!take(comma)) {
+  Offset start = advance();
+  const std::size_t first = stack_.size();
+  if (!at(string)) {
+    bool has_more = true;
+    if (is_name(token_.kind)) {
+      const BoundName local = read_name();
+      start = local.at;
+      stack_.push_back(import_name(start, at(comma) ? token_.begin : start,
+                                   tree_.symbol("default"), local));
+      has_more = take(comma);
+    }
+    if (has_more) read_named_imports();
     expect(word_from, "`from`");
-    const Node statement = read_import_source(local.at, names);
-    statement.child(Field::dollarpath).set(Field::loc, statement.loc());
-    return statement;
   }
-  const Node others = read_named_imports(start);
-  const Node first = tree_.make(J2SImport, local.at,
-                                {{Field::path, others.get(Field::path)},
-                                 {Field::dollarpath, others.get(Field::dollarpath)},
-                                 {Field::names, names}});
-  return tree_.make(J2SSeq, local.at, {{Field::nodes, tree_.list({first, others})}});
+  return read_module_source(tree_.make(J2SImport, start, {{Field::names, pop_list(first)}}));
 }
 
-Node Reader::read_named_imports(Offset start) {
-  const std::size_t first = stack_.size();
-  if (take(star)) {
+void Reader::read_named_imports() {
+  if (at(star)) {
+    const Offset start = advance();
     expect(word_as, "`as`");
     const BoundName local = read_name();
-    stack_.push_back(import_name(local.at, tree_.symbol("*"), local));
-  } else {
-    expect(open_brace, "a name, `*`, `{` or a module's path");
-    while (!take(close_brace)) {
-      const bool renamed = at(string) || peek().kind == word_as;
-      const BoundName imported = renamed ? read_module_word() : read_name();
-      if (renamed) expect(word_as, "`as`");
-      stack_.push_back(import_name(imported.at, imported.id, renamed ? read_name() : imported));
-      if (!at(close_brace)) expect(comma, "`,` or `}`");
-    }
+    return stack_.push_back(import_name(start, local.at, tree_.symbol("*"), local));
   }
-  expect(word_from, "`from`");
-  return read_import_source(start, pop_list(first));
+  expect(open_brace, "a name, `*`, `{` or a module's path");
+  while (!take(close_brace)) {
+    const bool renamed = at(string) || peek().kind == word_as;
+    const BoundName imported = renamed ? read_module_word() : read_name();
+    if (renamed) expect(word_as, "`as`");
+    const BoundName local = renamed ? read_name() : imported;
+    stack_.push_back(import_name(imported.at, imported.at, imported.id, local));
+    if (!at(close_brace)) expect(comma, "`,` or `}`");
+  }
 }
 
-Node Reader::add_export(Class kind, Offset start, Value id, BoundName alias) {
-  if (program_.text(alias.id) != "*" && !exported_names_.insert(alias.id.payload()).second) {
-    fail_about(alias, "is already exported");
-  }
-  constexpr std::int64_t kNotNumberedYet = -9998;
-  return exports_.emplace_back(tree_.make(kind, start,
-                                          {{Field::id, id},
-                                           {Field::alias, alias.id},
-                                           {Field::index, program_.integer(kNotNumberedYet)}}));
+void Reader::claim_exported_name(BoundName alias) {
+  if (!exported_names_.insert(alias.id.payload()).second) fail_about(alias, "is already exported");
 }
 
-void Reader::link_export(Node entry, Node declaration) {
-  entry.set(Field::id, declaration.get(Field::id));
-  entry.set(Field::decl, declaration);
-  declaration.set(Field::export_, entry);
-  declaration.set(Field::scope, tree_.symbol("export"));
+Node Reader::add_export(Offset at, Value id, Value alias) {
+  return exports_.emplace_back(tree_.make(J2SExport, at, {{Field::id, id}, {Field::alias, alias}}));
+}
+
+// Each under its own name, unless an alias is given.
+Node Reader::export_declarations(Node statement, Value alias) {
+  for (const Node declaration : declarations_in(statement)) {
+    const Value id = declaration.get(Field::id);
+    if (alias == Value()) claim_exported_name({id, Tree::offset_of(declaration)});
+    const Node entry = add_export(Tree::offset_of(declaration), id, alias == Value() ? id : alias);
+    entry.set(Field::decl, declaration);
+    declaration.set(Field::export_, entry);
+    declaration.set(Field::scope, tree_.symbol("export"));
+  }
+  return statement;
 }
 
 Node Reader::read_export() {
@@ -116,7 +100,6 @@ Node Reader::read_export() {
   if (at(word_default)) return read_export_default();
   if (at(star)) return read_export_all(start);
   if (at(open_brace)) return read_export_list();
-
   const Offset first_word = token_.begin;
   const bool declares = at(word_var) || at(word_let) || at(word_const) || at(word_class) ||
                         at(word_function) || at(word_async) || at(word_service);
@@ -125,108 +108,71 @@ Node Reader::read_export() {
   if (!statement.is(J2SVarDecls) && !statement.is(J2SDecl)) {
     fail(first_word, "expected a declaration after `export`");
   }
-  const Value declared =
-      statement.is(J2SDecl) ? tree_.list({statement}) : statement.get(Field::decls);
-  for (const Value value : program_.items(declared)) {
-    const Node declaration = program_.node(value);
-    const BoundName exported{declaration.get(Field::id), Tree::offset_of(declaration)};
-    if (program_.text(exported.id).starts_with('%')) continue;
-    link_export(add_export(J2SExport, exported.at, exported.id, exported), declaration);
-  }
-  return statement;
+  return export_declarations(statement, {});
 }
 
 Node Reader::read_export_list() {
-  advance();
-  std::vector<std::pair<BoundName, BoundName>> names;
+  const Offset open = advance();
+  const std::size_t first = stack_.size();
+  std::vector<BoundName> locals;
   while (!at(close_brace)) {
-    const BoundName local = read_module_word();
-    names.emplace_back(local, take(word_as) ? read_module_word() : local);
+    const BoundName local = locals.emplace_back(read_module_word());
+    const BoundName alias = take(word_as) ? read_module_word() : local;
+    claim_exported_name(alias);
+    stack_.push_back(ended(local.at, add_export(local.at, local.id, alias.id)));
     if (!at(close_brace)) expect(comma, "`,` or `}`");
   }
   const Offset close = advance();
-  if (!at(word_from)) {
-    for (const auto& [local, alias] : names) {
-      add_export(J2SExport, close, local.id, alias);
-      exported_locals_.push_back(local);
-    }
-    end_module_statement();
-    return tree_.nop(close);
-  }
-  const Offset from = advance();
-  const Node statement = read_import_source(from, Value::empty_list());
-  for (const auto& [imported, alias] : names) {
-    add_export(J2SRedirect, from, imported.id, alias).set(Field::import, statement);
-  }
+  // hopc gives the statement and its names one position.
+  const Offset mark = at(word_from) ? token_.begin : locals.empty() ? open : close;
+  const Node statement = tree_.make(J2SExportList, mark, {{Field::names, pop_list(first)}});
+  for (const Node entry : statement.children(Field::names)) entry.set(Field::loc, statement.loc());
+  if (take(word_from)) return read_module_source(statement);
+  exported_locals_.insert(exported_locals_.end(), locals.begin(), locals.end());
+  end_statement();
   return statement;
 }
 
 Node Reader::read_export_all(Offset start) {
-  BoundName alias{tree_.symbol("*"), advance()};
-  if (take(word_as)) alias = read_module_word();
+  const Value all = tree_.symbol("*");
+  const Offset star_at = advance();
+  BoundName alias{all, star_at};
+  if (take(word_as)) claim_exported_name(alias = read_module_word());
+  const Node entry = ended(star_at, add_export(start, all, alias.id));
   expect(word_from, "`from`");
-  const Node statement = read_import_source(start, Value::empty_list());
-  add_export(J2SRedirectNamespace, start, tree_.made_up_name("*"), alias)
-      .set(Field::import, statement);
-  return statement;
+  return read_module_source(tree_.make(J2SExportList, start, {{Field::names, tree_.list({entry})}}));
 }
 
 Node Reader::read_export_default() {
   const Offset start = token_.begin;
-  const Value id = read_word();
+  const Value alias = read_word();
+  claim_exported_name({alias, start});
   const Token next = peek();
   const bool is_async = at(word_async) && next.kind == word_function && !next.after_newline;
-  if (is_async) advance();
-  Node value;
-  if (at(word_function)) {
-    value = read_function(false, is_async);
-    if (const Node own = value.optional(Field::decl)) {
-      default_name_ = {own.get(Field::id), Tree::offset_of(own)};
-    }
-  } else if (at(word_class)) {
-    value = read_class(default_name_, false);
-  } else {
-    value = read_assignment();
-    end_module_statement();
+  const bool is_declaration = is_async || at(word_function) || at(word_class);
+  if (is_declaration && names_what_it_declares()) {
+    return export_declarations(read_statement(Spot::in_list), alias);
   }
-  const Node declaration = tree_.variable(start, id, Binder::let, value);
-  const Node entry = add_export(J2SExport, start, id, {id, start});
-  entry.set(Field::index, program_.integer(0));
-  link_export(entry, declaration);
-  if (default_name_.id != Value()) {
-    declare(default_name_, As::lexical);
-    default_declaration_ = declaration;
-    default_statement_index_ = stack_.size();
-  }
-  return tree_.make(
-      J2SSeq, start,
-      {{Field::nodes, tree_.list({tree_.declarations(start, tree_.list({declaration}))})}});
+  const Node value = is_declaration ? read_primary() : read_assignment();
+  if (!is_declaration) end_statement();
+  return tree_.make(J2SExportDefault, start,
+                    {{Field::expr, value}, {Field::declaration, Value::boolean(is_declaration)}});
 }
 
-bool Reader::is_mentioned(Value id) {
-  for (NodeId index = first_node_; index < program_.node_count(); ++index) {
-    const Node node(program_, index);
-    const bool mentions = node.kind() == J2SUnresolvedRef || node.kind() == J2SExport;
-    if (mentions && node.get(Field::id) == id) return true;
-  }
-  return false;
+// At `class`, `function` or `async function`.
+bool Reader::names_what_it_declares() const {
+  Lexer ahead = lexer_.looking_ahead();
+  Token next;
+  if (at(word_async)) ahead.next(next);
+  ahead.next(next);
+  if (next.kind == star) ahead.next(next);
+  return is_name(next.kind);
 }
 
-// The program's statements are still on the stack.
-void Reader::finish_exports() {
+void Reader::refuse_undeclared_exports() const {
   for (const BoundName local : exported_locals_) {
     if (!declared_.is_declared(local.id)) fail_about(local, "is exported but never declared");
   }
-  // hopc reads `export default function f() {}` as an expression, so the module never sees `f`.
-  if (!default_declaration_ || !is_mentioned(default_name_.id)) return;
-  const Node value = default_declaration_.child(Field::val);
-  const Offset start = Tree::offset_of(value);
-  value.set(Field::decl, kFalse);
-  const Node statement = value.is(J2SFun) ? declare_function(start, value)
-                                          : make_class_declaration(start, default_name_, value);
-  link_export(default_declaration_.child(Field::export_),
-              value.is(J2SFun) ? statement : value.child(Field::decl));
-  stack_[default_statement_index_] = statement;
 }
 
 }  // namespace hopstage::parse

@@ -8,41 +8,59 @@ using enum TokenKind;
 using enum Class;
 
 Node Reader::read_chain(Offset start, Node object, bool with_calls) {
-  for (bool optional = false;;) {
-    const Offset mark = token_.begin;
+  for (bool is_optional_chain = false;;) {
     switch (token_.kind) {
-      case dot:
-        advance();
-        object = tree_.access(mark, object, read_property_name());
-        break;
-      case open_bracket:
-        advance();
-        object = tree_.access(mark, object, read_expression());
-        expect(close_bracket, "`]`");
-        break;
-      case open_paren:
-        if (!with_calls) return object;
-        object = tree_.call(mark, object, read_arguments());
-        break;
       case question_dot:
-        if (!with_calls) fail(mark, "`new` cannot take an optional chain");
-        optional = true;
-        object = tree_.make(J2SUnary, mark,
-                            {{Field::op, operator_symbol(token_)}, {Field::expr, object}});
-        advance();
-        if (!at(open_paren) && !at(open_bracket)) {
-          object = tree_.access(mark, object, read_property_name());
-        }
-        break;
+        if (!with_calls) fail(token_.begin, "`new` cannot take an optional chain");
+        is_optional_chain = true;
+        object = read_link(object, true);
+        continue;
+      case open_paren:
+        if (!with_calls) break;
+        [[fallthrough]];
+      case dot:
+      case open_bracket:
+        object = read_link(object, false);
+        continue;
       case template_whole:
       case template_head:
-        if (optional) fail(mark, "an optional chain cannot tag a template");
+        if (is_optional_chain) fail(token_.begin, "an optional chain cannot tag a template");
         object = read_tagged_template(start, object);
-        break;
+        continue;
       default:
-        return object;
+        break;
     }
+    if (!is_optional_chain) return object;
+    return ended(object,
+                 tree_.make(J2SOptionalChain, Tree::offset_of(object), {{Field::expr, object}}));
   }
+}
+
+Node Reader::read_link(Node object, bool optional) {
+  Offset mark = token_.begin;
+  if (optional) advance();
+  Node link;
+  if (at(open_paren)) {
+    mark = token_.begin;
+    link = make_call(mark, object, read_arguments());
+  } else {
+    Node key;
+    if (at(open_bracket)) {
+      mark = advance();
+      key = read_expression();
+      expect(close_bracket, "`]`");
+    } else {
+      if (!optional) advance();
+      key = read_property_name();
+    }
+    link = ended(object, tree_.make(J2SAccess, mark, {{Field::obj, object}, {Field::field, key}}));
+  }
+  if (optional) link.set(Field::optional, kTrue);
+  return link;
+}
+
+Node Reader::make_call(Offset at, Node callee, Value arguments) {
+  return ended(callee, tree_.make(J2SCall, at, {{Field::fun, callee}, {Field::args, arguments}}));
 }
 
 Node Reader::read_property_name() {
@@ -54,13 +72,13 @@ Node Reader::read_primary() {
   if (is_name(token_.kind)) return read_named_operand();
   switch (token_.kind) {
     case word_this:
-      return tree_.name(advance(), tree_.symbols().this_);
+      return read_token_as(J2SUnresolvedRef, {{Field::id, tree_.symbols().this_}});
     case word_null:
-      return tree_.make(J2SNull, advance());
+      return read_token_as(J2SNull);
     case word_true:
-      return tree_.make(J2SBool, advance(), {{Field::val, kTrue}});
+      return read_token_as(J2SBool, {{Field::val, kTrue}});
     case word_false:
-      return tree_.make(J2SBool, advance(), {{Field::val, kFalse}});
+      return read_token_as(J2SBool, {{Field::val, kFalse}});
     case number:
     case bigint:
       return read_number();
@@ -76,7 +94,7 @@ Node Reader::read_primary() {
     case open_brace:
       return read_object();
     case word_function:
-      return read_function(false, false);
+      return read_function(token_.begin, false, false);
     case word_class: {
       BoundName own_name{};
       return read_class(own_name, false);
@@ -100,38 +118,41 @@ Node Reader::read_named_operand() {
   const TokenKind kind = token_.kind;
   const bool may_be_arrow = token_.begin == assignment_start_;
   const BoundName word = read_name();
+  const Node as_name = tree_.name({word.at, previous_end_}, word.id);
   if (at(arrow) && may_be_arrow) {
-    return read_arrow(word.at, false, tree_.list({tree_.name(word.at, word.id)}), assignment_in_);
+    return read_arrow(word.at, false, tree_.list({as_name}), assignment_in_);
   }
   if ((kind == word_async || kind == word_service) && !token_.after_newline) {
-    return read_after_async_or_service(word, kind == word_async, may_be_arrow, assignment_in_);
+    return read_after_async_or_service(word, as_name, kind == word_async, may_be_arrow, assignment_in_);
   }
   if (kind == word_await && context_.in_function && is_name(token_.kind) && !at(word_of) &&
       !token_.after_newline) {
     fail_about(word, "needs an async function here");
   }
-  return tree_.name(word.at, word.id);
+  return as_name;
 }
 
 // Both words are plain names unless what follows shows a function.
-Node Reader::read_after_async_or_service(BoundName word, bool is_async, bool may_be_arrow, In in) {
-  if (is_async && at(word_function)) return read_function(false, true);
+Node Reader::read_after_async_or_service(BoundName word, Node as_name, bool is_async, bool may_be_arrow, In in) {
+  if (is_async && at(word_function)) return read_function(word.at, false, true);
   if (is_name(token_.kind) && peek().kind == (is_async ? arrow : open_paren)) {
     if (!is_async && !at(word_of)) return read_service_expression(word.at, read_name(), {});
     if (is_async && may_be_arrow) {
       const BoundName only = read_name();
-      return read_arrow(word.at, true, tree_.list({tree_.name(only.at, only.id)}), in);
+      return read_arrow(word.at, true, tree_.list({tree_.name({only.at, previous_end_}, only.id)}), in);
     }
   }
-  if (!at(open_paren)) return tree_.name(word.at, word.id);
+  if (!at(open_paren)) return as_name;
   const Offset open = token_.begin;
   const Value arguments = read_arguments();
-  if (is_async && at(arrow) && may_be_arrow) return read_arrow(open, true, arguments, in);
+  if (is_async && at(arrow) && may_be_arrow) {
+    return ended(word.at, read_arrow(open, true, arguments, in));
+  }
   if (!is_async && at(open_brace) && word.at != heritage_start_ &&
       (!token_.after_newline || context_.mode == Mode::hopscript)) {
     return read_service_expression(word.at, {}, arguments);
   }
-  return tree_.call(open, tree_.name(word.at, word.id), arguments);
+  return make_call(open, as_name, arguments);
 }
 
 Node Reader::read_parenthesized() {
@@ -147,17 +168,20 @@ Node Reader::read_parenthesized() {
     only_parameters = is_rest || at(comma);
     if (is_rest || !take(comma)) break;
   }
+  const Offset inner_end = previous_end_;
   expect(close_paren, "`)`");
   if (at(arrow) && may_be_arrow) return read_arrow(open, false, pop_list(first), in);
   if (only_parameters) fail_expected("`=>` after these parameters");
 
-  const Node head = program_.node(stack_[first]);
+  Node inner = program_.node(stack_[first]);
   if (stack_.size() == first + 1) {
     stack_.pop_back();
-    return tree_.paren(open, head);
+  } else {
+    inner = tree_.with_span(
+        tree_.make(J2SSequence, Tree::offset_of(inner), {{Field::exprs, pop_list(first)}}),
+        {tree_.span(inner).begin, inner_end});
   }
-  return tree_.paren(
-      open, tree_.make(J2SSequence, Tree::offset_of(head), {{Field::exprs, pop_list(first)}}));
+  return ended(open, tree_.make(J2SParen, open, {{Field::expr, inner}}));
 }
 
 Node Reader::read_new() {
@@ -165,20 +189,17 @@ Node Reader::read_new() {
   const Offset start = advance();
   if (take(dot)) {
     if (!context_.can_read_new_target) fail(start, "`new.target` needs a function");
-    return tree_.javascript_pragma(expect(word_target, "`target`"), "new.target");
+    return ended(start, tree_.make(J2SNewTarget, expect(word_target, "`target`")));
   }
   if ((at(word_import) || at(word_super)) && peek().kind == open_paren) {
     fail(start, "`new` cannot take `import()` or `super()`");
   }
   const bool plain_word = (at(word_async) && peek().kind != word_function) || at(word_service);
-  const Offset callee_at = token_.begin;
-  const Node head = plain_word ? tree_.name(callee_at, read_word()) : read_primary();
+  const Span word{token_.begin, token_.end};
+  const Node head = plain_word ? tree_.name(word, read_word()) : read_primary();
   const Node callee = read_chain(start, head, false);
   const Value arguments = at(open_paren) ? read_arguments() : Value::empty_list();
-  return tree_.make(J2SNew, start,
-                    {{Field::clazz, callee},
-                     {Field::protocol, tree_.protocol_of(arguments)},
-                     {Field::args, arguments}});
+  return ended(start, tree_.make(J2SNew, start, {{Field::clazz, callee}, {Field::args, arguments}}));
 }
 
 Node Reader::read_super() {
@@ -191,7 +212,7 @@ Node Reader::read_super() {
   } else if (!context_.can_read_super) {
     fail(start, "`super` needs a method");
   }
-  return tree_.name(start, id);
+  return tree_.name({start, previous_end_}, id);
 }
 
 Node Reader::read_import_expression() {
@@ -199,13 +220,13 @@ Node Reader::read_import_expression() {
   if (take(dot)) {
     expect(word_meta, "`meta`");
     require_module(start);
-    return tree_.hop_name(start, "%import-meta");
+    return ended(start, tree_.make(J2SImportMeta, start));
   }
   expect(open_paren, "`(` or `.meta` after `import`");
   const Node path = read_assignment();
   if (take(comma) && !at(close_paren)) fail_unsupported(token_.begin, "import attributes");
   expect(close_paren, "`)`");
-  return tree_.make(J2SImportDynamic, start, {{Field::path, path}});
+  return ended(start, tree_.make(J2SImportDynamic, start, {{Field::path, path}}));
 }
 
 Node Reader::read_array() {
@@ -219,7 +240,9 @@ Node Reader::read_array() {
     stack_.push_back(read_element());
     if (!at(close_bracket)) expect(comma, "`,` or `]`");
   }
-  return tree_.array(open, pop_list(first));
+  const Value length = program_.integer(static_cast<std::int64_t>(stack_.size() - first));
+  return ended(open,
+               tree_.make(J2SArray, open, {{Field::len, length}, {Field::exprs, pop_list(first)}}));
 }
 
 Node Reader::read_element() {
@@ -228,7 +251,7 @@ Node Reader::read_element() {
   const Node spread = tree_.make(
       J2SSpread, start, {{Field::stype, tree_.symbols().array}, {Field::expr, read_assignment()}});
   if (at(comma)) spreads_before_comma_.insert(spread.id());
-  return spread;
+  return ended(start, spread);
 }
 
 Value Reader::read_arguments() {

@@ -1,5 +1,6 @@
 // Expressions made with operators, from the comma down to `++`.
 
+#include "schema/graph/written.hpp"
 #include "schema/parse/reader.hpp"
 
 namespace hopstage::parse {
@@ -51,7 +52,6 @@ bool is_and_or(Node node) {
   return node.is(J2SBinary) && (node.text(Field::op) == "OR" || node.text(Field::op) == "&&");
 }
 
-bool is_private_name(Node node) { return node.is(J2SString) && node.flag(Field::private_); }
 
 }  // namespace
 
@@ -70,7 +70,7 @@ Node Reader::read_expression(In in) {
   const std::size_t first = stack_.size();
   stack_.push_back(head);
   while (take(comma)) stack_.push_back(read_assignment(in));
-  return tree_.make(J2SSequence, Tree::offset_of(head), {{Field::exprs, pop_list(first)}});
+  return ended(head, tree_.make(J2SSequence, Tree::offset_of(head), {{Field::exprs, pop_list(first)}}));
 }
 
 Node Reader::read_assignment(In in) {
@@ -91,15 +91,17 @@ Node Reader::read_operation(In in) {
 // `a = b = c` and `a ? b : c ? d : e` grow to the right, so each link fills the last one's gap.
 Node Reader::read_right_chain(Node left, In in) {
   if (ends_expression(left)) return left;
-  const Node whole = start_link(left);
-  for (Node link = whole;;) {
-    const Node open = link.kind() == J2SBindExit ? link.child(Field::stmt) : link;
+  const std::size_t first = stack_.size();
+  stack_.push_back(start_link(left));
+  for (;;) {
+    const Node open = program_.node(stack_.back());
     const Node right = read_operation(in);
     const bool is_last = !continues_right(token_.kind) || ends_expression(right);
-    link = is_last ? right : start_link(right);
-    open.set(open.kind() == J2SCond ? Field::else_ : Field::rhs, link);
-    if (is_last) return whole;
+    if (!is_last) stack_.push_back(start_link(right));
+    open.set(open.kind() == J2SCond ? Field::else_ : Field::rhs, is_last ? right : stack_.back());
+    if (is_last) break;
   }
+  return end_together(first);
 }
 
 // Makes the assignment or conditional that `left` begins, all but its last operand.
@@ -108,15 +110,20 @@ Node Reader::start_link(Node left) {
     const Offset mark = advance();
     const Node then = read_assignment();
     expect(colon, "`:`");
-    return tree_.make(J2SCond, mark, {{Field::test, left}, {Field::then, then}});
+    return ended(left, tree_.make(J2SCond, mark, {{Field::test, left}, {Field::then, then}}));
   }
-  if (at(assign) && is_pattern(left)) {
-    return defer_pattern_assignment(tree_.assignment(advance(), left, {}));
+  if (at(assign)) {
+    const Node target = to_target(left, {});
+    const Value nameless = Value::boolean(left.kind() == J2SParen);
+    return ended(
+        left, tree_.make(J2SAssig, advance(), {{Field::lhs, target}, {Field::nameless, nameless}}));
   }
   check_simple_target(left);
-  if (at(assign)) return tree_.assignment(advance(), left, {});
   const Value op = operator_symbol(token_);
-  return tree_.make(J2SAssigOp, advance(), {{Field::op, op}, {Field::lhs, left}});
+  const Value nameless = Value::boolean(left.kind() == J2SParen);
+  return ended(left,
+               tree_.make(J2SAssigOp, advance(),
+                          {{Field::op, op}, {Field::lhs, left}, {Field::nameless, nameless}}));
 }
 
 Node Reader::read_yield(In in) {
@@ -126,10 +133,10 @@ Node Reader::read_yield(In in) {
   const bool bare = at_statement_end() || at(close_paren) || at(close_bracket) || at(comma) ||
                     at(colon) || at(word_in);
   const Node value = bare && !delegates ? tree_.untyped_undefined(start) : read_assignment(in);
-  return tree_.make(J2SYield, start,
+  return ended(start, tree_.make(J2SYield, start,
                     {{Field::expr, value},
                      {Field::generator, Value::boolean(delegates)},
-                     {Field::await, kFalse}});
+                     {Field::await, kFalse}}));
 }
 
 Node Reader::read_binary(Node left, int least_level, In in) {
@@ -149,7 +156,7 @@ Node Reader::read_binary(Node left, int least_level, In in) {
       fail(mark, "`??` needs parentheses to be mixed with `||` or `&&`");
     }
     if (at(word_in) && is_private_name(right)) fail(mark, "only `in` can take a private name");
-    left = tree_.binary(mark, op, left, right);
+    left = ended(left, tree_.make(J2SBinary, mark, {{Field::op, op}, {Field::lhs, left}, {Field::rhs, right}}));
   }
 }
 
@@ -197,27 +204,23 @@ Node Reader::read_prefix_operator() {
   if (is_private_name(operand)) fail(start, "only `in` can take a private name");
   if (kind == word_await) {
     context_.last_suspension_end = previous_end_;
-    return tree_.make(J2SYield, start,
-                      {{Field::expr, operand}, {Field::generator, kFalse}, {Field::await, kTrue}});
+    return ended(start, tree_.make(J2SYield, start, {{Field::expr, operand}, {Field::await, kTrue}}));
   }
   if ((kind == plus || kind == minus) && operand.is(J2SNumber)) {
-    if (const Node folded = fold_sign(start, kind == minus, operand)) return folded;
+    if (const Node folded = fold_sign(start, kind == minus, operand)) return ended(start, folded);
   }
   if (kind == word_delete && context_.strict) {
-    Node deleted = operand;
-    while (deleted.is(J2SParen)) deleted = deleted.child(Field::expr);
+    const Node deleted = without_parentheses(operand);
     if (deleted.is(J2SUnresolvedRef) && deleted.get(Field::id) != tree_.symbols().this_) {
       fail(start, "strict mode cannot `delete` a variable");
     }
   }
-  return tree_.make(J2SUnary, start, {{Field::op, op}, {Field::expr, operand}});
+  return ended(start, tree_.make(J2SUnary, start, {{Field::op, op}, {Field::expr, operand}}));
 }
 
-Node Reader::make_update(Class kind, Offset at, Value op, Node target) {
+Node Reader::make_update(Class kind, Offset start, Value op, Node target) {
   check_simple_target(target);
-  const Node step = tree_.binary(at, op, target, tree_.integer(at, 1));
-  const Node stored = kind == J2SPostfix ? tree_.copy_target(target) : target;
-  return tree_.make(kind, at, {{Field::op, op}, {Field::lhs, stored}, {Field::rhs, step}});
+  return ended(start, tree_.make(kind, start, {{Field::op, op}, {Field::lhs, target}}));
 }
 
 }  // namespace hopstage::parse

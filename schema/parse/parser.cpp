@@ -75,6 +75,7 @@ void parse_javascript(Program& program, SourceGoal goal) {
     throw Error(413, "source-too-large",
                 fmt::format("source must be under {} bytes", Value::kPayloadLimit));
   }
+  program.set_classes(ClassTable::written(ClassTable::of(Release::hopc_3_7)));
   reserve_for(program, source);
   Node root;
   if (goal != SourceGoal::program) {

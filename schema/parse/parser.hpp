@@ -1,4 +1,4 @@
-// JavaScript source in: gives the graph that hopc 3.7 has after its `syntax` stage.
+// JavaScript source in: gives the written tree, with the positions that hopc 3.7 would give.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,7 @@ enum class SourceGoal : std::uint8_t {
   expression,  // which becomes the one statement of the program
 };
 
-// Parses program.source() and sets the root. Raises `syntax-error`, `unsupported-syntax` (both
+// Parses program.source() and sets the classes, the root and the record. Raises `syntax-error`, `unsupported-syntax` (both
 // 422) or `source-too-deep` (413).
 void parse_javascript(Program& program, SourceGoal goal = SourceGoal::program);
 

@@ -1,7 +1,7 @@
-// Patterns and parameters are read as the expressions that they look like. This checks that such
-// an expression is a pattern, and gathers the names that it binds.
+// Patterns and parameters are read as the expressions that they look like. This turns such an
+// expression into what it is, and gathers the names that it binds.
 
-#include "schema/parse/destructuring.hpp"
+#include "schema/graph/written.hpp"
 #include "schema/parse/reader.hpp"
 
 namespace hopstage::parse {
@@ -9,92 +9,115 @@ namespace hopstage::parse {
 using enum TokenKind;
 using enum Class;
 
-namespace {
-
-bool is_optional_chain(Node link) {
-  while (link.is(J2SAccess) || link.is(J2SCall)) {
-    link = link.child(link.is(J2SAccess) ? Field::obj : Field::fun);
-  }
-  return link.is(J2SUnary);
-}
-
-}  // namespace
-
-// An object's own position is its closing brace.
-Offset Reader::pattern_start(Node target) const {
-  if (target.kind() != J2SObjInit) return Tree::offset_of(target);
-  return std::ranges::lower_bound(object_starts_, std::pair(target.id(), Offset{0}))->second;
-}
-
-Node Reader::read_binding_target() {
+Node Reader::read_binding_target(Binder binder) {
   if (!at(open_bracket) && !at(open_brace)) {
     bound_names_.push_back(read_name());
     return {};
   }
-  const Node pattern = at(open_bracket) ? read_array() : read_object();
-  check_target(pattern, true);
-  return pattern;
+  return to_target(at(open_bracket) ? read_array() : read_object(), binder);
 }
 
 void Reader::check_simple_target(Node target) {
-  while (target.kind() == J2SParen) target = target.child(Field::expr);
-  if (target.kind() == J2SAccess && !is_optional_chain(target)) return;
+  target = without_parentheses(target);
+  if (target.kind() == J2SAccess) return;
   if (target.kind() != J2SUnresolvedRef || target.get(Field::id) == tree_.symbols().this_) {
     fail(Tree::offset_of(target), "only a variable or a property can be assigned to");
   }
   if (context_.strict) check_strict_binding({target.get(Field::id), Tree::offset_of(target)});
 }
 
-// `binds` tells a declaration or a parameter from the left of an assignment.
-void Reader::check_target(Node target, bool binds) {
-  if (target.kind() == J2SArray) {
-    check_items(target.get(Field::exprs), binds);
-  } else if (target.kind() == J2SObjInit) {
-    faults_unless_pattern_.erase(target.id());
-    for (const Node property : target.children(Field::inits)) {
-      const Node item = property.optional(Field::val);
-      if (!item || (item.is(J2SSpread) && is_pattern(item.child(Field::expr)))) {
-        fail(Tree::offset_of(property), "a pattern cannot have this property");
+Value Reader::bind_name(Node written) {
+  if (written.kind() != J2SUnresolvedRef || written.get(Field::id) == tree_.symbols().this_) {
+    fail(Tree::offset_of(written), "expected a name or a pattern to declare");
+  }
+  bound_names_.push_back({written.get(Field::id), Tree::offset_of(written)});
+  return bound_names_.back().id;
+}
+
+// With no binder, it is the left of an assignment.
+Node Reader::to_target(Node written, std::optional<Binder> binder) {
+  if (is_literal_pattern(written)) return to_pattern(written, binder);
+  if (written.is(J2SPattern)) {
+    // It stood before a `=`, which has now proved to give a default.
+    if (!binder) return written;
+    for (const Node item : written.children(Field::items)) {
+      if (item.kind() != J2SPatternItem) continue;
+      item.set(Field::target, to_target(item.child(Field::target), binder));
+    }
+    return written;
+  }
+  if (!binder) return check_simple_target(written), written;
+  const Node declaration =
+      tree_.make(J2SDecl, Tree::offset_of(written), {{Field::id, bind_name(written)}});
+  return tree_.with_span(tree_.bound(declaration, *binder), tree_.span(written));
+}
+
+Node Reader::to_pattern(Node literal, std::optional<Binder> binder) {
+  const bool is_array = literal.kind() == J2SArray;
+  faults_unless_pattern_.erase(literal.id());
+  const std::size_t first = stack_.size();
+  for (const Node part : literal.children(is_array ? Field::exprs : Field::inits)) {
+    if (is_array) {
+      stack_.push_back(part.kind() == J2SArrayAbsent ? part : to_item(part, part, binder));
+      continue;
+    }
+    const Node value = part.kind() == J2SDataPropertyInit ? part.child(Field::val) : Node();
+    if (!value || (value.is(J2SSpread) && is_literal_pattern(value.child(Field::expr)))) {
+      fail(Tree::offset_of(part), "a pattern cannot have this property");
+    }
+    const Node item = to_item(part, value, binder);
+    if (!value.is(J2SSpread)) {
+      for (const Field field : {Field::name, Field::computed, Field::shorthand}) {
+        item.set(field, part.get(field));
       }
-      property.set(Field::val, check_item(item, binds));
     }
-  } else if (!binds) {
-    check_simple_target(target);
-  } else if (target.kind() == J2SUnresolvedRef && target.get(Field::id) != tree_.symbols().this_) {
-    bound_names_.push_back({target.get(Field::id), Tree::offset_of(target)});
+    stack_.push_back(item);
+  }
+  const Node pattern = tree_.make(is_array ? J2SArrayPattern : J2SObjectPattern,
+                                  Tree::offset_of(literal), {{Field::items, pop_list(first)}});
+  return tree_.with_span(pattern, tree_.span(literal));
+}
+
+Reader::Parts Reader::parts_of(Node written) const {
+  if (written.kind() == J2SAssig) return {written.child(Field::lhs), written.child(Field::rhs)};
+  if (written.kind() != J2SSpread) return {written};
+  if (spreads_before_comma_.contains(written.id())) {
+    fail(Tree::offset_of(written), "nothing can follow `...` here, not even a comma");
+  }
+  return {written.child(Field::expr), {}, true};
+}
+
+Node Reader::to_item(Node whole, Node written, std::optional<Binder> binder) {
+  const Parts parts = parts_of(written);
+  const Node item =
+      tree_.make(J2SPatternItem, Tree::offset_of(whole),
+                 {{Field::target, to_target(parts.target, binder)},
+                  {Field::default_, parts.fallback},
+                  {Field::rest, Value::boolean(parts.is_rest)},
+                  {Field::nameless, Value::boolean(parts.target.kind() == J2SParen)}});
+  return tree_.with_span(item, tree_.span(whole));
+}
+
+// hopc reads an arrow's parameters as expressions too, and leaves them at those positions.
+Node Reader::to_parameter(Node written, bool of_arrow) {
+  const auto [target, fallback, is_rest] = parts_of(written);
+  Offset at = tree_.span(target).begin;
+  if (of_arrow && !is_rest) at = Tree::offset_of(written);
+  Node parameter;
+  if (is_literal_pattern(target) || target.is(J2SPattern)) {
+    parameter = tree_.make(J2SDeclPattern, at,
+                           {{Field::pattern, to_target(target, Binder::parameter)},
+                            {Field::val, fallback},
+                            {Field::rest, Value::boolean(is_rest)}});
+  } else if (fallback) {
+    parameter = tree_.make(J2SDeclInit, at,
+                           {{Field::id, bind_name(target)},
+                            {Field::val, fallback},
+                            {Field::optional, Value::boolean(!of_arrow)}});
   } else {
-    fail(Tree::offset_of(target), "expected a name or a pattern to declare");
+    parameter = tree_.make(is_rest ? J2SDeclRest : J2SDecl, at, {{Field::id, bind_name(target)}});
   }
-}
-
-// Returns the item as a pattern holds it.
-Node Reader::check_item(Node item, bool binds) {
-  if (item.kind() == J2SSpread) {
-    if (spreads_before_comma_.contains(item.id())) {
-      fail(Tree::offset_of(item), "nothing can follow `...` here, not even a comma");
-    }
-    check_target(item.child(Field::expr), binds);
-    return item;
-  }
-  if (item.kind() == J2SBindExit) {
-    const Node deferred = std::exchange(item, item.child(Field::stmt));
-    deferred.set(Field::stmt, kFalse);
-  }
-  if (item.kind() != J2SAssig) {
-    if (item.kind() != J2SArrayAbsent) check_target(item, binds);
-  } else if (binds || !is_pattern(item.child(Field::lhs))) {
-    // A pattern before `=` passed as an assignment's at its `=`; going down again is quadratic.
-    check_target(item.child(Field::lhs), binds);
-  }
-  return item;
-}
-
-Value Reader::check_items(Value items, bool binds) {
-  const List list = program_.items(items);
-  for (std::size_t index = 0; index < list.size(); ++index) {
-    program_.fill_item(items, index, check_item(program_.node(list[index]), binds));
-  }
-  return items;
+  return tree_.with_span(tree_.bound(parameter, Binder::parameter), tree_.span(written));
 }
 
 void Reader::declare_bound_names(std::size_t first, As how) {
@@ -102,26 +125,10 @@ void Reader::declare_bound_names(std::size_t first, As how) {
   bound_names_.resize(first);
 }
 
-// `[a] = b` may yet prove to be an item with its default. Until the end of the source, the node
-// that stands for it just holds the plain assignment.
-Node Reader::defer_pattern_assignment(Node assignment) {
-  check_target(assignment.child(Field::lhs), false);
-  return pattern_assignments_.emplace_back(tree_.make(
-      J2SBindExit, Tree::offset_of(assignment), {{Field::lbl, kFalse}, {Field::stmt, assignment}}));
-}
-
-void Reader::finish_patterns() {
-  if (!faults_unless_pattern_.empty()) {
-    const auto [where, message] = faults_unless_pattern_.begin()->second;
-    fail(where, message);
-  }
-  for (const Node deferred : pattern_assignments_) {
-    if (const Node assignment = deferred.optional(Field::stmt)) {
-      deferred.set(Field::stmt,
-                   assign_pattern(tree_, Tree::offset_of(assignment), assignment.child(Field::lhs),
-                                  assignment.child(Field::rhs)));
-    }
-  }
+void Reader::refuse_unused_patterns() const {
+  if (faults_unless_pattern_.empty()) return;
+  const auto [where, message] = faults_unless_pattern_.begin()->second;
+  fail(where, message);
 }
 
 }  // namespace hopstage::parse

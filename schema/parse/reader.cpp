@@ -15,13 +15,16 @@ std::string_view module_name(std::string_view path) {
 
 Reader::Reader(Program& program, SourceGoal goal, bool as_module)
     : program_(program),
-      tree_(program),
+      tree_(program, record_->spans),
       source_(program.source().value_or("")),
-      lexer_(source_, {.html_comments = !as_module}),
+      lexer_(source_, {.comments = &record_->comments, .html_comments = !as_module}),
       mode_symbols_{tree_.symbol("normal"), tree_.symbol("strict"), tree_.symbol("hopscript")},
-      first_node_(program.node_count()),
       goal_(goal),
       is_module_(as_module) {
+  program.forget_nodes();
+  // Room that is never used costs nothing.
+  record_->tokens.reserve(source_.size() / 4);
+  record_->spans.reserve(source_.size() / 6);
   if (as_module) {
     context_.mode = Mode::strict;
     context_.strict = context_.can_await = true;
@@ -33,32 +36,45 @@ Reader::Reader(Program& program, SourceGoal goal, bool as_module)
 }
 
 Node Reader::read_program() {
-  advance();
+  lexer_.next(token_);
+  if (at(TokenKind::invalid)) refuse_invalid_token();
   declared_.enter_function();
   Mode mode = context_.mode;
+  Prologue prologue;
   if (goal_ == SourceGoal::expression) {
     const Node value = read_expression();
     if (!at(TokenKind::end)) fail_expected("the end of the expression");
-    stack_.push_back(tree_.statement(Tree::offset_of(value), value));
+    stack_.push_back(
+        tree_.make(Class::J2SStmtExpr, Tree::offset_of(value), {{Field::expr, value}}));
   } else {
-    read_directives(mode);
-    while (!at(TokenKind::end)) read_list_item();
+    // A piece of a program has no start, so a string there is a statement like any other.
+    if (goal_ == SourceGoal::program) prologue = read_directives(mode);
+    while (!at(TokenKind::end)) stack_.push_back(read_statement(Spot::in_list));
   }
-  finish_patterns();
-  finish_exports();
+  refuse_unused_patterns();
+  refuse_undeclared_exports();
 
-  const Offset first = stack_.empty() ? 0 : Tree::offset_of(program_.node(stack_.front()));
-  const Offset last = stack_.empty() ? 0 : Tree::offset_of(program_.node(stack_.back()));
+  const List directives = program_.items(prologue.directives);
+  const auto offset = [&](Value node) { return Tree::offset_of(program_.node(node)); };
+  Offset first = stack_.empty() ? 0 : offset(stack_.front());
+  Offset last = stack_.empty() ? 0 : offset(stack_.back());
+  if (!directives.empty()) first = offset(directives.front());
+  if (!directives.empty() && stack_.empty()) last = offset(directives.back());
   const std::string_view map_url = lexer_.source_map_url();
-  return tree_.make(Class::J2SProgram, first,
-                    {{Field::endloc, Tree::position(last)},
-                     {Field::nodes, pop_list(0)},
-                     {Field::mode, mode_symbol(mode)},
-                     {Field::path, program_.string(program_.file())},
-                     {Field::name, program_.string(module_name(program_.file()))},
-                     {Field::main, kTrue},
-                     {Field::source_map, map_url.empty() ? kFalse : program_.string(map_url)},
-                     {Field::exports, program_.list(exports_)}});
+  const Node root =
+      tree_.make(Class::J2SProgram, first,
+                 {{Field::endloc, Tree::position(last)},
+                  {Field::directives, prologue.directives},
+                  {Field::nodes, pop_list(0)},
+                  {Field::mode, mode_symbol(mode)},
+                  {Field::ismodule, Value::boolean(is_module_)},
+                  {Field::path, program_.string(program_.file())},
+                  {Field::name, program_.string(module_name(program_.file()))},
+                  {Field::main, kTrue},
+                  {Field::source_map, map_url.empty() ? kFalse : program_.string(map_url)},
+                  {Field::exports, program_.list(exports_)}});
+  program_.set_record(record_);
+  return tree_.with_span(root, {0, static_cast<Offset>(source_.size())});
 }
 
 }  // namespace hopstage::parse

@@ -6,7 +6,8 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -91,6 +92,17 @@ class Reader {
     BoundName own_name{};  // which its own "use strict" also judges
   };
 
+  struct Prologue {
+    Value directives = Value::empty_list();
+    Offset use_strict_at = kNoOffset;
+  };
+  // Of a parameter, or of an item of a pattern.
+  struct Parts {
+    Node target;
+    Node fallback;
+    bool is_rest = false;
+  };
+
   // Counts one level of nesting while it lives.
   class Deeper {
    public:
@@ -114,6 +126,7 @@ class Reader {
   Offset advance() {
     const Offset begin = token_.begin;
     previous_end_ = token_.end;
+    record_->tokens.push_back(token_);
     lexer_.next(token_);
     if (at(TokenKind::invalid)) refuse_invalid_token();
     return begin;
@@ -126,6 +139,14 @@ class Reader {
   Offset expect(TokenKind kind, const char* wanted) {
     if (!at(kind)) fail_expected(wanted);
     return advance();
+  }
+  // Gives a node the span from `start` to the last token passed.
+  Node ended(Offset start, Node node) const { return tree_.with_span(node, {start, previous_end_}); }
+  Node ended(Node first_part, Node node) const { return ended(tree_.span(first_part).begin, node); }
+  // A node for the one token at hand.
+  Node read_token_as(Class kind, Program::Fields fields = {}) {
+    const Offset start = advance();
+    return ended(start, tree_.make(kind, start, fields));
   }
   Token peek() const;
   bool at_statement_end() const;
@@ -144,6 +165,8 @@ class Reader {
   void declare(BoundName name, As how);
   // Lists are gathered on one stack, so that they cost no allocation.
   Value pop_list(std::size_t first);
+  // Pops nodes that each end in the next, and so all end here. Returns the outermost.
+  Node end_together(std::size_t first);
 
   // values.cpp
   Node read_number();
@@ -166,15 +189,17 @@ class Reader {
   Node read_binary(Node left, int least_level, In in);
   Node read_unary();
   Node read_prefix_operator();
-  Node make_update(Class kind, Offset at, Value op, Node target);
+  Node make_update(Class kind, Offset start, Value op, Node target);
   Value operator_symbol(const Token& token);
 
   // operands.cpp
   Node read_chain(Offset start, Node object, bool with_calls);
+  Node read_link(Node object, bool optional);
+  Node make_call(Offset at, Node callee, Value arguments);
   Node read_property_name();
   Node read_primary();
   Node read_named_operand();
-  Node read_after_async_or_service(BoundName word, bool is_async, bool may_be_arrow, In in);
+  Node read_after_async_or_service(BoundName word, Node as_name, bool is_async, bool may_be_arrow, In in);
   Node read_parenthesized();
   Node read_new();
   Node read_super();
@@ -187,7 +212,6 @@ class Reader {
   Node read_object();
   Node read_property(bool& sets_prototype);
   Node read_shorthand(const Token& word, Node key);
-  Node merge_accessor(Node property, std::unordered_map<std::string_view, Node>& accessors);
   Head read_modifiers();
   bool take_modifier(TokenKind word);
   Node read_key();
@@ -199,9 +223,9 @@ class Reader {
   Node read_field(Offset at, Node key);
 
   // functions.cpp
-  Node read_function(bool is_declaration, bool is_async);
+  Node read_function(Offset start, bool is_declaration, bool is_async);
   Node declare_function(Offset at, Node function);
-  void give_own_name(Offset at, Node function);
+  void give_own_name(BoundName name, Node function);
   Node read_service_declaration();
   Node read_service_expression(Offset at, BoundName name, Value parameters);
   void complete_service(Node service, Value name, bool imported);
@@ -210,35 +234,35 @@ class Reader {
   Context enter_function(const Head& head);
   Node read_parameters_and_body(const Head& head);
   Node finish_function(const Head& head, Value written, const Context& outer, In in);
-  Node read_function_body(bool simple_parameters, Mode& mode);
+  Node read_function_body(bool simple_parameters, Mode& mode, Value& directives);
   Node make_function(const Head& head, Mode mode, Value parameters, Node body);
-  Value make_parameters(Value written, std::vector<Value>& unpacking);
-  Node add_parameter_code(Node body, Value parameters, const std::vector<Value>& unpacking);
-  void make_async(Node function, Mode mode);
   Value mode_symbol(Mode mode) const { return mode_symbols_[static_cast<std::size_t>(mode)]; }
 
   // patterns.cpp
-  static bool is_pattern(Node node) {
+  static bool is_literal_pattern(Node node) {
     return node.kind() == Class::J2SArray || node.kind() == Class::J2SObjInit;
   }
-  Offset pattern_start(Node target) const;
-  Node read_binding_target();  // null for a plain name; pushes on bound_names_ either way
+  Node read_binding_target(Binder binder);  // null for a plain name; adds to bound_names_
   void check_simple_target(Node target);
-  void check_target(Node target, bool binds);
-  Node check_item(Node item, bool binds);
-  Value check_items(Value items, bool binds);
+  Value bind_name(Node written);
+  Node to_target(Node written, std::optional<Binder> binder);
+  Node to_pattern(Node literal, std::optional<Binder> binder);
+  Parts parts_of(Node written) const;
+  Node to_item(Node whole, Node written, std::optional<Binder> binder);
+  Node to_parameter(Node written, bool of_arrow);
   void declare_bound_names(std::size_t first, As how);
-  Node defer_pattern_assignment(Node assignment);
-  void finish_patterns();
+  void refuse_unused_patterns() const;
 
   // statements.cpp
-  Offset read_directives(Mode& mode);
-  void read_list_item();
-  void take_semicolon_as_statement();
-  Node read_statement(Spot spot);
+  Prologue read_directives(Mode& mode);
+  Node read_statement(Spot spot) {
+    const Offset start = token_.begin;
+    return ended(start, read_unspanned_statement(spot));
+  }
+  Node read_unspanned_statement(Spot spot);
   void require_list(Spot spot) const;
   Node read_named_statement(Spot spot);
-  Node read_function_statement(Spot spot, bool is_async);
+  Node read_function_statement(Offset start, Spot spot, bool is_async);
   Node read_expression_statement();
   Node read_block();
   Node read_block_in_scope();
@@ -257,6 +281,7 @@ class Reader {
   bool at_let_declaration() const;
   Binder read_binder();
   Declarator read_declarator(Binder binder);
+  Node make_declarator(const Declarator& declarator, Binder binder, Node value);
   Node read_declarations();
   Node finish_declarations(Offset start, Binder binder, Declarator declarator, In in);
 
@@ -268,26 +293,27 @@ class Reader {
   Node read_for_with_declaration(Offset start);
   Node read_for_with_expression(Offset start);
   Node read_for_clauses(Offset start, Node init);
-  Node read_for_each(Offset start, Node variable, Node unpacking);
+  Node read_for_each(Offset start, Node variable);
 
   // modules.cpp
   void require_module(Offset at);
   BoundName read_module_word();
-  Node read_import_source(Offset start, Value names);
-  void end_module_statement();
-  Node import_name(Offset start, Value id, BoundName local);
+  Node read_module_source(Node statement);
+  Node import_name(Offset start, Offset at, Value id, BoundName local);
   Node read_import();
-  Node read_named_imports(Offset start);
-  Node add_export(Class kind, Offset start, Value id, BoundName alias);
-  void link_export(Node entry, Node declaration);
+  void read_named_imports();
+  void claim_exported_name(BoundName alias);
+  Node add_export(Offset at, Value id, Value alias);
+  Node export_declarations(Node statement, Value alias);
   Node read_export();
   Node read_export_list();
   Node read_export_all(Offset start);
   Node read_export_default();
-  bool is_mentioned(Value id);
-  void finish_exports();
+  bool names_what_it_declares() const;
+  void refuse_undeclared_exports() const;
 
   Program& program_;
+  std::shared_ptr<SourceRecord> record_ = std::make_shared<SourceRecord>();
   Tree tree_;
   std::string_view source_;
   Lexer lexer_;
@@ -309,24 +335,15 @@ class Reader {
   In assignment_in_ = In::is_operator;
   Node last_arrow_;
   Offset heritage_start_ = kNoOffset;  // in `extends service(a) {`, the brace opens the class
-  // After `do ... while`, `import` and `export`, hopc reads the `;` as a statement of its own.
-  Offset spare_semicolon_end_ = 0;
 
   // An array or object literal may turn out to be a pattern, so what depends on that waits.
   std::map<NodeId, std::pair<Offset, const char*>> faults_unless_pattern_;
   std::set<NodeId> spreads_before_comma_;
-  std::vector<Node> pattern_assignments_;
-  std::vector<std::pair<NodeId, Offset>> object_starts_;  // sorted
 
   std::vector<Node> exports_;
   std::set<std::uint32_t> exported_names_;
   std::vector<BoundName> exported_locals_;
-  // For `export default function NAME` and `export default class NAME`.
-  BoundName default_name_{};
-  Node default_declaration_;
-  std::size_t default_statement_index_ = 0;
 
-  NodeId first_node_;
   SourceGoal goal_;
   bool is_module_;
   bool found_module_syntax_ = false;

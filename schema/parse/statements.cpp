@@ -1,6 +1,5 @@
 // Statements, other than loops, declarations, `import` and `export`.
 
-#include "schema/parse/destructuring.hpp"
 #include "schema/parse/reader.hpp"
 
 namespace hopstage::parse {
@@ -8,39 +7,39 @@ namespace hopstage::parse {
 using enum TokenKind;
 using enum Class;
 
-// Pushes the strings that open a body, and obeys them. Returns where "use strict" is.
-Offset Reader::read_directives(Mode& mode) {
-  Offset use_strict_at = kNoOffset;
+// Reads the strings that open a body, and obeys them. A statement that only opens with a string is
+// left on the stack.
+Reader::Prologue Reader::read_directives(Mode& mode) {
+  Prologue prologue;
+  const std::size_t first = stack_.size();
   Offset octal_at = kNoOffset;
+  Node other;
   while (at(string)) {
     const Token literal = token_;
-    read_list_item();
-    const Node value = program_.node(stack_.back()).child(Field::expr);
-    if (!value.is(J2SString)) break;
+    const Node statement = read_statement(Spot::in_list);
+    const Node value = statement.child(Field::expr);
+    if (!value.is(J2SString)) {
+      other = statement;
+      break;
+    }
+    stack_.push_back(ended(literal.begin, tree_.make(J2SDirective, Tree::offset_of(value),
+                                                     {{Field::val, value.get(Field::val)},
+                                                      {Field::escape, value.get(Field::escape)}})));
     if (value.list(Field::escape).size() > 1) octal_at = literal.begin;
     const std::string_view text = literal.needs_decoding ? "" : value.text(Field::val);
     if (text != "use strict" && text != "use hopscript") continue;
-    if (text == "use strict") use_strict_at = literal.begin;
+    if (text == "use strict") prologue.use_strict_at = literal.begin;
     if (octal_at != kNoOffset) fail(octal_at, "strict mode has no octal escapes: write \\x or \\u");
     context_.strict = true;
     mode = std::max(mode, text == "use strict" ? Mode::strict : Mode::hopscript);
     context_.mode = std::max(context_.mode, mode);
   }
-  return use_strict_at;
+  prologue.directives = pop_list(first);
+  if (other) stack_.push_back(other);
+  return prologue;
 }
 
-void Reader::read_list_item() {
-  stack_.push_back(read_statement(Spot::in_list));
-  if (std::exchange(spare_semicolon_end_, 0) == previous_end_) {
-    stack_.push_back(tree_.nop(previous_end_ - 1));
-  }
-}
-
-void Reader::take_semicolon_as_statement() {
-  if (take(semicolon)) spare_semicolon_end_ = previous_end_;
-}
-
-Node Reader::read_statement(Spot spot) {
+Node Reader::read_unspanned_statement(Spot spot) {
   const Deeper deeper(*this);
   switch (token_.kind) {
     case open_brace:
@@ -56,7 +55,7 @@ Node Reader::read_statement(Spot spot) {
       require_list(spot);
       return read_class_declaration();
     case word_function:
-      return read_function_statement(spot, false);
+      return read_function_statement(token_.begin, spot, false);
     case word_if:
       return read_if();
     case word_for:
@@ -80,7 +79,7 @@ Node Reader::read_statement(Spot spot) {
     case word_debugger: {
       const Offset start = advance();
       end_statement();
-      return tree_.statement(start, tree_.javascript_pragma(start, "debugger"));
+      return tree_.make(J2SDebugger, start);
     }
     case word_import:
       if (const TokenKind next = peek().kind; next == open_paren || next == dot) break;
@@ -113,8 +112,7 @@ Node Reader::read_named_statement(Spot spot) {
   }
   if (next.after_newline || !is_word(next.kind)) return read_expression_statement();
   if (at(word_async) && next.kind == word_function) {
-    advance();
-    return read_function_statement(spot, true);
+    return read_function_statement(advance(), spot, true);
   }
   if (at(word_service) && is_name(next.kind)) return read_service_declaration();
   if (text_of(token_) == "using" && is_name(next.kind)) {
@@ -126,26 +124,20 @@ Node Reader::read_named_statement(Spot spot) {
   return read_expression_statement();
 }
 
-Node Reader::read_function_statement(Spot spot, bool is_async) {
+Node Reader::read_function_statement(Offset start, Spot spot, bool is_async) {
   if (spot == Spot::nested || context_.strict || is_async || peek().kind == star)
     require_list(spot);
-  if (spot != Spot::after_if) return read_function(true, is_async);
+  if (spot != Spot::after_if) return read_function(start, true, is_async);
   declared_.enter_block();
-  const Node declaration = read_function(true, is_async);
+  const Node declaration = read_function(start, true, is_async);
   declared_.leave();
   return declaration;
 }
 
 Node Reader::read_expression_statement() {
-  const bool backquoted = at(template_whole);
-  Node value = read_expression();
-  const Offset start = Tree::offset_of(value);
-  // As a plain string it could pass for a directive.
-  if (backquoted && value.is(J2SString)) {
-    value = tree_.make(J2STemplate, start, {{Field::exprs, tree_.list({value})}});
-  }
+  const Node value = read_expression();
   end_statement();
-  return tree_.statement(start, value);
+  return tree_.make(J2SStmtExpr, Tree::offset_of(value), {{Field::expr, value}});
 }
 
 Node Reader::read_block() {
@@ -158,8 +150,9 @@ Node Reader::read_block() {
 Node Reader::read_block_in_scope() {
   const Offset open = expect(open_brace, "`{`");
   const std::size_t first = stack_.size();
-  while (!at(close_brace)) read_list_item();
-  return tree_.block(open, advance(), pop_list(first));
+  while (!at(close_brace)) stack_.push_back(read_statement(Spot::in_list));
+  const Offset close = advance();
+  return ended(open, tree_.block(open, close, pop_list(first)));
 }
 
 Node Reader::read_condition() {
@@ -170,22 +163,18 @@ Node Reader::read_condition() {
 }
 
 Node Reader::read_if() {
-  Node whole;
-  for (Node previous;;) {
+  const std::size_t first = stack_.size();
+  for (;;) {
     const Offset start = advance();
     const Node test = read_condition();
     const Node branch = tree_.make(
         J2SIf, start, {{Field::test, test}, {Field::then, read_statement(Spot::after_if)}});
-    if (previous) {
-      previous.set(Field::else_, branch);
-    } else {
-      whole = branch;
-    }
-    previous = branch;
+    if (stack_.size() > first) program_.node(stack_.back()).set(Field::else_, branch);
+    stack_.push_back(ended(start, branch));
     const bool has_else = take(word_else);
     if (has_else && at(word_if)) continue;
     branch.set(Field::else_, has_else ? read_statement(Spot::after_if) : tree_.nop(start));
-    return whole;
+    return end_together(first);
   }
 }
 
@@ -194,8 +183,7 @@ Node Reader::read_with() {
   const Offset start = advance();
   const Node object = read_condition();
   return tree_.make(J2SWith, start,
-                    {{Field::id, tree_.made_up_name("__with")},
-                     {Field::obj, object},
+                    {{Field::obj, object},
                      {Field::block, read_statement(Spot::nested)}});
 }
 
@@ -263,12 +251,12 @@ Node Reader::read_switch() {
     const Offset mark = is_default ? advance() : expect(word_case, "`case`, `default` or `}`");
     if (is_default && std::exchange(has_default, true)) fail(mark, "a `switch` has one `default`");
     const Node test = is_default ? tree_.undefined(mark) : read_expression();
-    expect(colon, "`:`");
+    const Offset colon_end = expect(colon, "`:`") + 1;
     const std::size_t first = stack_.size();
-    while (!at(word_case) && !at(word_default) && !at(close_brace)) read_list_item();
+    while (!at(word_case) && !at(word_default) && !at(close_brace)) stack_.push_back(read_statement(Spot::in_list));
     const Node body = tree_.block(mark, token_.begin, pop_list(first));
-    stack_.push_back(tree_.make(is_default ? J2SDefault : J2SCase, mark,
-                                {{Field::expr, test}, {Field::body, body}}));
+    stack_.push_back(ended(mark, tree_.make(is_default ? J2SDefault : J2SCase, mark,
+                                {{Field::expr, test}, {Field::body, ended(colon_end, body)}})));
   }
   context_.in_switch = was_in_switch;
   declared_.leave();
@@ -288,27 +276,20 @@ Node Reader::read_try() {
 Node Reader::read_catch() {
   const Offset start = advance();
   declared_.enter_block();
-  Value id = tree_.symbol("%nil");
-  Node pattern;
+  Node caught;
   if (take(open_paren)) {
     const std::size_t first_name = bound_names_.size();
-    pattern = read_binding_target();
-    id = pattern ? tree_.made_up_name("%i") : bound_names_.back().id;
-    declare_bound_names(first_name, pattern ? As::lexical : As::caught);
+    Declarator declarator{token_.begin};
+    declarator.pattern = read_binding_target(Binder::parameter);
+    if (!declarator.pattern) declarator.id = bound_names_.back().id;
+    caught = make_declarator(declarator, Binder::parameter, {});
+    if (!declarator.pattern) caught.set(Field::loc, Tree::position(start));
+    declare_bound_names(first_name, declarator.pattern ? As::lexical : As::caught);
     expect(close_paren, "`)`");
   }
-  const Offset caught_at = pattern ? pattern_start(pattern) : start;
-  const Node caught =
-      tree_.make(J2SDecl, caught_at, {{Field::id, id}, {Field::binder, tree_.symbols().param}});
-  Node body = read_block_in_scope();
+  const Node body = read_block_in_scope();
   declared_.leave();
-  if (pattern) {
-    const std::size_t first = stack_.size();
-    declare_pattern(tree_, caught_at, pattern, Binder::let, tree_.use(caught_at, caught), stack_);
-    body =
-        tree_.block(start, start, tree_.list({tree_.declarations(start, pop_list(first)), body}));
-  }
-  return tree_.make(J2SCatch, start, {{Field::param, caught}, {Field::body, body}});
+  return ended(start, tree_.make(J2SCatch, start, {{Field::param, caught}, {Field::body, body}}));
 }
 
 }  // namespace hopstage::parse

@@ -10,7 +10,7 @@ namespace hopstage::parse {
 using enum TokenKind;
 
 Token Reader::peek() const {
-  Lexer ahead = lexer_;
+  Lexer ahead = lexer_.looking_ahead();
   Token next;
   ahead.next(next);
   return next;
@@ -73,8 +73,7 @@ Node Reader::read_word_as_string() {
   });
   const Node node = tree_.make(Class::J2SString, token_.begin, {{Field::val, value}});
   if (at(private_name)) node.set(Field::private_, kTrue);
-  advance();
-  return node;
+  return ended(advance(), node);
 }
 
 Reader::BoundName Reader::read_name() {
@@ -116,6 +115,14 @@ void Reader::declare(BoundName name, As how) {
     fail_about(name, "cannot be declared by `let`, `const` or `class`");
   }
   if (!declared_.declare(name.id, how)) fail_about(name, "is already declared");
+}
+
+Node Reader::end_together(std::size_t first) {
+  const Node whole = program_.node(stack_[first]);
+  for (; stack_.size() > first; stack_.pop_back()) {
+    tree_.span(program_.node(stack_.back())).end = previous_end_;
+  }
+  return whole;
 }
 
 Value Reader::pop_list(std::size_t first) {

@@ -37,7 +37,7 @@ Node Reader::read_number() {
     const auto* whole = std::get_if<std::int64_t>(&parsed);
     value = whole != nullptr ? program_.integer(*whole) : program_.real(std::get<double>(parsed));
   }
-  return tree_.make(is_legacy_octal(text) ? J2SOctalNumber : J2SNumber, advance(),
+  return read_token_as(is_legacy_octal(text) ? J2SOctalNumber : J2SNumber,
                     {{Field::val, value}});
 }
 
@@ -58,7 +58,7 @@ Node Reader::fold_sign(Offset at, bool negate, Node number) {
 
 Node Reader::read_string() {
   const std::string_view text = text_of(token_).substr(1, token_.end - token_.begin - 2);
-  if (!token_.needs_decoding) return tree_.string(advance(), text);
+  if (!token_.needs_decoding) return read_token_as(J2SString, {{Field::val, program_.string(text)}});
 
   const DecodedText decoded = decode_text(text);
   const Offset first = token_.begin + 1;
@@ -76,7 +76,7 @@ Node Reader::read_string() {
   } else if (escaped) {
     node.set(Field::escape, tree_.list({tree_.symbol("escape")}));
   }
-  return node;
+  return ended(first - 1, node);
 }
 
 Node Reader::read_regexp() {
@@ -93,7 +93,7 @@ Node Reader::read_regexp() {
            "this flag of a regular expression is unknown or repeated");
     }
   }
-  return tree_.make(J2SRegExp, advance(),
+  return read_token_as(J2SRegExp,
                     {{Field::val, program_.string(text.substr(1, close - 1))},
                      {Field::flags, program_.string(flags)}});
 }
@@ -132,34 +132,32 @@ bool Reader::read_template_gap() {
 Node Reader::read_template() {
   if (at(template_whole)) {
     const Node text = cooked_template_text(false);
-    advance();
-    return text;
+    return ended(advance(), text);
   }
   const Offset start = token_.begin + 1;
   const std::size_t first = stack_.size();
   do {
-    stack_.push_back(cooked_template_text(false));
+    const Offset text_at = token_.begin + 1;
+    const Span text{text_at, static_cast<Offset>(text_at + template_text().size())};
+    stack_.push_back(tree_.with_span(cooked_template_text(false), text));
   } while (read_template_gap());
-  return tree_.make(J2STemplate, start, {{Field::exprs, pop_list(first)}});
+  return ended(start - 1, tree_.make(J2STemplate, start, {{Field::exprs, pop_list(first)}}));
 }
 
 Node Reader::read_tagged_template(Offset at, Node tag) {
   std::vector<Value> cooked;
   std::vector<Value> raw;
   const std::size_t first = stack_.size();
-  stack_.emplace_back();  // for the texts
   do {
-    cooked.push_back(cooked_template_text(true));
-    raw.push_back(tree_.string(token_.begin + 1, with_plain_line_ends(template_text())));
+    const Node text = cooked_template_text(true);
+    cooked.push_back(text.is(J2SString) ? text.get(Field::val) : kFalse);
+    raw.push_back(program_.string(with_plain_line_ends(template_text())));
   } while (read_template_gap());
-  const auto hop_name = [&](std::string_view id) {
-    return tree_.make(J2SHopRef, at, {{Field::id, tree_.symbol(id)}});
-  };
-  stack_[first] =
-      tree_.hop_call(at, hop_name("js-template-raw"),
-                     tree_.list({tree_.array(at, program_.list(cooked)),
-                                 tree_.array(at, program_.list(raw)), hop_name("%this")}));
-  return tree_.call(at, tag, pop_list(first));
+  return ended(tag, tree_.make(J2STaggedTemplate, at,
+                               {{Field::tag, tag},
+                                {Field::strings, program_.list(cooked)},
+                                {Field::raw, program_.list(raw)},
+                                {Field::exprs, pop_list(first)}}));
 }
 
 }  // namespace hopstage::parse

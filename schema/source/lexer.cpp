@@ -85,14 +85,14 @@ Lexer::Lexer(std::string_view source, Options options) : source_(source), option
 }
 
 [[gnu::flatten]] void Lexer::next(Token& token) {
-  // A comment that was handed out does not hide the line end before or inside it.
-  token.after_newline = token.kind == comment && token.after_newline;
-  token.needs_decoding = false;
-  do {
-    token.kind = read(token);
-  } while (token.kind == comment && !options_.keep_comments);
+  token.after_newline = token.needs_decoding = false;
+  while ((token.kind = read(token)) == comment) {
+    if (options_.comments != nullptr) {
+      options_.comments->push_back({.kind = comment, .begin = token.begin, .end = at_});
+    }
+  }
   token.end = at_;
-  seen_token_ = seen_token_ || token.kind != comment;
+  seen_token_ = true;
 }
 
 void Lexer::reread_as_regexp(Token& token) {

@@ -3,7 +3,8 @@
 
 #include <cstdint>
 #include <string_view>
-#include <vector>
+
+#include "schema/base/pool.hpp"
 
 namespace hopstage {
 
@@ -75,20 +76,22 @@ struct Token {
   std::uint32_t end = 0;
 };
 
-// Every token and comment of `source`, in order, without the final `end`. It never throws: what is
-// no token is `invalid`. The parser decides where `/` opens a regular expression; past a syntax
-// error, the previous token decides.
-std::vector<Token> tokenize_javascript(std::string_view source);
-
-// Reads one token at a time. It is cheap to copy, which is how the parser looks ahead.
+// Reads one token at a time.
 class Lexer {
  public:
   struct Options {
-    bool keep_comments = false;
+    Pool<Token>* comments = nullptr;  // where to list those that it passes
     bool html_comments = true;  // `<!--` and `-->`, which only scripts have.
   };
 
   Lexer(std::string_view source, Options options);
+
+  // A copy that lists no comments.
+  Lexer looking_ahead() const {
+    Lexer ahead = *this;
+    ahead.options_.comments = nullptr;
+    return ahead;
+  }
 
   // Reads `/` as division and `}` as a brace: only the grammar knows better.
   void next(Token& token);

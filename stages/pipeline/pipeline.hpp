@@ -15,6 +15,7 @@ namespace hopstage {
 struct Job {
   std::string_view pipeline;  // still percent-encoded
   std::string_view emit;      // empty for the dialect that asked
+  std::string_view tree;      // "written" or "hopc", for the forms that show one; may be empty
   std::string_view file;      // names a body that is source; empty for "input.js"
   BodyType body_type = BodyType::unknown;
   Limits limits;

@@ -4,27 +4,13 @@
 #include <numeric>
 #include <tuple>
 
+#include "schema/graph/changes.hpp"
 #include "schema/graph/reachable.hpp"
 #include "schema/wire/text/spelling.hpp"
 #include "schema/wire/text/tagged_value.hpp"
 
 namespace hopstage {
 namespace {
-
-// Each field once, and only if it ends up different.
-std::vector<Program::Edit> net_edits(Program& program) {
-  std::vector<Program::Edit> edits = program.edits();
-  const auto field_of = [](const Program::Edit& edit) { return std::pair(edit.node, edit.slot); };
-  std::ranges::stable_sort(edits, {}, field_of);
-  const auto same_field = [&](const auto& one, const auto& other) {
-    return field_of(one) == field_of(other);
-  };
-  edits.erase(std::unique(edits.begin(), edits.end(), same_field), edits.end());
-  std::erase_if(edits, [&](const Program::Edit& edit) {
-    return program.equal(edit.before, Node(program, edit.node).get_slot(edit.slot));
-  });
-  return edits;
-}
 
 void separate(Buffer& out) {
   if (out.view().back() != '[') out.append(',');

@@ -1,0 +1,87 @@
+#include "schema/graph/changes.hpp"
+
+#include <algorithm>
+
+#include "schema/graph/reachable.hpp"
+
+namespace hopstage {
+
+std::vector<Program::Edit> net_edits(Program& program) {
+  std::vector<Program::Edit> edits = program.edits();
+  const auto field_of = [](const Program::Edit& edit) { return std::pair(edit.node, edit.slot); };
+  std::ranges::stable_sort(edits, {}, field_of);
+  const auto same_field = [&](const auto& one, const auto& other) {
+    return field_of(one) == field_of(other);
+  };
+  edits.erase(std::unique(edits.begin(), edits.end(), same_field), edits.end());
+  std::erase_if(edits, [&](Program::Edit& edit) {
+    const Node node(program, edit.node);
+    if (edit.before == Value()) edit.before = node.info().fields[edit.slot].default_value;
+    return program.equal(edit.before, node.get_slot(edit.slot));
+  });
+  return edits;
+}
+
+Changes::Changes(Program& program)
+    : program_(&program), edits_(net_edits(program)), edited_(program.original_count()) {
+  for (const Program::Edit& edit : edits_) edited_[edit.node] = true;
+}
+
+std::span<const Program::Edit> Changes::of(Node node) const {
+  if (!edited(node)) return {};
+  return {std::ranges::lower_bound(edits_, node.id(), {}, &Program::Edit::node),
+          std::ranges::upper_bound(edits_, node.id(), {}, &Program::Edit::node)};
+}
+
+bool Changes::edited(Node node, Field field) const {
+  return std::ranges::count(of(node), node.info().slot_of(field), &Program::Edit::slot) != 0;
+}
+
+Value Changes::as_read(Node node, std::size_t slot) const {
+  for (const Program::Edit& edit : of(node)) {
+    if (edit.slot == slot) return edit.before;
+  }
+  return node.get_slot(slot);
+}
+
+std::vector<bool> Changes::touched(const std::vector<bool>& also_touched) const {
+  Program& program = *program_;
+  std::vector<bool> marks(program.node_count());
+  // Each node's first parent. The few other parents of shared nodes are listed apart.
+  constexpr NodeId kUnseen = UINT32_MAX;
+  std::vector<NodeId> parents(program.node_count(), kUnseen);
+  std::vector<std::pair<NodeId, NodeId>> other_parents;
+  std::vector<NodeId> changed;
+  std::vector<NodeId> pending{program.root().id()};
+  parents[pending.back()] = pending.back();
+  while (!pending.empty()) {
+    const Node node(program, pending.back());
+    pending.pop_back();
+    if (program.is_new(node) || edited_[node.id()] ||
+        (node.id() < also_touched.size() && also_touched[node.id()])) {
+      changed.push_back(node.id());
+    }
+    for (const std::uint8_t slot : node.info().walked_slots) {
+      for_each_node(program, program.slots(node.id())[slot], [&](NodeId child) {
+        if (parents[child] != kUnseen) return other_parents.emplace_back(child, node.id()), void();
+        parents[child] = node.id();
+        pending.push_back(child);
+      });
+    }
+  }
+  std::ranges::sort(other_parents);
+  while (!changed.empty()) {
+    const NodeId id = changed.back();
+    changed.pop_back();
+    if (marks[id]) continue;
+    marks[id] = true;
+    changed.push_back(parents[id]);
+    for (auto other = std::ranges::lower_bound(other_parents, std::pair(id, NodeId{0}));
+         other != other_parents.end() && other->first == id; ++other) {
+      changed.push_back(other->second);
+    }
+  }
+  return marks;
+}
+
+}  // namespace hopstage

@@ -1,0 +1,61 @@
+#include "schema/graph/written.hpp"
+
+#include <algorithm>
+
+namespace hopstage {
+
+Value name_spelled(Node node) {
+  if (node.is(Class::J2SSuper)) return node.program().symbol("super");
+  if (node.is(Class::J2SRef)) node = node.child(Field::decl);
+  const bool has_name =
+      node.is(Class::J2SUnresolvedRef) || node.is(Class::J2SWithRef) || node.is(Class::J2SDecl);
+  return has_name ? node.get(Field::id) : Value();
+}
+
+bool spells(Node node, std::string_view name) {
+  const Value id = name_spelled(node);
+  return id.is(Kind::symbol) && node.program().text(id) == name;
+}
+
+bool is_anonymous_function(Node value) {
+  value = without_parentheses(value);
+  if (value.is(Class::J2SClass)) return !value.flag(Field::name);
+  return value.is(Class::J2SFun) && !value.flag(Field::decl);
+}
+
+std::vector<Node> declarations_in(Node declaring) {
+  std::vector<Node> found;
+  for (std::vector<Node> pending{declaring}; !pending.empty();) {
+    const Node node = pending.back();
+    pending.pop_back();
+    if (node.is(Class::J2SDecl)) {
+      found.push_back(node);
+    } else if (node.is(Class::J2SDeclPattern) || node.is(Class::J2SPatternItem)) {
+      pending.push_back(node.child(node.has(Field::pattern) ? Field::pattern : Field::target));
+    } else if (node.is(Class::J2SPattern) || node.is(Class::J2SVarDecls)) {
+      const NodeList parts = node.children(node.has(Field::items) ? Field::items : Field::decls);
+      for (std::size_t index = parts.size(); index-- > 0;) pending.push_back(parts[index]);
+    }
+    // Sharing can make a small pattern stand for a vast one.
+    if (found.size() % 4096 == 4095) node.program().deadline().check();
+  }
+  return found;
+}
+
+Node declared_class(Node statement) {
+  if (statement.kind() != Class::J2SVarDecls || statement.list(Field::decls).size() != 1) return {};
+  const Node declaration = statement.children(Field::decls).front();
+  const Node value = declaration.optional(Field::val);
+  const bool declares = declaration.is(Class::J2SDeclClass) && value.is(Class::J2SClass) &&
+                        value.get(Field::name) == declaration.get(Field::id);
+  return declares ? declaration : Node();
+}
+
+bool has_directive(Node holder, std::string_view text) {
+  return holder.has(Field::directives) &&
+         std::ranges::any_of(holder.children(Field::directives), [&](Node directive) {
+           return directive.text(Field::val) == text && directive.list(Field::escape).empty();
+         });
+}
+
+}  // namespace hopstage
