@@ -1,0 +1,4 @@
+#pragma once
+namespace hopstage::hopc {
+struct Origins {};
+}
