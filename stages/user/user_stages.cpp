@@ -9,6 +9,7 @@
 
 #include "schema/base/text.hpp"
 #include "stages/user/command/command_stage.hpp"
+#include "stages/user/process/asked_tree.hpp"
 #include "stages/user/process/stage_file.hpp"
 #include "stages/user/script/node_pool.hpp"
 #include "stages/user/script/script_stage.hpp"
@@ -74,9 +75,13 @@ struct UserStages::State {
     if (stage.summary.empty()) stage.summary = "From " + file;
     if (script_ending(file).empty()) {
       stage.run = std::bind_front(run_command_stage, path);
+      stage.needs = [path](const Deadline&) { return needs_of(tree_of_command(path)); };
     } else {
       stage.run = [path, pool = workers](Program& program, Context& context) {
         run_script_stage(path, *pool, program, context);
+      };
+      stage.needs = [path, pool = workers](const Deadline& deadline) {
+        return needs_of(tree_of_script(path, *pool, deadline));
       };
     }
     return stage;
@@ -107,9 +112,9 @@ struct UserStages::State {
       if (const auto [other, first] = claimed.emplace(stage.name, file); !first) {
         stage.summary = fmt::format("{} and {} both name the stage {}: rename or remove one",
                                     other->second, file, stage.name);
-        stage.run = [reason = stage.summary](Program&, Context&) {
-          throw Error(500, "ambiguous-stage", reason);
-        };
+        const Error ambiguous(500, "ambiguous-stage", stage.summary);
+        stage.needs = [ambiguous](const Deadline&) -> Needs { throw Error(ambiguous); };
+        stage.run = [ambiguous](Program&, Context&) { throw Error(ambiguous); };
         log(stage.summary);
       } else if (is_news && built_in.find(stage.name) != nullptr) {
         log(fmt::format("{} takes the place of the built-in stage {}", printable(stage.origin),

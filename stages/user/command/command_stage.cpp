@@ -7,6 +7,7 @@
 #include "schema/base/text.hpp"
 #include "schema/graph/verifier.hpp"
 #include "schema/wire/json/json_form.hpp"
+#include "stages/user/process/asked_tree.hpp"
 #include "stages/user/process/child_process.hpp"
 #include "stages/user/process/stage_file.hpp"
 #include "stages/user/process/transcript.hpp"
@@ -79,7 +80,16 @@ void apply_output(Program& program, Buffer& form) {
 
 }  // namespace
 
+TreeKind tree_of_command(const std::string& file) try {
+  const std::optional<std::string> name = tree_comment_of(file);
+  return name ? tree_asked_for(*name, "# hopstage-tree: hopc") : TreeKind::written;
+} catch (Error& error) {
+  name_stage_file(error, file);
+  throw;
+}
+
 void run_command_stage(const std::string& file, Program& program, Context& context) {
+  check_tree_given(program, tree_of_command(file));
   Transcript transcript(context);
   try {
     Buffer form = output_of(file, program, context.options(), transcript);

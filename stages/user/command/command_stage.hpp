@@ -7,6 +7,9 @@
 
 namespace hopstage {
 
+// By the comment `# hopstage-tree: hopc`. Raises `bad-stage-tree`.
+TreeKind tree_of_command(const std::string& file);
+
 void run_command_stage(const std::string& file, Program& program, Context& context);
 
 }  // namespace hopstage

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace hopstage {
@@ -21,10 +22,13 @@ struct FileStamp {
   bool executable = false;
 };
 
-// The first kilobyte, or nothing if the file cannot be read.
-std::string opening_of(const std::string& path);
+// The first bytes, or nothing if the file cannot be read.
+std::string opening_of(const std::string& path, std::size_t count = 1024);
 
 // The first line of the comment that opens a script, for listings.
 std::string summary_of(const std::string& path);
+
+// The word after `hopstage-tree:` in a comment of any language, on a line of its own.
+std::optional<std::string> tree_comment_of(const std::string& path);
 
 }  // namespace hopstage

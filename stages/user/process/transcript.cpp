@@ -11,6 +11,11 @@ Error too_much_output(std::string_view what, std::size_t limit) {
           fmt::format("the stage wrote more than {} {}", limit, what)};
 }
 
+void name_stage_file(Error& error, std::string_view file) {
+  if (!error.advice.empty()) error.advice += '\n';
+  error.advice += fmt::format("The stage is {}", printable(file));
+}
+
 void Transcript::charge(std::size_t messages, std::size_t bytes) {
   messages_ += messages;
   bytes_ += bytes;
@@ -53,8 +58,7 @@ void Transcript::note(Node at, std::string_view text) {
 
 void Transcript::explain(Error& error, std::string_view file) {
   if (!line_.empty()) remember(line_);
-  if (!error.advice.empty()) error.advice += '\n';
-  error.advice += fmt::format("The stage is {}", printable(file));
+  name_stage_file(error, file);
   if (!last_lines_.empty()) error.advice += ", and the last that it printed was:";
   for (const std::string& line : last_lines_) error.advice += "\n  " + printable(line);
 }

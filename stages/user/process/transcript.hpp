@@ -10,6 +10,7 @@
 namespace hopstage {
 
 Error too_much_output(std::string_view what, std::size_t limit);
+void name_stage_file(Error& error, std::string_view file);
 
 class Transcript {
  public:

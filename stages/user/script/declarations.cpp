@@ -61,8 +61,9 @@ std::string declaration_of(const ClassTable& table, const ClassInfo& info) {
 
 }  // namespace
 
-std::string typescript_declarations(Release release) {
-  const ClassTable& table = *ClassTable::of(release);
+std::string typescript_declarations(Release release, TreeKind tree) {
+  const auto& hopc = ClassTable::of(release);
+  const ClassTable& table = tree == TreeKind::hopc ? *hopc : *ClassTable::written(hopc);
   std::string classes;
   std::string names;
   for (const ClassInfo& info : table.classes()) {
@@ -72,12 +73,14 @@ std::string typescript_declarations(Release release) {
   }
   return fmt::format(
       "{}\n"
-      "// The classes of hopc {}.\n"
+      "// The classes of {} hopc {}.\n"
       "declare module \"hopc/ast\" {{\n"
       "  import type {{ Sym }} from \"hopc\";\n"
       "  type Positional = J2SNode | Sym | string | number | boolean | unknown[] | undefined;\n"
       "{}  export interface Classes {{\n{}  }}\n}}\n",
-      embedded_file("stages/user/script/hopc.d.ts"), name_of(release), classes, names);
+      embedded_file("stages/user/script/hopc.d.ts"),
+      tree == TreeKind::hopc ? "the graph of" : "the written tree, for", name_of(release), classes,
+      names);
 }
 
 }  // namespace hopstage

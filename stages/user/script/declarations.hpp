@@ -7,6 +7,7 @@
 
 namespace hopstage {
 
-std::string typescript_declarations(Release release = Release::hopc_3_7);
+std::string typescript_declarations(Release release = Release::hopc_3_7,
+                                    TreeKind tree = TreeKind::written);
 
 }  // namespace hopstage

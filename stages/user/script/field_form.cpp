@@ -1,8 +1,20 @@
 #include "stages/user/script/field_form.hpp"
 
+#include <nlohmann/json.hpp>
 #include <utility>
 
 namespace hopstage {
+namespace {
+
+// A constructor takes the same arguments in both trees, though the written one has more defaults.
+bool is_positional(const ClassTable& table, const ClassInfo& holder, const FieldInfo& field) {
+  if (!field.has_default) return true;
+  const ClassInfo* hopcs = table.hopc() ? table.hopc()->find(holder.name) : nullptr;
+  const std::uint8_t slot = hopcs != nullptr ? hopcs->slot_named(field.name) : ClassInfo::kNoSlot;
+  return slot != ClassInfo::kNoSlot && !hopcs->fields[slot].has_default;
+}
+
+}  // namespace
 
 std::string_view form_of(const ClassTable& table, const ClassInfo& holder, const FieldInfo& field) {
   if (field.known == Field::loc || field.known == Field::endloc) return "position";
@@ -24,6 +36,27 @@ std::string_view form_of(const ClassTable& table, const ClassInfo& holder, const
     if (holder.is(Class::J2SBool)) return "boolean";
   }
   return field.role != Role::plain && field.known != Field::Unknown ? "node" : "any";
+}
+
+std::string classes_for_worker(const ClassTable& table) {
+  nlohmann::json classes;
+  for (const ClassInfo& info : table.classes()) {
+    auto fields = nlohmann::json::array();
+    for (const FieldInfo& field : info.fields) {
+      fields.push_back({{"name", field.name},
+                        {"alias", portable_name(field)},
+                        {"form", form_of(table, info, field)},
+                        {"child", field.role != Role::plain},
+                        {"required", !field.has_default},
+                        {"positional", is_positional(table, info, field)}});
+    }
+    classes.push_back(
+        {{"name", info.name},
+         {"parent", info.parent != nullptr ? static_cast<int>(info.parent->index) : -1},
+         {"fields", std::move(fields)},
+         {"walked", info.walked_slots}});
+  }
+  return classes.dump();
 }
 
 }  // namespace hopstage

@@ -1,4 +1,7 @@
 // What a stage in JavaScript can use. `hopstage types` writes this file.
+//
+// A stage gets the program as it was written. One that has `export const tree = "hopc"` gets
+// hopc's own graph instead, whose classes `hopstage types --tree hopc` describes.
 
 declare const hop: { readonly hopc: "hopc" };
 

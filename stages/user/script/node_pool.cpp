@@ -6,9 +6,11 @@
 namespace hopstage {
 namespace {
 
-std::string key_of(const std::string& script, const ClassTable& classes) {
-  const bool known = &classes == ClassTable::of(classes.release()).get();
-  return script + '\0' + (known ? std::string(name_of(classes.release())) : classes.to_json());
+// A table that came with a request is a new object each time.
+bool same_classes(const ClassTable& left, const ClassTable& right) {
+  if (&left == &right) return true;
+  return left.tree() == right.tree() && left.release() == right.release() &&
+         left.to_json() == right.to_json();
 }
 
 }  // namespace
@@ -18,12 +20,26 @@ NodePool::~NodePool() {
   for (const Lease& lease : idle_) lease.worker->await_exit();
 }
 
-NodePool::Lease NodePool::take(const std::string& script, const ClassTable& classes) {
-  std::string key = key_of(script, classes);
+std::optional<TreeKind> NodePool::tree_of(const std::string& script) {
+  std::list<Lease> stale;  // they end after the lock is released
+  const std::scoped_lock lock(mutex_);
+  for (;;) {
+    const auto found = std::ranges::find(idle_, script, &Lease::script);
+    if (found == idle_.end()) return std::nullopt;
+    if (found->worker->is_current()) return found->tree;
+    stale.splice(stale.end(), idle_, found);
+  }
+}
+
+std::optional<NodePool::Lease> NodePool::take(const std::string& script,
+                                              const ClassTable& classes) {
+  const auto suits = [&](const Lease& lease) {
+    return lease.script == script && (!lease.classes || same_classes(*lease.classes, classes));
+  };
   for (;;) {
     std::unique_lock lock(mutex_);
-    const auto found = std::ranges::find(idle_, key, &Lease::key);
-    if (found == idle_.end()) break;
+    const auto found = std::ranges::find_if(idle_, suits);
+    if (found == idle_.end()) return std::nullopt;
     Lease lease = std::move(*found);
     idle_.erase(found);
     lock.unlock();
@@ -31,7 +47,6 @@ NodePool::Lease NodePool::take(const std::string& script, const ClassTable& clas
     lease.worker->discard_output();
     return lease;
   }
-  return {std::move(key), std::make_unique<NodeWorker>(script, classes)};
 }
 
 void NodePool::give_back(Lease lease) {

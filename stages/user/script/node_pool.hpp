@@ -4,8 +4,11 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <vector>
 
+#include "stages/stage.hpp"
 #include "stages/user/script/node_worker.hpp"
 
 namespace hopstage {
@@ -15,8 +18,12 @@ class NodePool {
  public:
   // Dropping a lease ends its worker.
   struct Lease {
-    std::string key;
+    std::string script;
     std::unique_ptr<NodeWorker> worker;
+    TreeKind tree = TreeKind::written;  // that the script asks for
+    std::vector<Message> early;         // what it printed while loading, for its first request
+    // Null until the first request; it then serves only programs with these classes.
+    std::shared_ptr<const ClassTable> classes;
   };
 
   NodePool() = default;
@@ -24,7 +31,9 @@ class NodePool {
   NodePool& operator=(const NodePool&) = delete;
   ~NodePool();
 
-  Lease take(const std::string& script, const ClassTable& classes);
+  // Both give nothing unless an idle worker has loaded the script as it is now.
+  std::optional<TreeKind> tree_of(const std::string& script);
+  std::optional<Lease> take(const std::string& script, const ClassTable& classes);
   void give_back(Lease lease);
   void drop_stale();
 

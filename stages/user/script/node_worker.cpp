@@ -11,8 +11,8 @@
 #include "schema/base/embedded.hpp"
 #include "schema/base/error.hpp"
 #include "schema/base/text.hpp"
+#include "schema/classes/class_table.hpp"
 #include "stages/user/process/transcript.hpp"
-#include "stages/user/script/field_form.hpp"
 
 namespace hopstage {
 namespace {
@@ -21,27 +21,12 @@ constexpr std::string_view kWorkerFolder = "stages/user/script/worker/";
 constexpr int kGraceMilliseconds = 1000;
 
 // What worker/bootstrap.js reads from its standard input.
-std::string setup_for(const std::string& script, const ClassTable& table) {
+std::string setup_for(const std::string& script) {
   nlohmann::json setup{{"script", valid_utf8(script)}};
   for (const EmbeddedFile& file : embedded_files()) {
     if (file.path.starts_with(kWorkerFolder)) {
       setup["sources"][std::string(file.path.substr(kWorkerFolder.size()))] = file.text;
     }
-  }
-  for (const ClassInfo& info : table.classes()) {
-    auto fields = nlohmann::json::array();
-    for (const FieldInfo& field : info.fields) {
-      fields.push_back({{"name", field.name},
-                        {"alias", portable_name(field)},
-                        {"form", form_of(table, info, field)},
-                        {"child", field.role != Role::plain},
-                        {"required", !field.has_default}});
-    }
-    setup["classes"].push_back(
-        {{"name", info.name},
-         {"parent", info.parent != nullptr ? static_cast<int>(info.parent->index) : -1},
-         {"fields", std::move(fields)},
-         {"walked", info.walked_slots}});
   }
   for (std::size_t known = 0; known < static_cast<std::size_t>(Class::Unknown); ++known) {
     setup["classNames"].push_back(name_of(static_cast<Class>(known)));
@@ -59,9 +44,9 @@ std::string stack_size_flag() {
 
 }  // namespace
 
-NodeWorker::NodeWorker(const std::string& script, const ClassTable& classes) {
+NodeWorker::NodeWorker(const std::string& script) {
   files_[script] = FileStamp::of(script);
-  const Descriptor setup = Descriptor::holding(setup_for(script, classes));
+  const Descriptor setup = Descriptor::holding(setup_for(script));
   Descriptor::Ends output = Descriptor::pipe();
   Descriptor::Ends doorbell = Descriptor::sockets();
   Descriptor::Ends channel = Descriptor::sockets();

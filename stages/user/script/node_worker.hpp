@@ -1,4 +1,4 @@
-// One Node process, which serves one script with one class table, a request at a time.
+// One Node process, which serves one script, a request at a time.
 #pragma once
 
 #include <map>
@@ -6,7 +6,6 @@
 #include <string>
 
 #include "schema/base/buffer.hpp"
-#include "schema/classes/class_table.hpp"
 #include "stages/user/process/child_process.hpp"
 #include "stages/user/process/stage_file.hpp"
 
@@ -20,7 +19,8 @@ class NodeWorker {
     Sink output;  // bytes written straight to the worker's descriptors 1 and 2
   };
 
-  NodeWorker(const std::string& script, const ClassTable& classes);
+  // It starts to load the script at once.
+  explicit NodeWorker(const std::string& script);
 
   // Once the worker has gone, these raise `stage-crashed`.
   void start_job(std::string_view packet, const Watch& watch);

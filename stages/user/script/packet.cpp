@@ -20,10 +20,7 @@ constexpr Word kWidePosition = 15;  // a list of the file and the offset
 constexpr Word kTagBits = 4;
 static_assert(tag_of(Kind::node) == 3 && tag_of(Kind::position) == 13, "see worker/heap.js");
 
-[[noreturn]] void refuse() {
-  throw Error(500, "stage-crashed", "the stage's Node process sent a garbled message")
-      .hint("Descriptors 3 and 4 are not the script's to use.");
-}
+[[noreturn]] void refuse() { throw garbled_message(); }
 
 std::u16string utf16_of(std::string_view text) {
   std::u16string units;
@@ -178,6 +175,11 @@ class PacketReader {
 };
 
 }  // namespace
+
+Error garbled_message() {
+  return Error(500, "stage-crashed", "the stage's Node process sent a garbled message")
+      .hint("Descriptors 3 and 4 are not the script's to use.");
+}
 
 ProgramMirror::ProgramMirror(Program& program)
     : program_(&program), edit_count_(program.edits().size()) {

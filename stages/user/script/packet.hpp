@@ -26,6 +26,8 @@ namespace hopstage {
 
 using Word = std::uint32_t;
 
+Error garbled_message();
+
 // Keeps a worker's copy of a program in step with ours.
 class ProgramMirror {
  public:

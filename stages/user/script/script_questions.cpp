@@ -1,33 +1,18 @@
 #include "stages/user/script/script_questions.hpp"
 
-#include <fmt/core.h>
-
 #include <deque>
-#include <set>
 
 #include "schema/graph/walker.hpp"
-#include "schema/source/lexer.hpp"
 #include "schema/template/template.hpp"
 #include "schema/wire/json/json_form.hpp"
 
 namespace hopstage {
 namespace {
 
-// The worker writes `$_0` for a template's first `${...}`. Inside a string or a longer name, that
-// would silently stay text.
-std::vector<std::string> hole_names(std::string_view text, std::size_t count) {
-  std::multiset<std::string_view> words;
-  for (const Token& token : tokenize_javascript(text)) {
-    words.insert(text.substr(token.begin, token.end - token.begin));
-  }
-  std::vector<std::string> names;
-  for (std::size_t index = 0; index < count; ++index) {
-    names.push_back("_" + std::to_string(index));
-    if (words.count("$" + names.back()) == 1) continue;
-    throw Error(422, "bad-template",
-                fmt::format("hole {} of the template is not a word of its own", index + 1))
-        .hint("Put no quotes around a hole: a string that fills it becomes a string literal.");
-  }
+// The worker writes `$_0` for a template's first `${...}`.
+std::vector<std::string> hole_names(std::size_t count) {
+  std::vector<std::string> names(count);
+  for (std::size_t index = 0; index < count; ++index) names[index] = "_" + std::to_string(index);
   return names;
 }
 
@@ -35,7 +20,7 @@ std::vector<std::string> hole_names(std::string_view text, std::size_t count) {
 
 struct ScriptQuestions::PreparedTemplate {
   PreparedTemplate(std::string_view text, std::size_t holes, Program& program)
-      : source(text, hole_names(text, holes)), snippet(source, program) {}
+      : source(text, hole_names(holes)), snippet(source, program) {}
 
   Template source;
   Snippet snippet;

@@ -1,5 +1,6 @@
-// We send the job. Each packet from the worker then holds a list of commands, each a verb and its
-// arguments. The last may be a question, which we answer, or `done` or `fail`.
+// A worker speaks once while it loads the script, and then after each job that we send. Each of its
+// packets holds a list of commands, each a verb and its arguments. The last may be a question,
+// which we answer, or `done` or `fail`.
 
 #include "stages/user/script/script_stage.hpp"
 
@@ -9,7 +10,9 @@
 
 #include "schema/base/text.hpp"
 #include "schema/graph/verifier.hpp"
+#include "stages/user/process/asked_tree.hpp"
 #include "stages/user/process/transcript.hpp"
+#include "stages/user/script/field_form.hpp"
 #include "stages/user/script/node_pool.hpp"
 #include "stages/user/script/script_questions.hpp"
 
@@ -32,8 +35,9 @@ std::string users_frames(const std::string& stack) {
 
 class Conversation {
  public:
-  Conversation(NodeWorker& worker, Program& program, Context& context, Transcript& transcript)
-      : worker_(worker),
+  Conversation(NodePool::Lease& lease, Program& program, Context& context, Transcript& transcript)
+      : lease_(lease),
+        worker_(*lease.worker),
         program_(program),
         context_(context),
         transcript_(transcript),
@@ -41,8 +45,12 @@ class Conversation {
         questions_(program, mirror_),
         watch_{program.deadline(), [this](std::string_view bytes) { transcript_.print(bytes); }} {}
 
-  void hold() {
+  void run_job() {
     worker_.start_job(mirror_.finish(write_job()), watch_);
+    listen();
+  }
+
+  void listen() {
     Buffer packet;
     std::size_t allowance = program_.limits().max_reply;
     while (!done_) {
@@ -79,10 +87,14 @@ class Conversation {
     for (const auto& [name, value] : context_.options()) {
       options.push_back(mirror_.write_list({mirror_.write_text(name), mirror_.write_text(value)}));
     }
+    const Word classes = lease_.classes
+                             ? mirror_.write(Value::boolean(false))
+                             : mirror_.write_text(classes_for_worker(program_.classes()));
+    lease_.classes = program_.shared_classes();
     return mirror_.write_list({mirror_.write_text(program_.file()), mirror_.write_list(defaults),
                                mirror_.write(program_.root()), mirror_.write_list(config),
                                mirror_.write_list(options),
-                               mirror_.write_text(name_of(program_.release()))});
+                               mirror_.write_text(name_of(program_.release())), classes});
   }
 
   void obey(List command) {
@@ -98,6 +110,8 @@ class Conversation {
       program_.annotate(program_.node(command[1]), std::string(text(2)), command[3]);
     } else if (verb == "loaded") {
       worker_.depend_on(std::string(text(1)));
+    } else if (verb == "tree") {
+      lease_.tree = tree_asked_for(text(1), "export const tree = \"hopc\";");
     } else if (verb == "done") {
       done_ = true;
     } else if (verb == "fail") {
@@ -109,6 +123,7 @@ class Conversation {
 
   // The script gets a refusal as an exception, which then names its line.
   void answer(std::string_view verb, List question) {
+    if (!lease_.classes) throw garbled_message();  // there is no program yet
     if (ScriptQuestions::may_edit(verb)) expect_edits();
     Word refusal = mirror_.write(Value::boolean(false));
     Word result = refusal;
@@ -139,6 +154,7 @@ class Conversation {
     return error;
   }
 
+  NodePool::Lease& lease_;
   NodeWorker& worker_;
   Program& program_;
   Context& context_;
@@ -150,22 +166,53 @@ class Conversation {
   bool done_ = false;
 };
 
-}  // namespace
+void explain_failure(Error& error, const NodePool::Lease& lease, Transcript& transcript) {
+  if (error.code == "stage-timeout" && lease.worker) {
+    error.advice = users_frames(lease.worker->stack_of_hang());
+  }
+  transcript.explain(error, lease.script);
+}
 
-void run_script_stage(const std::string& file, NodePool& pool, Program& program, Context& context) {
+NodePool::Lease start_worker(const std::string& file, const Deadline& deadline) {
+  Program nothing({}, deadline);
+  Findings findings;
+  Context context({}, {}, findings);
   Transcript transcript(context);
-  NodePool::Lease lease;
+  NodePool::Lease lease{.script = file};
   try {
-    lease = pool.take(file, program.classes());
-    Conversation(*lease.worker, program, context, transcript).hold();
+    lease.worker = std::make_unique<NodeWorker>(file);
+    Conversation(lease, nothing, context, transcript).listen();
   } catch (Error& error) {
-    if (error.code == "stage-timeout" && lease.worker) {
-      error.advice = users_frames(lease.worker->stack_of_hang());
-    }
-    transcript.explain(error, file);
+    explain_failure(error, lease, transcript);
     throw;
   }
+  lease.early = std::move(findings.messages);
+  return lease;
+}
+
+}  // namespace
+
+TreeKind tree_of_script(const std::string& file, NodePool& pool, const Deadline& deadline) {
+  if (const std::optional<TreeKind> known = pool.tree_of(file)) return *known;
+  NodePool::Lease lease = start_worker(file, deadline);
+  const TreeKind tree = lease.tree;
   pool.give_back(std::move(lease));
+  return tree;
+}
+
+void run_script_stage(const std::string& file, NodePool& pool, Program& program, Context& context) {
+  std::optional<NodePool::Lease> lease = pool.take(file, program.classes());
+  if (!lease) lease = start_worker(file, program.deadline());
+  Transcript transcript(context);
+  try {
+    check_tree_given(program, lease->tree);
+    for (const Message& line : std::exchange(lease->early, {})) transcript.note({}, line.text);
+    Conversation(*lease, program, context, transcript).run_job();
+  } catch (Error& error) {
+    explain_failure(error, *lease, transcript);
+    throw;
+  }
+  pool.give_back(std::move(*lease));
 }
 
 }  // namespace hopstage

@@ -9,6 +9,9 @@ namespace hopstage {
 
 class NodePool;
 
+// Its export `tree`. Unless an idle worker knows, this starts the one that will serve the request.
+TreeKind tree_of_script(const std::string& file, NodePool& pool, const Deadline& deadline);
+
 // After any failure the worker is ended, not reused.
 void run_script_stage(const std::string& file, NodePool& pool, Program& program, Context& context);
 

@@ -1,5 +1,5 @@
 // Runs as `node --eval`. The worker's modules are inside the hopstage binary, so they arrive on
-// standard input, with the script's path and the class table.
+// standard input, with the script's path and the names of the classes.
 "use strict";
 {
   const setup = JSON.parse(require("node:fs").readFileSync(0, "utf8"));

@@ -2,7 +2,8 @@
 "use strict";
 
 /**
- * @typedef {{ name: string, alias: string, form: string, child: boolean, required: boolean }} Field
+ * @typedef {{ name: string, alias: string, form: string, child: boolean, required: boolean,
+ *   positional?: boolean }} Field
  * @typedef {{ name: string, parent: number, fields: Field[], walked: number[] }} ClassSetup
  * @typedef {ClassSetup & { index: number, prototype: object, slots: Map<string, number> }} NodeClass
  */

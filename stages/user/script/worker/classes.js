@@ -1,8 +1,9 @@
-// A JavaScript class for each of hopc's: what `require(hopc.ast)` gives.
+// A JavaScript class for each class of nodes: what `require(hopc.ast)` gives.
 "use strict";
 const { inspect } = require("node:util");
 const { CELL, UNSENT, Cell } = require("./cell.js");
 const { Graph } = require("./graph.js");
+const { describe } = require("./values.js");
 
 /**
  * @typedef {import("./cell.js").NodeClass} NodeClass
@@ -20,8 +21,8 @@ const MANUAL_ORDERS = {
 
 /** The fields that follow `loc` in a constructor's arguments. @param {NodeClass} info */
 function positionalFields(info) {
-  const required = info.fields.filter((field) => field.required && field.form !== "position");
-  const names = required.map((field) => field.name);
+  const given = info.fields.filter((field) => field.positional && field.form !== "position");
+  const names = given.map((field) => field.name);
   const typed = info.slots.has("type") && !names.includes("type");
   return MANUAL_ORDERS[info.name] ?? (typed ? ["type", ...names] : names);
 }
@@ -58,7 +59,7 @@ function initialise(info, node, loc, fields) {
     graph.write(cell, slot, value);
   }
   const receiver = info.slots.get("thisargs");
-  if (receiver !== undefined && cell.held?.[receiver] === undefined) {
+  if (receiver !== undefined && info.fields[receiver].required && !cell.held?.[receiver]) {
     graph.write(cell, receiver, [{ __node__: "J2SUndefined", loc: at }]);
   }
 }
@@ -110,54 +111,85 @@ function accessorOf(slot, enumerable) {
   };
 }
 
-/** @param {NodeClass} info */
-function constructorOf(info) {
-  const order = positionalFields(info);
+/** @param {string} name @param {Classes} classes */
+function constructorOf(name, classes) {
+  /** @type {NodeClass | undefined} */
+  let info;
+  /** @type {string[] | undefined} */
+  let order;
   /** @this {object} @param {unknown} loc @param {any[]} rest */
   function Node(loc, ...rest) {
-    if (!new.target) throw new TypeError(`write \`new\` before ${info.name}`);
+    if (!new.target) throw new TypeError(`write \`new\` before ${name}`);
+    Graph.now();
+    info ??= classes.named(name);
     if (rest.length === 1 && isFieldObject(rest[0])) return initialise(info, this, loc, rest[0]);
-    if (rest.length > order.length) {
-      throw new TypeError(
-        `${info.name} takes (${["loc", ...order].join(", ")}) or (loc, { fields })`,
-      );
+    const names = (order ??= positionalFields(info));
+    if (rest.length > names.length) {
+      throw new TypeError(`${name} takes (${["loc", ...names].join(", ")}) or (loc, { fields })`);
     }
-    initialise(info, this, loc, Object.fromEntries(rest.map((value, at) => [order[at], value])));
+    initialise(info, this, loc, Object.fromEntries(rest.map((value, at) => [names[at], value])));
   }
-  Node.prototype = info.prototype;
-  Object.defineProperty(info.prototype, "constructor", { value: Node });
-  return Object.defineProperty(Node, "name", { value: info.name });
+  Node.prototype = Object.create(printing, {
+    __node__: { value: name, enumerable: true },
+    constructor: { value: Node },
+  });
+  return Object.defineProperty(Node, "name", { value: name });
 }
 
-/** @param {ClassSetup[]} table */
-function defineClasses(table) {
-  /** @type {NodeClass[]} */
-  const classes = [];
-  /** @param {number} index @returns {NodeClass} */
-  const define = (index) => {
-    if (classes[index]) return classes[index];
+/**
+ * A script imports the constructors before it says which tree it wants. So there is one for every
+ * class of any tree, and each gets its parent and its fields from the table of the first request.
+ */
+class Classes {
+  /** By number. @type {NodeClass[]} */
+  all = [];
+  /** @type {Map<string, NodeClass>} */
+  #byName = new Map();
+  /** @type {Record<string, Function>} */
+  constructors = {};
+
+  /** @param {string[]} names */
+  constructor(names) {
+    for (const name of names) this.constructors[name] = constructorOf(name, this);
+  }
+
+  /** @param {string} name */
+  named(name) {
+    const info = this.#byName.get(name);
+    if (!info) throw new TypeError(`the tree of this request has no class ${describe(name)}`);
+    return info;
+  }
+
+  /** @param {ClassSetup[]} table */
+  define(table) {
+    this.all = new Array(table.length).fill(undefined);
+    table.forEach((_, index) => this.#defineOne(table, index));
+  }
+
+  /** @param {ClassSetup[]} table @param {number} index @returns {NodeClass} */
+  #defineOne(table, index) {
+    if (this.all[index]) return this.all[index];
     const { name, parent, fields } = table[index];
-    const base = parent < 0 ? undefined : define(parent);
-    const prototype = Object.create(base?.prototype ?? printing, {
-      __node__: { value: name, enumerable: true },
-    });
+    const base = parent < 0 ? undefined : this.#defineOne(table, parent);
+    if (!Object.hasOwn(this.constructors, name)) {
+      const value = constructorOf(name, this);
+      Object.defineProperty(this.constructors, name, { value, enumerable: true });
+    }
+    const { prototype } = this.constructors[name];
+    if (base) Object.setPrototypeOf(prototype, base.prototype);
     const slots = new Map(base?.slots);
     for (let slot = base?.fields.length ?? 0; slot < fields.length; slot++) {
       for (const key of [fields[slot].name, fields[slot].alias]) {
         if (slots.has(key)) continue;
         slots.set(key, slot);
-        if (Object.hasOwn(prototype, key) || key === "constructor") continue;
+        if (key === "__node__" || key === "constructor") continue;
         Object.defineProperty(prototype, key, accessorOf(slot, key === fields[slot].name));
       }
     }
-    return (classes[index] = { ...table[index], index, prototype, slots });
-  };
-  table.forEach((_, index) => define(index));
-  return {
-    classes,
-    classesByName: new Map(classes.map((info) => [info.name, info])),
-    constructors: Object.fromEntries(classes.map((info) => [info.name, constructorOf(info)])),
-  };
+    const info = { ...table[index], index, prototype, slots };
+    this.#byName.set(name, info);
+    return (this.all[index] = info);
+  }
 }
 
-module.exports = { defineClasses };
+module.exports = { Classes };

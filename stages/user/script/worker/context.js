@@ -27,7 +27,7 @@ function acceptResult(graph, result) {
  * @param {Graph} graph
  */
 function astOf(graph) {
-  return Object.assign(Object.create(graph.constructors), { __ast__: graph.root.node });
+  return Object.assign(Object.create(graph.table.constructors), { __ast__: graph.root.node });
 }
 
 const hopc = {

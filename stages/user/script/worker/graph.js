@@ -2,7 +2,7 @@
 "use strict";
 const { CELL, UNSENT, Cell } = require("./cell.js");
 const { Tag } = require("./heap.js");
-const { accept, decode, describe, encode, matches } = require("./values.js");
+const { accept, decode, describe, encode, matches, sendPlain } = require("./values.js");
 
 /** @typedef {import("./cell.js").NodeClass} NodeClass */
 
@@ -32,17 +32,16 @@ class Graph {
   /**
    * Reads the job.
    * @param {import("./heap.js").Heap} heap
-   * @param {{ classes: NodeClass[], classesByName: Map<string, NodeClass>, constructors: object,
-   *   classNames: Set<string> }} table
+   * @param {import("./classes.js").Classes} table
    */
-  constructor(heap, { classes, classesByName, constructors, classNames }) {
-    this.classNames = classNames;
-    this.constructors = constructors;
+  constructor(heap, table) {
+    this.table = table;
     this.heap = heap;
-    this.classes = classes;
-    this.classesByName = classesByName;
     heap.clear();
     this.job = this.#receive();
+    const firstTable = decode(this, heap.itemOf(this.job, 6));
+    if (firstTable) table.define(JSON.parse(firstTable));
+    this.classes = table.all;
     this.file = heap.textOf(heap.itemOf(this.job, 0));
     this.defaults = heap.itemOf(this.job, 1);
     this.root = this.cellAt(heap.itemOf(this.job, 2) >>> 4);
@@ -93,8 +92,7 @@ class Graph {
    * @param {any} object @param {Cell | undefined} original
    */
   #adopt(object, original) {
-    const info = object.__node__ ? this.classesByName.get(object.__node__) : original?.info;
-    if (!info) throw new TypeError(`this hopc has no class ${describe(object.__node__)}`);
+    const info = original && !object.__node__ ? original.info : this.table.named(object.__node__);
     const values = [];
     for (const [name, slot] of info.slots) {
       const from = original?.info.slots.get(name);
@@ -231,10 +229,8 @@ class Graph {
 
   /** Ends the request with a command of plain values, whatever state it is in. @param {unknown[]} command */
   abandon(command) {
-    const start = this.heap.startPacket();
     const said = this.#commands.filter(([verb]) => verb === "note");
-    const content = encode(this, [...said.map(([, , text]) => ["note", false, text]), command]);
-    this.heap.send(start, { rowCount: 0, rows: 0, editCount: 0, edits: 0, content });
+    sendPlain(this.heap, [...said.map(([, , text]) => ["note", false, text]), command]);
   }
 
   /** @param {Cell} cell @param {number} slot @param {unknown} value */

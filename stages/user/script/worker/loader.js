@@ -5,6 +5,7 @@ const Module = /** @type {any} */ (require("node:module"));
 const { dirname, parse } = require("node:path");
 const { fileURLToPath, pathToFileURL } = require("node:url");
 const vm = require("node:vm");
+const { describe } = require("./values.js");
 
 const SERVICE = /\bservice(?=\s+([\p{ID_Start}$_][\p{ID_Continue}$]*)\s*\()/gu;
 const MODULE_SYNTAX = /import statement|token 'export'|import\.meta|top level bodies of modules/;
@@ -37,6 +38,11 @@ function withoutServices(source) {
   return { source: rewritten(services), names: services.map((match) => match[1]) };
 }
 
+/** hopstage judges the name. @param {{ tree?: unknown }} exported */
+function treeIn({ tree = "written" }) {
+  return typeof tree === "string" ? tree : describe(tree);
+}
+
 class Loader {
   /** @type {import("node:worker_threads").MessagePort | undefined} */
   #port;
@@ -65,7 +71,7 @@ class Loader {
     });
   }
 
-  /** Gives the stage's function. @param {(url: string) => Promise<any>} importModule */
+  /** Gives the stage's function, and the tree that it asks for. @param {(url: string) => Promise<any>} importModule */
   async load(importModule) {
     const text = new TextDecoder().decode(readFileSync(this.script));
     const { source, names } = withoutServices(text);
@@ -75,10 +81,11 @@ class Loader {
       : this.script.endsWith(".mjs") && names.length === 0;
     // The hooks take a thread, so they are only for scripts that need them.
     if (isModule || /\bimport\s*\(/.test(source)) this.#registerHooks();
-    const stage = isModule
-      ? (await importModule(pathToFileURL(this.script).href)).default
+    const exported = isModule
+      ? await importModule(pathToFileURL(this.script).href)
       : this.#runCommonJs(source, names);
-    if (typeof stage === "function") return stage;
+    const stage = exported.default;
+    if (typeof stage === "function") return { stage, tree: treeIn(exported) };
     throw new TypeError(
       "the script has no stage: write `export default function ({ ast }) {...}`, " +
         "`module.exports = function ...` or `service NAME({ ast }) {...}`",
@@ -95,9 +102,16 @@ class Loader {
     const loaded = new Module(this.script);
     loaded.filename = this.script;
     loaded.paths = Module._nodeModulePaths(dirname(this.script));
-    const ending = service && !syntaxErrorIn(source) ? `\n;module.exports = ${service};` : "";
-    loaded._compile(source + ending, this.script);
-    return loaded.exports?.default ?? loaded.exports;
+    const ending = service && !syntaxErrorIn(source) ? `\n;return ${service};` : "";
+    const first = loaded.exports;
+    const returned = loaded._compile(source + ending, this.script);
+    const { exports } = loaded;
+    // `exports.tree` counts even if `module.exports` is then replaced.
+    return {
+      tree: first.tree,
+      ...exports,
+      default: ending ? returned : (exports?.default ?? exports),
+    };
   }
 
   #registerHooks() {

@@ -5,25 +5,28 @@ const { AsyncLocalStorage } = require("node:async_hooks");
 const { writeSync } = require("node:fs");
 const { Socket } = require("node:net");
 const { Writable } = require("node:stream");
-const { defineClasses } = require("./classes.js");
+const { Classes } = require("./classes.js");
 const { acceptResult, contextFor, hopc } = require("./context.js");
 const { failureOf } = require("./failure.js");
 const { Changes, Graph } = require("./graph.js");
 const { Heap } = require("./heap.js");
 const { Loader } = require("./loader.js");
+const { sendPlain } = require("./values.js");
 
 /**
  * @typedef {object} Setup
  * @property {string} script
  * @property {Record<string, string>} sources
- * @property {import("./cell.js").ClassSetup[]} classes
- * @property {string[]} classNames of every release
+ * @property {string[]} classNames of every release and tree
  */
 
 const DOORBELL = 3;
 const LINGER_MILLISECONDS = 500;
 
-/** The request that has begun, even if the script is still loading. @type {Graph | undefined} */
+/**
+ * The request that has begun, or the loading of the script.
+ * @type {Pick<Graph, "print" | "abandon"> | undefined}
+ */
 let serving;
 let jobCount = 0;
 /** The job that started the running code. @type {AsyncLocalStorage<number>} */
@@ -36,7 +39,7 @@ function captureOutput() {
     const stream = new Writable({
       write(bytes, _encoding, done) {
         // What an earlier request left running must not print into this one's reply.
-        if ((startedBy.getStore() ?? jobCount) === jobCount) serving?.print(bytes);
+        if ((startedBy.getStore() ?? jobCount) >= jobCount) serving?.print(bytes);
         done();
       },
     });
@@ -44,6 +47,9 @@ function captureOutput() {
     Object.defineProperty(process, name, { value: stream });
   }
 }
+
+// A promise that was rejected and forgotten is noticed before this settles.
+const forgottenRejections = () => new Promise(setImmediate);
 
 /** @param {unknown} thrown */
 function fail(thrown) {
@@ -66,27 +72,36 @@ function serve(setup, importModule) {
     if (serving) fail(new Error("the stage's promise can never settle: nothing is under way"));
   });
 
-  const table = { ...defineClasses(setup.classes), classNames: new Set(setup.classNames) };
+  start(setup, importModule).catch(fail);
+}
+
+/** @param {Setup} setup @param {(url: string) => Promise<any>} importModule */
+async function start(setup, importModule) {
   const heap = new Heap();
+  serving = {
+    print: (bytes) => sendPlain(heap, [["print", bytes]]),
+    abandon: (failure) => sendPlain(heap, [failure]),
+  };
+  const classes = new Classes(setup.classNames);
+  const builtIn = { hopc, [hopc.ast]: classes.constructors };
+  const loader = new Loader(setup.script, builtIn, setup.sources["hooks.mjs"]);
+  // What the loading leaves running belongs to the first job.
+  const { stage, tree } = await startedBy.run(1, () => loader.load(importModule));
+  await forgottenRejections();
+  const loaded = () => loader.newFiles().map((file) => ["loaded", file]);
+  sendPlain(heap, [...loaded(), ["tree", tree], ["done"]]);
+  serving = undefined;
   const doorbell = new Socket({ fd: DOORBELL, readable: true, writable: false });
-  /** @type {Loader | undefined} */
-  let loader;
-  /** @type {Function | undefined} */
-  let stage;
 
   async function runJob() {
-    const graph = (serving = new Graph(heap, table));
+    const graph = (serving = new Graph(heap, classes));
     doorbell.unref();
-    const builtIn = { hopc, [hopc.ast]: table.constructors };
-    loader ??= new Loader(setup.script, builtIn, setup.sources["hooks.mjs"]);
-    stage ??= await loader.load(importModule);
     Graph.current = graph;
     const context = contextFor(graph);
-    const result = await stage?.(context);
+    const result = await stage(context);
     acceptResult(graph, result ?? context.ast);
-    // A promise that was rejected and forgotten is noticed before this.
-    await new Promise(setImmediate);
-    for (const file of loader.newFiles()) graph.tell("loaded", file);
+    await forgottenRejections();
+    for (const command of loaded()) graph.tell(...command);
     graph.tell("done");
     graph.send(Changes.ALL);
     serving = Graph.current = undefined;

@@ -161,6 +161,13 @@ function encode(graph, value, form = "any", depth = 0) {
   throw new TypeError(`${describe(value)} cannot be stored in a program`);
 }
 
+/** Sends commands that hold no node and no position. @param {Graph["heap"]} heap @param {unknown[][]} commands */
+function sendPlain(heap, commands) {
+  const start = heap.startPacket();
+  const content = encode(/** @type {any} */ ({ heap, cellOf() {} }), commands);
+  heap.send(start, { rowCount: 0, rows: 0, editCount: 0, edits: 0, content });
+}
+
 /**
  * The value to keep when a script sets a field. The verifier has the last word; these checks are
  * here so that the commonest slips are reported at their line.
@@ -193,4 +200,4 @@ function accept(className, field, value, isNode) {
   throw new TypeError(`${className}.${field.name} takes a ${wanted}, not ${describe(value)}`);
 }
 
-module.exports = { accept, decode, describe, encode, matches };
+module.exports = { accept, decode, describe, encode, matches, sendPlain };

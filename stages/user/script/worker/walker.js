@@ -39,9 +39,8 @@ class Walk {
   constructor(handlers, childrenFirst) {
     this.graph = Graph.now();
     for (const name of Object.keys(handlers)) {
-      const isClass = this.graph.classNames.has(name) || this.graph.classesByName.has(name);
-      if (name.startsWith("J2S") && !isClass) {
-        throw new TypeError(`the handler ${name} would never run: hopc has no such class`);
+      if (name.startsWith("J2S") && !Object.hasOwn(this.graph.table.constructors, name)) {
+        throw new TypeError(`the handler ${name} would never run: there is no such class`);
       }
     }
     this.handlers = handlers;
