@@ -6,28 +6,30 @@
 #include <optional>
 #include <utility>
 
-#include "schema/print/rewritten_forms.hpp"
+#include "schema/graph/written.hpp"
+#include "schema/parse/recorded.hpp"
 #include "stages/cover/sites.hpp"
-#include "stages/instrument/function_body.hpp"
 #include "stages/instrument/insertion.hpp"
+#include "stages/instrument/with_shield.hpp"
 
 namespace hopstage::cover {
 namespace {
 
 constexpr Counter kNoCounter = UINT32_MAX;
 
+const Template kShieldedNames("{ __proto__: null, $0: $0 }");
+
 class Counting {
  public:
   Counting(Program& program, const Runtime& runtime)
       : program_(program),
         runtime_(runtime),
-        spans_(program),
+        record_(source_record(program)),
+        shield_(runtime, kShieldedNames),
         increment_(program.symbol("++")),
-        addition_(program.symbol(program.release() == Release::hopc_3_3 ? "+" : "++")),
         facts_(program.node_count()) {}
 
   CoverageTable run() && {
-    facts_[program_.root().id()].first = function_body(program_.root()).first;
     for (Cursor cursor(program_.root(), Cursor::Leaves::skip); cursor.next();) {
       cursor.entering() ? enter(cursor) : leave(cursor);
     }
@@ -36,7 +38,6 @@ class Counting {
 
  private:
   struct NodeFacts {
-    std::uint32_t first = 0;       // where counters may start, in a block
     Counter opening = kNoCounter;  // counts each entry into the block
     bool skipped = false;
     bool counted = false;  // a statement or an operator, which another parent may share
@@ -45,27 +46,13 @@ class Counting {
   // `counters[n]++`. Built by hand, as there is one for every few nodes of the program.
   Node increment(Counter counter, Node at) {
     const Value loc = at.loc();
-    const auto number = [&](std::int64_t value) {
-      return program_.make(Class::J2SNumber,
-                           {{Field::loc, loc}, {Field::val, program_.integer(value)}});
-    };
-    const Node counters = runtime_.reference(loc, early_);
-    const Node index = number(counter);
-    const auto item = [&] {
-      return program_.make(Class::J2SAccess,
-                           {{Field::loc, loc}, {Field::obj, counters}, {Field::field, index}});
-    };
-    // The right side of `a++` never runs and is never printed. Only hopc, which infers types from
-    // it, needs each counter to have its own.
-    if (!sum_ || runtime_.for_hopc()) {
-      sum_ = program_.make(Class::J2SBinary, {{Field::loc, loc},
-                                              {Field::op, addition_},
-                                              {Field::lhs, item()},
-                                              {Field::rhs, number(1)}});
-    }
-    return program_.make(
-        Class::J2SPostfix,
-        {{Field::loc, loc}, {Field::op, increment_}, {Field::lhs, item()}, {Field::rhs, sum_}});
+    const Node index = program_.make(Class::J2SNumber,
+                                     {{Field::loc, loc}, {Field::val, program_.integer(counter)}});
+    const Node item = program_.make(
+        Class::J2SAccess,
+        {{Field::loc, loc}, {Field::obj, runtime_.reference(loc, early_)}, {Field::field, index}});
+    return program_.make(Class::J2SPostfix,
+                         {{Field::loc, loc}, {Field::op, increment_}, {Field::lhs, item}});
   }
   Node increment_statement(Counter counter, Node at) {
     return Builder(at).statement(increment(counter, at));
@@ -78,31 +65,15 @@ class Counting {
   }
 
   // Nothing for code that a stage made.
-  std::optional<Span> span_of(Node node) const {
-    return program_.is_new(node) ? std::nullopt : spans_.of(node);
-  }
-  Span span_or(Node node, Span otherwise) const {
-    return spans_.of(without_parentheses(node)).value_or(otherwise);
-  }
+  std::optional<Span> span_of(Node node) const { return record_.span(without_parentheses(node)); }
 
   void enter(Cursor& cursor) {
     const Node node = cursor.node();
-    if (cursor.depth() == 0) return;
     if (cursor.depth() == 1) early_ = runtime_.may_run_early(node);
-    const Node parent = cursor.parent();
-    const bool updates = parent.kind() == Class::J2SPostfix || parent.kind() == Class::J2SPrefix;
-    // A default value runs in the body, and the right side of `a++` never does.
-    const bool never_runs = (parent.is(Class::J2SFun) && cursor.field() == Field::params) ||
-                            (updates && cursor.field() == Field::rhs);
     if (node.id() >= facts_.size()) return cursor.skip_children();  // Met through sharing.
-    if (never_runs || node.kind() == Class::J2STilde || is_runtime(node)) {
+    if (node.kind() == Class::J2STilde || is_runtime(node)) {
       facts_[node.id()].skipped = true;
-      return cursor.skip_children();
-    }
-    if (node.is(Class::J2SFun) && !is_hop_call(cursor.parent(), "js-spawn")) {
-      const FunctionBody body = function_body(node);
-      facts_[body.block.id()].first = body.first;
-      bodies_.push_back(body);
+      cursor.skip_children();
     }
   }
 
@@ -116,96 +87,102 @@ class Counting {
       case Class::J2SBlock:
       case Class::J2SLetBlock:
       case Class::J2SSeq:
-        if (!cursor.parent().is(Class::J2SBindExit)) count_block(node);
-        return;
+        return count_block(node, is_concise(cursor.parent()));
       case Class::J2SIf:
-      case Class::J2SIfArgDefVal:
-        return count_if(node);
+        return count_if(J2SIf(node));
       case Class::J2SFor:
       case Class::J2SForIn:
       case Class::J2SWhile:
       case Class::J2SDo:
         return count_body(node, Field::body);
       case Class::J2SWith:
-        return count_body(node, Field::block);
+        count_body(node, Field::block);
+        return shield_.put_in(J2SWith(node), {Name{runtime_.name()}});
       case Class::J2SSwitch:
-        return count_switch(node);
+        return count_switch(J2SSwitch(node));
       case Class::J2SCond:
-        return count_conditional(node);
+        return count_conditional(J2SCond(node));
       case Class::J2SBinary:
         return count_binary(cursor);
+      case Class::J2SDeclInit:
+      case Class::J2SDeclPattern:
+        if (cursor.field() == Field::params) count_default(node, Field::val, node);
+        return;
+      case Class::J2SPatternItem:
+        return count_default(node, Field::default_, node.child(Field::target));
       case Class::J2SClassElement:
         return count_field(node.child(Field::prop));
       case Class::J2SFun:
       case Class::J2SArrow:
       case Class::J2SSvc:
-        if (!is_hop_call(cursor.parent(), "js-spawn")) count_function(node, cursor.parent());
-        return;
+        return count_function(J2SFun(node), cursor);
       default:
         return;
     }
   }
 
-  // Adds the rows of a statement, which `counter` counts. That is made when it is first needed.
+  static bool is_concise(Node function) {
+    return function.kind() == Class::J2SArrow && function.flag(Field::concise);
+  }
+
+  // Adds a statement's row, which `counter` counts. That is made when it is first needed.
+  void add_row(std::optional<Span> span, Counter& counter) {
+    if (!span) return;
+    if (counter == kNoCounter) counter = new_counter();
+    table_.statements.push_back({counter, *span});
+  }
+
   void add_statement(Node statement, Counter& counter) {
-    const auto add = [&](std::optional<Span> span) {
-      if (!span) return;
-      if (counter == kNoCounter) counter = new_counter();
-      table_.statements.push_back({counter, *span});
-    };
-    if (!first_meeting(statement)) {
-      if (!statement.is(Class::J2SVarDecls) && is_counted(statement)) add(span_of(statement));
-      return;
-    }
+    const bool is_first_meeting = first_meeting(statement);
     // Nothing may come between a label and its loop.
-    for (; statement.is(Class::J2SLabel); statement = statement.child(Field::body)) {
-      add(span_of(statement));
+    for (; is_first_meeting && statement.is(Class::J2SLabel);
+         statement = statement.child(Field::body)) {
+      add_row(record_.span(statement), counter);
     }
     if (!is_counted(statement)) return;
-    const Node declarations =
-        statement.is(Class::J2SFor) ? statement.child(Field::init) : statement;
-    if (const Node value = concise_value(statement)) {
-      add(span_of(without_parentheses(value)));
-    } else if (!statement.is(Class::J2SVarDecls)) {
-      add(span_of(statement));
+    if (!statement.is(Class::J2SVarDecls)) add_row(record_.span(statement), counter);
+    if (statement.is(Class::J2SLoop)) {
+      statement = statement.optional(statement.is(Class::J2SFor) ? Field::init : Field::lhs);
     }
-    if (!declarations.is(Class::J2SVarDecls)) return;
-    bool reached_with_statement = true;
-    for (const Node declaration : declarations.children(Field::decls)) {
-      if (const auto [holder, field] = written_value(declaration); holder) {
-        const Node value = holder.child(field);
-        const std::optional<Span> span =
-            program_.is_new(declaration) ? std::nullopt : spans_.of(without_parentheses(value));
-        // Hop names a function only if it is the declaration's whole value.
-        if (reached_with_statement || is_anonymous_function(value)) {
-          add(span);
-        } else if (span) {
-          table_.statements.push_back({count_value(holder, field), *span});
-        }
-      }
-      reached_with_statement &= is_inert_value(declaration.optional(Field::val));
+    if (is_first_meeting && statement.is(Class::J2SVarDecls)) {
+      add_values(J2SVarDecls(statement), counter);
     }
   }
 
-  void count_block(Node block) {
+  void add_values(J2SVarDecls statement, Counter& counter) {
+    bool reached_with_statement = true;
+    for (const Node declaration : statement.decls()) {
+      const Node value = written_value(declaration);
+      const std::optional<Span> span = record_.span(declaration) ? span_of(value) : std::nullopt;
+      // Hop names a function only if it is the declaration's whole value.
+      if (reached_with_statement || is_anonymous_function(value)) {
+        add_row(span, counter);
+      } else if (span) {
+        table_.statements.push_back({count_value(declaration, Field::val), *span});
+      }
+      reached_with_statement &= is_inert_declaration(declaration);
+    }
+  }
+
+  void count_block(Node block, bool is_concise_body = false) {
     const NodeList statements = block.children(Field::nodes);
-    NodeFacts& facts = facts_[block.id()];
     Counter counter = kNoCounter;
     bool at_start = true;
     edited_.clear();
-    for (std::size_t index = 0; index < statements.size(); ++index) {
-      const Node statement = statements[index];
-      if (index >= facts.first) {
-        const bool had_counter = counter != kNoCounter;
+    for (const Node statement : statements) {
+      const bool had_counter = counter != kNoCounter;
+      if (is_concise_body && statement.is(Class::J2SReturn) && record_.span(statement)) {
+        add_row(span_of(statement.child(Field::expr)), counter);
+      } else {
         add_statement(statement, counter);
-        if (!had_counter && counter != kNoCounter) {
-          edited_.push_back(increment_statement(counter, statement));
-          if (at_start) facts.opening = counter;
-        }
-        if (!is_inert(statement)) {
-          counter = kNoCounter;
-          at_start = false;
-        }
+      }
+      if (!had_counter && counter != kNoCounter) {
+        edited_.push_back(increment_statement(counter, statement));
+        if (at_start) facts_[block.id()].opening = counter;
+      }
+      if (!is_inert(statement)) {
+        counter = kNoCounter;
+        at_start = false;
       }
       edited_.push_back(statement);
     }
@@ -225,8 +202,7 @@ class Counting {
     NodeFacts& facts = facts_[block.id()];
     if (facts.opening == kNoCounter) {
       facts.opening = new_counter();
-      const Node added[] = {increment_statement(facts.opening, block)};
-      insert_into(block, facts.first, added);
+      insert_first(block, increment_statement(facts.opening, block));
     }
     return facts.opening;
   }
@@ -245,27 +221,27 @@ class Counting {
     return counter;
   }
 
-  void count_default(Node holder, Node target, Span whole) {
-    const std::optional<Span> value = spans_.of(without_parentheses(holder.child(Field::rhs)));
-    if (!value) return;
-    const Counter counter = count_value(holder, Field::rhs, name_of_target(target));
-    table_.branchings.push_back(
-        {"default-arg", {std::min(whole.begin, value->begin), value->end}, {{counter, *value}}});
+  // `target` is the parameter itself, or what an item of a pattern assigns to.
+  void count_default(Node holder, Field field, Node target) {
+    const std::optional<Span> whole = record_.span(holder);
+    const std::optional<Span> value = span_of(holder.optional(field));
+    if (!whole || !value) return;
+    const bool nameless = holder.is(Class::J2SPatternItem) && holder.flag(Field::nameless);
+    const Counter counter =
+        count_value(holder, field, nameless ? "" : name_in(without_parentheses(target)));
+    const std::uint32_t begin = record_.span(target).value_or(*whole).begin;
+    table_.branchings.push_back({"default-arg", {begin, whole->end}, {{counter, *value}}});
   }
 
-  void count_if(Node node) {
+  void count_if(J2SIf node) {
     const std::optional<Span> whole = span_of(node);
-    if (const Node assignment = default_assignment(node)) {
-      if (whole) count_default(assignment, assignment.child(Field::lhs), *whole);
-      return;
-    }
     if (!whole) {
       count_body(node, Field::then);
       return count_body(node, Field::else_);
     }
-    const Node otherwise = node.child(Field::else_);
+    const Node otherwise = node.else_();
     const Site taken{count_branch(node, Field::then), *whole};
-    Site not_taken{kNoCounter, span_or(otherwise, *whole)};
+    Site not_taken{kNoCounter, span_of(otherwise).value_or(*whole)};
     if (otherwise.kind() == Class::J2SIf) {
       // In its test, so that a long `else if` chain stays flat.
       not_taken.counter = count_value(otherwise, Field::test);
@@ -276,42 +252,36 @@ class Counting {
     table_.branchings.push_back({"if", *whole, {taken, not_taken}});
   }
 
-  void count_switch(Node node) {
+  void count_switch(J2SSwitch node) {
     const std::optional<Span> whole = span_of(node);
-    if (!whole || node.list(Field::cases).empty()) return;
+    if (!whole || node.cases().empty()) return;
     Branching branching{"switch", *whole, {}};
-    for (const Node clause : node.children(Field::cases)) {
-      branching.branches.push_back({count_branch(clause, Field::body), span_or(clause, *whole)});
+    for (const Node clause : node.cases()) {
+      branching.branches.push_back(
+          {count_branch(clause, Field::body), span_of(clause).value_or(*whole)});
     }
     table_.branchings.push_back(std::move(branching));
   }
 
-  void count_conditional(Node node) {
+  void count_conditional(J2SCond node) {
     const std::optional<Span> whole = span_of(node);
-    const Node otherwise = node.child(Field::else_);
-    // hopc makes one up for `({a} = {}) => ...`.
-    if (!whole || is_temporary(declaration_used(otherwise))) return;
-    const Span then_span = span_or(node.child(Field::then), *whole);
+    const Node otherwise = node.else_();
+    if (!whole) return;
+    const Span then_span = span_of(node.then()).value_or(*whole);
     const Counter taken = count_value(node, Field::then);
     const Counter not_taken = otherwise.is(Class::J2SCond) ? count_value(otherwise, Field::test)
                                                            : count_value(node, Field::else_);
     table_.branchings.push_back(
-        {"cond-expr", *whole, {{taken, then_span}, {not_taken, span_or(otherwise, *whole)}}});
+        {"cond-expr",
+         *whole,
+         {{taken, then_span}, {not_taken, span_of(otherwise).value_or(*whole)}}});
   }
 
   void count_binary(const Cursor& cursor) {
-    const Node node = cursor.node();
-    if (is_logical(node)) {
-      std::size_t levels_up = 1;
-      while (cursor.ancestor(levels_up).is(Class::J2SParen)) ++levels_up;
-      if (!is_logical(cursor.ancestor(levels_up))) count_operands(node);
-    } else if (is_pattern_default(node) && span_of(node)) {
-      const bool consumed = cursor.parent().is(Class::J2SDConsumer);
-      const Node step = cursor.ancestor(consumed ? 2 : 1);
-      const Node target = step.is(Class::J2SAssig) ? step.child(Field::lhs) : step;
-      const auto place = static_cast<std::uint32_t>(offset_of(consumed ? cursor.parent() : node));
-      count_default(node, target, {place, place});
-    }
+    if (!is_logical(cursor.node())) return;
+    std::size_t levels_up = 1;
+    while (cursor.ancestor(levels_up).is(Class::J2SParen)) ++levels_up;
+    if (!is_logical(cursor.ancestor(levels_up))) count_operands(cursor.node());
   }
 
   // One branch for each operand of `a && b || c`.
@@ -327,18 +297,18 @@ class Counting {
       if (is_logical(operand) && first_meeting(operand)) {
         pending.insert(pending.end(), {{operand, Field::rhs}, {operand, Field::lhs}});
       } else {
-        branching.branches.push_back({count_value(holder, field), span_or(operand, *whole)});
+        branching.branches.push_back(
+            {count_value(holder, field), span_of(operand).value_or(*whole)});
       }
     }
     table_.branchings.push_back(std::move(branching));
   }
 
   void count_field(Node property) {
-    if (property.kind() != Class::J2SDataPropertyInit || program_.release() == Release::hopc_3_3)
-      return;
+    if (property.kind() != Class::J2SDataPropertyInit) return;
     const Node key = property.child(Field::name);
     const Node value = property.child(Field::val);
-    const std::optional<Span> span = span_of(without_parentheses(value));
+    const std::optional<Span> span = span_of(value);
     // With a computed key, only the field itself can name the function.
     const bool is_named = key.is(Class::J2SString);
     if (!span || (!is_named && is_anonymous_function(value))) return;
@@ -346,35 +316,43 @@ class Counting {
     table_.statements.push_back({counter, *span});
   }
 
-  void count_function(Node function, Node parent) {
-    const FunctionBody body = bodies_.back();
-    bodies_.pop_back();
+  // The word before the parameters.
+  Span name_of(Span function) const {
+    const Pool<Token>& tokens = record_.tokens;
+    std::size_t index = record_.token_from(function.begin);
+    while (index + 1 < tokens.size() && tokens[index + 1].kind != TokenKind::open_paren) ++index;
+    if (index >= tokens.size()) return {function.begin, function.begin + 1};
+    return {tokens[index].begin, tokens[index].end};
+  }
+
+  void count_function(J2SFun function, const Cursor& cursor) {
     const std::optional<Span> whole = span_of(function);
     if (!whole || (function.is(Class::J2SSvc) && function.flag(Field::import))) return;
-    FunctionSite site{{}, {whole->begin, whole->begin + 1}, {count_entry(body.block), *whole}};
-    if (const Node value = concise_value(body.block.children(Field::nodes).back())) {
-      site.body.span = span_or(value, *whole);
-    } else if (const std::int64_t brace = offset_of(body.block); brace >= 0) {
-      site.body.span.begin = static_cast<std::uint32_t>(brace);
-    }
-    if (parent.is(Class::J2SDeclFun) || function.flag(Field::decl)) {
+    const Node block = function.child(Field::body);
+    const NodeList statements = block.children(Field::nodes);
+    const Node written = is_concise(function) && !statements.empty()
+                             ? statements.back().optional(Field::expr)
+                             : block;
+    // A method starts at the words before its name.
+    const Node member = cursor.ancestor(cursor.ancestor(2).is(Class::J2SClassElement) ? 2 : 1);
+    const std::uint32_t begin =
+        is_method(cursor) ? span_of(member).value_or(*whole).begin : whole->begin;
+    FunctionSite site{
+        {}, {begin, begin + 1}, {count_entry(block), span_of(written).value_or(*whole)}};
+    if (cursor.parent().is(Class::J2SDeclFun) || function.flag(Field::decl)) {
       site.name = function.text(Field::name);
-      site.declaration = spans_.token_at(offset_of(function), true);
-      if (function.flag(Field::generator))
-        site.declaration = spans_.token_at(site.declaration.begin, true);
+      site.declaration = name_of(*whole);
     }
     table_.functions.push_back(site);
   }
 
   Program& program_;
   const Runtime& runtime_;
-  const SourceSpans spans_;
+  const SourceRecord& record_;
+  WithShield shield_;
   const Value increment_;
-  const Value addition_;
-  Node sum_;
   CoverageTable table_;
-  std::vector<NodeFacts> facts_;      // by node
-  std::vector<FunctionBody> bodies_;  // of the functions that the walk is in
+  std::vector<NodeFacts> facts_;  // by node
   std::vector<Node> edited_;
   bool early_ = false;
 };

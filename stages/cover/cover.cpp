@@ -2,10 +2,9 @@
 //
 //   if (a) b();   becomes   c[0]++; if (a) { c[1]++; b(); } else { c[2]++; }
 //
-// What hopc made up, and what an earlier stage added, gets no counter.
+// What an earlier stage added gets no counter.
 
 #include "schema/base/embedded.hpp"
-#include "schema/print/rewritten_forms.hpp"
 #include "stages/cover/counting.hpp"
 #include "stages/stage.hpp"
 
@@ -16,7 +15,7 @@ namespace {
 void require_one_file(Program& program) {
   for (const Node statement : program.root().children(Field::nodes)) {
     if (program.is_new(statement) || !statement.loc().is(Kind::position)) continue;
-    if (offset_of(statement) >= 0) continue;
+    if (program.position_of(statement.loc()).in_main_file) continue;
     throw Error(422, "several-files",
                 "this program has statements outside " + quoted_excerpt(program.file()))
         .at(program.place(statement))

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "schema/graph/program.hpp"
-#include "stages/instrument/source_spans.hpp"
+#include "schema/source/record.hpp"
 
 namespace hopstage::cover {
 

@@ -1,7 +1,7 @@
 #include "stages/cover/sites.hpp"
 
-#include "schema/print/rewritten_forms.hpp"
-#include "stages/instrument/function_body.hpp"
+#include <algorithm>
+
 #include "stages/instrument/runtime.hpp"
 
 namespace hopstage::cover {
@@ -9,13 +9,19 @@ namespace hopstage::cover {
 bool is_logical(Node node) {
   if (node.kind() != Class::J2SBinary) return false;
   const std::string_view op = node.text(Field::op);
-  return (op == "&&" || op == "OR" || op == "??") && !is_logical_assignment(node) &&
-         !is_pattern_default(node);
+  return op == "&&" || op == "OR" || op == "??";
 }
 
-bool is_counted(Node statement) { return is_executed(statement) && !is_runtime(statement); }
+bool is_counted(Node statement) {
+  return !statement.is(Class::J2SSeq) && !statement.is(Class::J2SNop) &&
+         !statement.is(Class::J2SDecl) && !statement.is(Class::J2SImport) &&
+         !statement.is(Class::J2SExportList) && !statement.is(Class::J2SExportDefault) &&
+         !is_runtime(statement);
+}
 
-bool is_inert_value(Node value) {
+bool is_inert_declaration(Node declaration) {
+  if (!declaration.is(Class::J2SDecl)) return false;
+  const Node value = declaration.optional(Field::val);
   return !value || value.is(Class::J2SFun) ||
          (value.is(Class::J2SLiteral) && !value.is(Class::J2SArray));
 }
@@ -24,36 +30,12 @@ bool is_inert(Node statement) {
   if (statement.kind() != Class::J2SVarDecls) {
     return statement.is(Class::J2SNop) || statement.is(Class::J2SDeclFun);
   }
-  for (const Node declaration : statement.children(Field::decls)) {
-    if (!is_inert_value(declaration.optional(Field::val))) return false;
-  }
-  return true;
+  return std::ranges::all_of(statement.children(Field::decls), is_inert_declaration);
 }
 
-std::pair<Node, Field> written_value(Node declaration) {
+Node written_value(Node declaration) {
   const Node value = declaration.optional(Field::val);
-  if (is_temporary(declaration)) {
-    const bool is_whole = value.is(Class::J2SDProducer) &&
-                          value.optional(Field::decl) == declaration &&
-                          declaration.text(Field::id).starts_with("%obj");
-    return {is_whole ? value : Node(), Field::expr};
-  }
-  const bool counts = value && !value.is(Class::J2SUndefined) && !value.is(Class::J2SDConsumer) &&
-                      !declaration.is(Class::J2SDeclClass) &&
-                      declaration.text(Field::binder) != "class" &&
-                      declaration.text(Field::id) != "default";
-  return {counts ? declaration : Node(), Field::val};
-}
-
-Node concise_value(Node statement) {
-  const Node value = statement.is(Class::J2SReturn) ? statement.child(Field::expr) : Node();
-  return value && !value.is(Class::J2SUndefined) && same_place(statement, value) ? value : Node();
-}
-
-std::string_view name_of_target(Node target) {
-  if (target.is(Class::J2SRef)) target = target.child(Field::decl);
-  const bool is_named = target.is(Class::J2SDecl) || target.is(Class::J2SUnresolvedRef);
-  return is_named && !is_temporary(target) ? target.text(Field::id) : std::string_view();
+  return value.is(Class::J2SUndefined) || declaration.is(Class::J2SDeclClass) ? Node() : value;
 }
 
 }  // namespace hopstage::cover

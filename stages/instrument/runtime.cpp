@@ -6,8 +6,7 @@
 
 #include "schema/base/embedded.hpp"
 #include "schema/bindings/fresh_name.hpp"
-#include "schema/print/rewritten_forms.hpp"
-#include "stages/instrument/function_body.hpp"
+#include "schema/graph/written.hpp"
 #include "stages/instrument/insertion.hpp"
 
 namespace hopstage {
@@ -15,35 +14,36 @@ namespace {
 
 constexpr std::string_view kPrefix = "hopstage$";
 
-bool has_runtime_name(Node node) {
-  return (node.is(Class::J2SDecl) || node.is(Class::J2SUnresolvedRef)) &&
-         node.text(Field::id).starts_with(kPrefix);
-}
+bool has_runtime_name(Node node) { return name_in(node).starts_with(kPrefix); }
 
 std::string_view fresh_text(Program& program, const std::string& hint) {
   return program.text(fresh_name(program, hint));
 }
 
-// `import a, { b } from "m"` is two imports in a J2SSeq, and `export default` is in one too.
-Node first_within(Node statement) {
-  const bool wraps = statement.kind() == Class::J2SSeq && !statement.list(Field::nodes).empty();
-  return wraps ? statement.children(Field::nodes)[0] : statement;
+bool loads_module(Node statement) {
+  return statement.is(Class::J2SImport) ||
+         (statement.is(Class::J2SExportList) && statement.flag(Field::path));
+}
+
+bool exports_own_value(Node statement) {
+  if (statement.is(Class::J2SExportList)) return !statement.flag(Field::path);
+  return statement.is(Class::J2SExportDefault) ||
+         std::ranges::any_of(declarations_in(statement),
+                             [](Node declaration) { return declaration.flag(Field::export_); });
 }
 
 Node default_import(const Builder& build, Program& program, std::string_view name,
                     std::string_view path) {
   const Node imported = build.node(Class::J2SImportName, {{Field::id, program.symbol("default")},
                                                           {Field::alias, program.symbol(name)}});
-  const Node statement = build.node(Class::J2SImport, {{Field::path, program.string(path)},
-                                                       {Field::names, program.list({imported})}});
-  if (statement.has(Field::dollarpath)) statement.set(Field::dollarpath, build.undefined());
-  return statement;
+  return build.node(Class::J2SImport, {{Field::path, program.string(path)},
+                                       {Field::names, program.list({imported})}});
 }
 
 }  // namespace
 
 void require_syntax_tree(Program& program, std::string_view stage) {
-  if (!is_past_syntax(program)) return;
+  if (program.phase() == Phase::syntax) return;
   const std::string next = program.dialect() == Dialect::url
                                ? fmt::format("http://HOST:PORT/hop/{}", stage)
                                : fmt::format("{}.hop", stage);
@@ -88,24 +88,17 @@ Runtime::Runtime(Program& program, const Context& context, std::string_view stag
       name_(fresh_text(program, fmt::format("{}{}", kPrefix, stage))),
       start_name_(fresh_text(program, fmt::format("{}_start", name_))),
       symbol_(program.symbol(name_)),
-      for_hopc_(context.replies_to_hopc(program)) {
-  const Node root = program.root();
-  const NodeList statements = root.children(Field::nodes);
-  const bool imports = std::ranges::any_of(
-      statements, [](Node statement) { return first_within(statement).is(Class::J2SImport); });
-  const bool exports = !root.list(Field::exports).empty();
-  // A module is strict without saying so.
-  const bool silently_strict = root.text(Field::mode) == "strict" && function_body(root).first == 0;
-  is_module_ = imports || exports || silently_strict || program.file().ends_with(".mjs");
-  may_be_in_cycle_ = imports && exports;
+      for_hopc_(context.replies_to_hopc(program)),
+      is_module_(J2SProgram(program.root()).ismodule()) {
+  const NodeList statements = program.root().children(Field::nodes);
+  may_be_in_cycle_ = is_module_ && std::ranges::any_of(statements, loads_module) &&
+                     std::ranges::any_of(statements, exports_own_value);
 }
 
 bool Runtime::may_run_early(Node statement) const {
-  if (!may_be_in_cycle_) return false;
-  const Node inner = first_within(statement);
-  return statement.is(Class::J2SDeclFun) ||
-         (inner != statement && inner.is(Class::J2SVarDecls) &&
-          inner.children(Field::decls).front().optional(Field::val).kind() == Class::J2SFun);
+  return may_be_in_cycle_ &&
+         (statement.is(Class::J2SDeclFun) ||
+          (statement.is(Class::J2SExportDefault) && statement.flag(Field::declaration)));
 }
 
 Node Runtime::reference(Value loc, bool early) const {
@@ -130,13 +123,13 @@ void Runtime::install(const RuntimeSource& source, const std::vector<Node>& argu
   const auto expression = [&](const Template& text) {
     return Snippet(text, program, Placement::top_level).expression(loc);
   };
-  std::vector<Node> opening;
+  std::vector<Node> statements;
   std::vector<Node> passed;
   // Hop has `require` in modules too, but Node does not.
   if (is_module_ && !for_hopc_) {
     const Builder build(program, loc);
     const std::string_view name = fresh_text(program, fmt::format("{}_fs", name_));
-    opening.push_back(default_import(build, program, name, "node:fs"));
+    statements.push_back(default_import(build, program, name, "node:fs"));
     passed.push_back(build.name(name));
   } else {
     passed.push_back(expression(kRequire));
@@ -147,11 +140,12 @@ void Runtime::install(const RuntimeSource& source, const std::vector<Node>& argu
       Snippet(for_hopc_ || may_be_in_cycle_ ? kVariable : kConstant, program, Placement::top_level)
           .statements(loc, {Name{name_}, Name{start_name_}, expression(source.template_),
                             expression(kShared.template_), passed});
-  opening.push_back(added.front());
-  const Node root = program.root();
+  statements.push_back(added.front());
+  const J2SProgram root(program.root());
+  for (const Node statement : root.nodes()) statements.push_back(statement);
   // The bulk goes last, so that the program stays at the top of its printed form.
-  insert_into(root, root.list(Field::nodes).size(), std::span(added).last(1));
-  insert_at_start(root, opening);
+  statements.push_back(added.back());
+  root.set_nodes(statements);
 }
 
 }  // namespace hopstage

@@ -56,7 +56,7 @@ class Runtime {
   std::string_view start_name_;
   Value symbol_;  // of name_
   bool for_hopc_;
-  bool is_module_ = false;
+  bool is_module_;
   bool may_be_in_cycle_ = false;
 };
 

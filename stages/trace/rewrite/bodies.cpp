@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "schema/print/rewritten_forms.hpp"
+#include "schema/hopc/traits.hpp"
+#include "stages/instrument/insertion.hpp"
 #include "stages/trace/rewrite/table.hpp"
 
 namespace hopstage::trace {
@@ -18,11 +19,10 @@ double outcome_of(std::size_t leaf, bool is_literal) {
   return static_cast<double>(2 * (leaf + 1) + (is_literal ? 1 : 0));
 }
 
-// On 3.3, a `finally` around a generator's body does not run, and breaks a `catch` inside it.
 bool has_finally(const Reports& build) {
   const PlannedFunction& function = build.function();
   return function.kind != "module" &&
-         !(function.pauses && build.program().release() == Release::hopc_3_3);
+         (!function.pauses || traits_of(build.program().release()).pauses_within_try);
 }
 
 Node leave(const Reports& build) {
@@ -41,9 +41,9 @@ Nodes entry_report(const Reports& build, std::uint32_t number, Node self) {
   Nodes named;
   Node rest;
   const bool has_arguments =
-      !function.node.is(Class::J2SArrow) && !function.body.is_async && !function.uses_arguments;
+      !function.node.is(Class::J2SArrow) && !function.is_async() && !function.uses_arguments;
   for (const Node parameter : function.node.children(Field::params)) {
-    if (is_temporary(parameter)) {
+    if (parameter.is(Class::J2SDeclPattern)) {
       const Node index = build.number(static_cast<double>(named.size()));
       named.push_back(has_arguments
                           ? build.node(Class::J2SAccess, {{Field::obj, build.name("arguments")},
@@ -75,9 +75,9 @@ Node entry(const Reports& build, std::uint32_t number) {
 
 Nodes declare_locals(const Reports& build, Node frame) {
   const Locals& locals = build.locals();
-  return {build.variable(locals.frame, frame), build.variable(locals.outcome, build.number(0)),
-          build.variable(locals.result, build.undefined()),
-          build.variable(locals.temporary, build.undefined())};
+  return {build.declare(locals.frame, frame), build.declare(locals.outcome, build.number(0)),
+          build.declare(locals.result, build.undefined()),
+          build.declare(locals.temporary, build.undefined())};
 }
 
 void add_ending(const Reports& build, Nodes& statements) {
@@ -91,14 +91,14 @@ void add_ending(const Reports& build, Nodes& statements) {
 }
 
 // In a `try`, hopc hides the block's `let` from a function declaration, or refuses it.
-Nodes with_functions_as_variables(const Nodes& statements) {
+Nodes with_functions_as_variables(const Reports& build, const Nodes& statements) {
   Nodes functions;
   Nodes others;
   for (const Node statement : statements) {
     Node inner = statement;
     while (inner.is(Class::J2SLabel)) inner = inner.child(Field::body);
     if (inner.kind() == Class::J2SDeclFun) {
-      functions.push_back(Builder(inner).variable(inner.text(Field::id), inner.child(Field::val)));
+      functions.push_back(build.at(inner).declare(inner.text(Field::id), inner.child(Field::val)));
     } else {
       others.push_back(statement);
     }
@@ -109,8 +109,8 @@ Nodes with_functions_as_variables(const Nodes& statements) {
 
 Node guarded(const Reports& build, const Nodes& statements) {
   const Locals& locals = build.locals();
-  const Node guard =
-      build.try_finally(with_functions_as_variables(statements), {build.statement(leave(build))});
+  const Node guard = build.try_finally(with_functions_as_variables(build, statements),
+                                       {build.statement(leave(build))});
   const Node again = build.node(
       Class::J2SThrow, {{Field::expr, build.assign(locals.result, build.name(locals.error))}});
   const Node handler =
@@ -129,10 +129,9 @@ void append(Nodes& statements, const Nodes& more) {
 
 void rewrite_function(const Reports& build, std::uint32_t number, std::string_view module_id) {
   const PlannedFunction& function = build.function();
-  Nodes statements = function.body.block.children(Field::nodes).to_vector();
-  Nodes own(statements.begin() + static_cast<std::ptrdiff_t>(function.body.first),
-            statements.end());
-  statements.resize(function.body.first);
+  const J2SBlock body(function.node.child(Field::body));
+  Nodes own = body.nodes().to_vector();
+  Nodes statements;
   if (function.trusted) {
     statements.push_back(
         build.statement(build.report("trusted", {definition(build, number)}, true)));
@@ -144,19 +143,17 @@ void rewrite_function(const Reports& build, std::uint32_t number, std::string_vi
   statements.push_back(
       build.statement(build.string(fmt::format("hopstage:trace:{}:{};", module_id, number))));
   append(statements, own);
-  function.body.block.set(Field::nodes, build.program().list(statements));
+  body.set_nodes(statements);
 }
 
 void rewrite_top_level(const Reports& build) {
-  const Node root = build.program().root();
-  Nodes statements = root.children(Field::nodes).to_vector();
+  const J2SProgram root(build.program().root());
   Node frame = build.report("enter", {definition(build, 0), build.undefined(), build.array({})});
   if (build.function().pauses) frame = build.report("adopt", {frame});
-  const Nodes locals = declare_locals(build, frame);
-  statements.insert(std::ranges::find_if_not(statements, is_string_statement), locals.begin(),
-                    locals.end());
+  Nodes statements = declare_locals(build, frame);
+  append(statements, root.nodes().to_vector());
   add_ending(build, statements);
-  root.set(Field::nodes, build.program().list(statements));
+  root.set_nodes(statements);
 }
 
 Node rewrite_return(const Reports& build, const BindingTable& bindings, Node statement, Step step) {
@@ -167,7 +164,7 @@ Node rewrite_return(const Reports& build, const BindingTable& bindings, Node sta
     return build.assign(locals.outcome, build.number(outcome_of(leaf, is_literal)));
   };
   // An async generator awaits what it returns. Giving a bare `return` a value would add a turn.
-  const bool awaits = function.body.is_async && function.is_generator();
+  const bool awaits = function.is_async() && function.is_generator();
   if (awaits && statement.child(Field::expr).is(Class::J2SUndefined)) {
     return build.block({build.statement(mark(step.number)), statement});
   }
@@ -184,11 +181,8 @@ Node rewrite_return(const Reports& build, const BindingTable& bindings, Node sta
 
 void put_first(const Reports& build, Node holder, Node statement) {
   const Node body = holder.child(Field::body);
-  if (body.kind() != Class::J2SBlock)
-    return holder.set(Field::body, build.block({statement, body}));
-  Nodes statements = {statement};
-  append(statements, body.children(Field::nodes).to_vector());
-  body.set(Field::nodes, build.program().list(statements));
+  if (body.kind() == Class::J2SBlock) return insert_first(body, statement);
+  holder.set(Field::body, build.block({statement, body}));
 }
 
 }  // namespace hopstage::trace

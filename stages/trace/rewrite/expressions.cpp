@@ -21,7 +21,8 @@ class Shared {
 
   Node value(Node holder, Field field) const {
     const Node written = holder.child(field);
-    if (can_read_again(build_, bindings_, written)) return build_.name(name_in(written));
+    const Node bare = without_parentheses(written);
+    if (can_read_again(build_, bindings_, bare)) return build_.name(name_in(bare));
     const auto [for_report, for_program] = split(written);
     holder.set(field, for_program);
     return for_report;
@@ -113,7 +114,7 @@ Node rewrite_call(const Reports& build, const BindingTable& bindings, std::uint3
 
 Node rewrite_write(const Reports& build, const BindingTable& bindings, Node write) {
   const Node target =
-      without_parens(write.child(write.is(Class::J2SAssig) ? Field::lhs : Field::expr));
+      without_parentheses(write.child(write.has(Field::lhs) ? Field::lhs : Field::expr));
   const Shared shared(build, bindings, true);
   const Node key = target.child(Field::field);
   Node told_key;

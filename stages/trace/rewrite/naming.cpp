@@ -4,7 +4,6 @@
 
 #include "schema/base/line_index.hpp"
 #include "schema/base/text.hpp"
-#include "schema/print/rewritten_forms.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
 namespace hopstage::trace {
@@ -28,16 +27,15 @@ std::string_view holder_of(Node access) {
   return name == "this" || name == "exports" || name == "module" ? "" : name;
 }
 
-std::string declared_name(Node declaration) {
-  return declaration.is(Class::J2SDecl) && !is_temporary(declaration)
-             ? std::string(declaration.text(Field::id))
-             : "";
+// The name of the variable that this node gives its value to.
+std::string_view receiving_name(Node parent) {
+  if (parent.is(Class::J2SExportDefault)) return "default";
+  if (parent.is(Class::J2SAssig)) return name_in(parent.child(Field::lhs));
+  return name_in(parent.is(Class::J2SPatternItem) ? parent.child(Field::target) : parent);
 }
 
-std::string name_of_class(Node owner, Node parent) {
-  if (owner.get(Field::name).is(Kind::symbol)) return std::string(owner.text(Field::name));
-  if (parent.is(Class::J2SAssig)) return std::string(name_in(parent.child(Field::lhs)));
-  return declared_name(parent);
+std::string_view name_of_class(Node owner, Node parent) {
+  return owner.flag(Field::name) ? owner.text(Field::name) : receiving_name(parent);
 }
 
 }  // namespace
@@ -53,22 +51,23 @@ void name_function(PlannedFunction& function, const Cursor& cursor) {
 
   if (parent.is(Class::J2SPropertyInit) && field != Field::name) {
     function.key = key_of(parent);
-    function.member = parent;
+    if (is_method(cursor)) function.member = parent;
     if (field != Field::val) function.kind = field == Field::get ? "getter" : "setter";
     if (const Node element = cursor.ancestor(up + 1); element.is(Class::J2SClassElement)) {
       function.owner = cursor.ancestor(up + 2);
       holder = name_of_class(function.owner, cursor.ancestor(up + 3));
-      if (function.key == "constructor" && !element.flag(Field::static_)) {
+      if (function.key == "constructor" && !element.flag(Field::static_) &&
+          !parent.flag(Field::computed)) {
         function.kind = "constructor";
         function.key = std::exchange(holder, "");
       }
     }
-  } else if (parent.is(Class::J2SAssig) && field == Field::rhs) {
-    const Node target = parent.child(Field::lhs);
-    function.key = target.is(Class::J2SAccess) ? property_in(target).value_or("") : name_in(target);
-    if (target.is(Class::J2SAccess)) holder = holder_of(target);
+  } else if (const Node target = parent.optional(Field::lhs);
+             parent.is(Class::J2SAssig) && target.is(Class::J2SAccess)) {
+    function.key = property_in(target).value_or("");
+    holder = holder_of(target);
   } else {
-    function.key = declared_name(parent);
+    function.key = receiving_name(parent);
   }
   if (!parent.is(Class::J2SDeclFun) && node.flag(Field::decl) && holder.empty()) {
     function.name = node.text(Field::name);

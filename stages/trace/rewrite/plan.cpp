@@ -6,7 +6,6 @@
 
 #include "schema/base/text.hpp"
 #include "schema/graph/walker.hpp"
-#include "schema/print/rewritten_forms.hpp"
 #include "stages/trace/rewrite/commonjs.hpp"
 #include "stages/trace/rewrite/naming.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
@@ -27,11 +26,13 @@ bool is_trusted(std::string_view patterns, std::string_view name) {
   return false;
 }
 
+// For a J2SBinary or a J2SAssigOp.
 bool is_choice(Node node) {
-  if (!node.is(Class::J2SBinary) || is_logical_assignment(node)) return false;
   const std::string_view op = node.text(Field::op);
   return op == "OR" || op == "&&" || op == "??";
 }
+
+bool is_deletion(Node node) { return node.is(Class::J2SUnary) && node.text(Field::op) == "delete"; }
 
 // These are to a string what `a[i]` is to an array, and a lexer would fill its trace with them.
 bool reads_character(Node callee) {
@@ -73,11 +74,9 @@ class Planner {
     bool has_frame;
   };
   struct Marks {
-    bool prologue : 1;     // a statement that hopc made of a parameter
-    bool in_chain : 1;     // a `?.` further left may cut it short
+    bool in_chain : 1;     // a `?.` at it or further left may cut it short
     bool has_effects : 1;  // a chain with a call in it, or a pattern that assigns to a property
     bool skipped : 1;
-    bool left_alone : 1;  // the printer must find it as hopc made it
   };
 
   PlannedFunction& function() { return plan_.functions[scopes_.back().function]; }
@@ -94,17 +93,12 @@ class Planner {
 
   void enter_function(const Cursor& cursor) {
     const Node node = cursor.node();
-    if (function().body.holder == node) return;  // the generator that an async function spawns
-    PlannedFunction made{.node = node, .body = function_body(node)};
+    PlannedFunction made{.node = node};
     name_function(made, cursor);
     made.trusted =
         function().trusted || is_trusted(trust_, made.name) || is_trusted(trust_, made.key);
     made.runs_early = runtime_.may_run_early(cursor.ancestor(cursor.depth() - 1));
-    made.pauses = made.body.is_async || made.is_generator();
-    const NodeList statements = made.body.block.children(Field::nodes);
-    for (std::size_t index = 0; index < made.body.first; ++index) {
-      marks_[statements[index].id()].prologue = true;
-    }
+    made.pauses = made.is_async() || made.is_generator();
     const auto number = static_cast<std::uint32_t>(plan_.functions.size());
     plan_.functions.push_back(std::move(made));
     scopes_.push_back(
@@ -114,47 +108,34 @@ class Planner {
   void enter(Cursor& cursor) {
     const Node node = cursor.node();
     if (cursor.depth() == 0) return;
-    const Node parent = cursor.parent();
-    const bool never_runs = cursor.field() == Field::rhs &&
-                            (parent.is(Class::J2SPostfix) || parent.is(Class::J2SPrefix));
     const bool reexports = scopes_.back().function == 0 && is_reexport(node);
-    if (never_runs || reexports || node.is(Class::J2STilde) || is_runtime(node)) {
+    if (reexports || node.is(Class::J2STilde) || is_runtime(node)) {
       marks_[node.id()].skipped = true;
       return cursor.skip_children();
     }
     const bool is_field =
         cursor.field() == Field::val && cursor.ancestor(2).is(Class::J2SClassElement);
-    if (marks_[node.id()].prologue || is_field || node == function().body.block) {
+    const bool is_body = cursor.field() == Field::body && cursor.parent().is(Class::J2SFun);
+    if (is_field || is_body) {
       Scope scope = scopes_.back();
       scope.node = node;
-      scope.has_frame = node == function().body.block;
+      scope.has_frame = is_body;
       scopes_.push_back(scope);
     }
     if (node.is(Class::J2SFun)) enter_function(cursor);
-    if (node.is(Class::J2SBinary) && is_logical_assignment(node)) {
-      marks_[node.child(Field::rhs).id()].left_alone = true;
-    }
   }
 
   void plan_call(const Cursor& cursor) {
     const Node call = cursor.node();
     const bool is_new = call.is(Class::J2SNew);
     const Node written = call.child(is_new ? Field::clazz : Field::fun);
-    const Node callee = without_parens(written);
+    const Node callee = without_parentheses(written);
     const NodeList arguments = call.children(Field::args);
-    if (!is_new && marks_[written.id()].in_chain) {
-      marks_[call.id()].in_chain = marks_[call.id()].has_effects = true;
-      return;
-    }
-    // A rest element is a call of `slice` that hopc made up.
-    if (callee.is(Class::J2SHopRef) || cursor.parent().is(Class::J2SDConsumer)) return;
     if (!is_new && reads_character(callee)) return;
     // `f() = 1` is an error only when it runs, which anything else in its place would not be.
     const bool is_target = cursor.field() == Field::lhs && !cursor.parent().is(Class::J2SBinary);
     if (is_target) return;
-    const bool is_tag = !arguments.empty() && is_hop_call(arguments[0], "js-template-raw");
-    if (!is_framed() || is_tag || marks_[callee.id()].in_chain ||
-        arguments.size() > kMostArguments) {
+    if (!is_framed() || callee.is(Class::J2SOptionalChain) || arguments.size() > kMostArguments) {
       return plan_opaque(call);
     }
 
@@ -178,23 +159,27 @@ class Planner {
     }
   }
 
-  void plan_write(const Cursor& cursor, Node target) {
-    const Node node = cursor.node();
-    if (!target.is(Class::J2SAccess) || !records_objects_ || function().trusted) return;
-    const Node field = target.child(Field::field);
-    if (field.has(Field::private_) && field.flag(Field::private_)) return;
-    // In `[a.b] = c`, the assignment is a statement inside the pattern's expression.
-    for (std::size_t up = 1; up <= 4 && cursor.parent().is(Class::J2SStmtExpr); ++up) {
-      if (cursor.ancestor(up).is(Class::J2SBindExit)) return plan_opaque(cursor.ancestor(up));
-      if (cursor.ancestor(up).is(Class::J2SExpr)) break;
+  void plan_write(Node write, Field field) {
+    const Node target = without_parentheses(write.child(field));
+    if (target.is(Class::J2SPattern) && assigns_property(target)) return plan_opaque(write);
+    if (target.is(Class::J2SOptionalChain)) return plan_opaque(write);
+    if (!target.is(Class::J2SAccess) || !records_objects_ || function().trusted ||
+        is_private_name(target.child(Field::field))) {
+      return;
     }
-    if (marks_[node.id()].left_alone) return plan_opaque(cursor.parent());
-    if (!is_framed() || marks_[target.id()].in_chain ||
-        name_in(target.child(Field::obj)) == "super") {
-      return plan_opaque(node);
+    // hopc evaluates the target of `a.b ||= c` twice.
+    const bool may_not_write = write.is(Class::J2SAssigOp) && is_choice(write);
+    if (!is_framed() || may_not_write || spells(target.child(Field::obj), "super") ||
+        is_export_target(target)) {
+      return plan_opaque(write);
     }
-    if (is_export_target(target)) return plan_opaque(node);
-    plan(node, Action::write);
+    plan(write, Action::write);
+  }
+
+  bool assigns_property(Node target) const {
+    target = without_parentheses(target);
+    return target.is(Class::J2SAccess) ||
+           (target.is(Class::J2SPattern) && marks_[target.id()].has_effects);
   }
 
   void plan_return(Node statement) {
@@ -213,7 +198,7 @@ class Planner {
       } else if (has_room && leaf.value.is(Class::J2SCond)) {
         add(leaf.value, Field::else_);
         add(leaf.value, Field::then);
-      } else if (has_room && is_choice(leaf.value)) {
+      } else if (has_room && leaf.value.is(Class::J2SBinary) && is_choice(leaf.value)) {
         add(leaf.value, Field::rhs);
         add(leaf.value, Field::lhs);
       } else {
@@ -225,73 +210,80 @@ class Planner {
     if (scopes_.back().function == 0) function().pauses = true;
   }
 
-  void plan_framed(const Cursor& cursor) {
-    const Node node = cursor.node();
+  void plan_framed(Node node) {
     if (node.is(Class::J2SReturn)) {
       plan_return(node);
     } else if (node.is(Class::J2SThrow)) {
       plan(node, Action::throw_);
     } else if (node.is(Class::J2SCatch)) {
-      if (!is_temporary(node.child(Field::param))) plan(node, Action::catch_);
+      if (node.optional(Field::param).is(Class::J2SDecl)) plan(node, Action::catch_);
     } else if (node.is(Class::J2SYield)) {
       plan(node, Action::yield);
       function().pauses = true;
     } else if (node.is(Class::J2SForIn)) {
       const bool awaits = node.text(Field::op) == "await-of";
       if (awaits) plan(node, Action::for_await);
-      if (!awaits && node.child(Field::lhs).is(Class::J2SAccess)) plan_opaque(node);
+      if (!awaits && assigns_property(node.child(Field::lhs))) plan_opaque(node);
       function().pauses = function().pauses || awaits;
     } else if (node.is(Class::J2SLoop)) {
       plan(node, Action::loop);
     } else if (node.is(Class::J2SObjInit) || node.is(Class::J2SArray)) {
-      if (!cursor.parent().optional(Field::fun).is(Class::J2SHopRef)) plan(node, Action::literal);
+      plan(node, Action::literal);
     }
   }
 
-  // The whole chain is wrapped, as wrapping a link would lose the short circuit.
-  void follow_chain(const Cursor& cursor) {
-    const Node node = cursor.node();
-    Marks& marks = marks_[node.id()];
-    if (is_optional_mark(node) || node.is(Class::J2SAccess)) {
-      const Marks left =
-          marks_[node.child(node.is(Class::J2SAccess) ? Field::obj : Field::expr).id()];
-      marks.in_chain = left.in_chain || is_optional_mark(node);
-      marks.has_effects = left.in_chain && left.has_effects;
-    }
-    if (!marks.in_chain || !marks.has_effects) return;
+  // True for a link that a `?.` may cut short. Wrapping it would lose the short circuit.
+  bool follow_chain(Node node) {
+    const Node before = link_before(node);
+    if (!before) return false;
+    const Marks left = marks_[before.id()];
+    if (!left.in_chain && !is_optional_link(node)) return false;
+    marks_[node.id()].in_chain = true;
+    marks_[node.id()].has_effects = left.has_effects || node.is(Class::J2SCall);
+    return true;
+  }
+
+  void plan_chain(const Cursor& cursor) {
+    const Node chain = cursor.node();
     std::size_t up = 1;
     while (cursor.ancestor(up).is(Class::J2SParen)) ++up;
-    const Node parent = cursor.ancestor(up);
     const Field field = cursor.field(up - 1);
-    const bool goes_on = up == 1 && ((parent.is(Class::J2SAccess) && field == Field::obj) ||
-                                     is_optional_mark(parent));
-    const bool is_reference = (parent.is(Class::J2SCall) && field == Field::fun) ||
-                              (parent.is(Class::J2SUnary) && parent.text(Field::op) == "delete");
-    if (!goes_on && !is_reference) plan_opaque(node);
+    const bool is_reference =
+        field == Field::fun || field == Field::tag || is_deletion(cursor.ancestor(up));
+    if (marks_[chain.child(Field::expr).id()].has_effects && !is_reference) plan_opaque(chain);
   }
 
   void plan_node(const Cursor& cursor) {
     const Node node = cursor.node();
-    const std::string_view name = name_in(node);
-    if (marks_[node.id()].skipped || is_export_form(cursor, scopes_.back().function == 0)) return;
-    if (name == "this" || name == "super") {
-      // hopc's own `this` for an async body stands outside the frame.
-      if (!is_hop_call(cursor.parent(), "js-spawn"))
-        plan_.functions[scopes_.back().this_owner].uses_this = true;
-    } else if (name == "arguments") {
-      plan_.functions[scopes_.back().this_owner].uses_arguments = true;
+    if (marks_[node.id()].skipped || follow_chain(node) ||
+        is_export_form(cursor, scopes_.back().function == 0)) {
+      return;
+    }
+    if (node.is(Class::J2SUnresolvedRef) || node.is(Class::J2SDecl)) {
+      const std::string_view name = node.text(Field::id);
+      PlannedFunction& owner = plan_.functions[scopes_.back().this_owner];
+      if (name == "this" || name == "super") owner.uses_this = true;
+      if (name == "arguments") owner.uses_arguments = true;
     } else if (node.is(Class::J2SFun)) {
-      if (node == function().node) plan(node, Action::function);
+      plan(node, Action::function);
     } else if (node.is(Class::J2SCall) || node.is(Class::J2SNew)) {
       plan_call(cursor);
-    } else if (node.is(Class::J2SAssig)) {
-      plan_write(cursor, without_parens(node.child(Field::lhs)));
-    } else if (node.is(Class::J2SUnary) && node.text(Field::op) == "delete") {
-      plan_write(cursor, without_parens(node.child(Field::expr)));
+    } else if (node.is(Class::J2SAssig) || node.is(Class::J2SUpdate)) {
+      plan_write(node, Field::lhs);
+    } else if (is_deletion(node)) {
+      plan_write(node, Field::expr);
+    } else if (node.is(Class::J2SPatternItem)) {
+      if (assigns_property(node.child(Field::target)))
+        marks_[cursor.parent().id()].has_effects = true;
+    } else if (node.is(Class::J2SOptionalChain)) {
+      plan_chain(cursor);
+    } else if (node.is(Class::J2STaggedTemplate)) {
+      plan_opaque(node);
+    } else if (node.is(Class::J2SWith)) {
+      plan(node, Action::with);
     } else if (is_framed()) {
-      plan_framed(cursor);
+      plan_framed(node);
     }
-    follow_chain(cursor);
   }
 
   void leave(const Cursor& cursor) {

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "schema/graph/program.hpp"
-#include "stages/instrument/function_body.hpp"
 #include "stages/instrument/runtime.hpp"
 
 namespace hopstage::trace {
@@ -31,12 +30,11 @@ struct Leaf {
 
 struct PlannedFunction {
   Node node;  // the program itself, for the first
-  FunctionBody body;
   std::string name;
   std::string key;
   std::string_view kind;
   Node owner;   // the class of a method
-  Node member;  // the property that it is the value of
+  Node member;  // the method, getter or setter that it is the function of
   bool trusted = false;
   bool runs_early = false;  // before its module's top level, in a cycle of imports
   bool uses_this = false;
@@ -45,6 +43,7 @@ struct PlannedFunction {
   std::vector<PlannedSite> sites;
   std::vector<Leaf> leaves;  // reaching the end of the body counts as one more
 
+  bool is_async() const { return node.has(Field::async) && node.flag(Field::async); }
   bool is_generator() const { return node.has(Field::generator) && node.flag(Field::generator); }
 };
 
@@ -63,6 +62,7 @@ enum class Action : std::uint8_t {
   yield,
   loop,
   for_await,
+  with,
 };
 
 struct Step {

@@ -1,7 +1,7 @@
 #include "stages/trace/rewrite/reports.hpp"
 
 #include "schema/bindings/fresh_name.hpp"
-#include "stages/instrument/insertion.hpp"
+#include "schema/graph/written.hpp"
 
 namespace hopstage::trace {
 
@@ -14,6 +14,15 @@ Locals::Locals(Program& program)
 
 Node Reports::frame() const {
   return function_->pauses ? report("at", {name(locals_->frame)}) : name(locals_->frame);
+}
+
+Node Reports::declare(std::string_view id, Node value, bool lexical) const {
+  const Node statement = variable(id, value);
+  // hopc takes no `var` in a "use hopscript" function.
+  if (lexical || (runtime_->for_hopc() && function_->node.text(Field::mode) == "hopscript")) {
+    statement.children(Field::decls).front().set(Field::binder, program().symbol("let"));
+  }
+  return statement;
 }
 
 Node Reports::assign(std::string_view variable, Node value) const {

@@ -27,6 +27,8 @@ class Reports : public Builder {
   Reports(Node at, const Runtime& runtime, const Locals& locals, const PlannedFunction& function)
       : Builder(at), at_(at), runtime_(&runtime), locals_(&locals), function_(&function) {}
 
+  Reports at(Node other) const { return {other, *runtime_, *locals_, *function_}; }
+
   const Locals& locals() const { return *locals_; }
   const PlannedFunction& function() const { return *function_; }
   Program& program() const { return at_.program(); }
@@ -42,6 +44,7 @@ class Reports : public Builder {
   // The frame of the running call. A coroutine's changes as it resumes.
   Node frame() const;
   Node temporary() const { return name(locals_->temporary); }
+  Node declare(std::string_view id, Node value, bool lexical = false) const;
   Node assign(std::string_view variable, Node value) const;
   // `temporary = value`, which must not name an anonymous function.
   Node keep(Node value) const;

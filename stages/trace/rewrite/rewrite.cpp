@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "schema/graph/walker.hpp"
+#include "stages/instrument/with_shield.hpp"
 #include "stages/trace/rewrite/bodies.hpp"
 #include "stages/trace/rewrite/expressions.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
@@ -10,10 +11,20 @@
 namespace hopstage::trace {
 namespace {
 
+const Template kShieldedRecorder("{ __proto__: null, $0: $0 }");
+const Template kShieldedLocals(
+    "{ __proto__: null, $0: $0, $1: $1,"
+    "  get $2() { return $2; }, set $2(value) { $2 = value; },"
+    "  get $3() { return $3; }, set $3(value) { $3 = value; } }");
+
 class Rewriter {
  public:
-  Rewriter(const BindingTable& bindings, std::string_view module_id)
-      : bindings_(bindings), module_id_(module_id) {}
+  Rewriter(const BindingTable& bindings, const Runtime& runtime, std::string_view module_id)
+      : bindings_(bindings),
+        recorder_(runtime.name()),
+        module_id_(module_id),
+        recorder_shield_(runtime, kShieldedRecorder),
+        locals_shield_(runtime, kShieldedLocals) {}
 
   // Gives the node that takes its place.
   Node apply(const Reports& build, Node node, Step step) {
@@ -31,7 +42,7 @@ class Rewriter {
         put_first(build, node, build.statement(build.report("opaque", {})));
         return node;
       case Action::literal:
-        return build.report("made", {node, build.number(literal_start(node)), build.frame()});
+        return build.report("made", {node, build.number(extent_of(node).begin), build.frame()});
       case Action::return_:
         return rewrite_return(build, bindings_, node, step);
       case Action::throw_:
@@ -52,21 +63,24 @@ class Rewriter {
       case Action::for_await:
         for_await(build, node);
         return node;
+      case Action::with:
+        shield(build, J2SWith(node));
+        return node;
       default:
         return node;
     }
   }
 
  private:
-  // hopc places an object literal at its closing brace.
-  static std::uint32_t literal_start(Node literal) {
-    const std::string_view source = literal.program().source().value_or("");
-    const std::uint32_t position = position_of(literal);
-    if (!literal.is(Class::J2SObjInit)) return position;
-    const NodeList members = literal.children(Field::inits);
-    const std::size_t brace =
-        source.rfind('{', members.empty() ? position : position_of(members[0]));
-    return brace == std::string_view::npos ? position : static_cast<std::uint32_t>(brace);
+  void shield(const Reports& build, J2SWith statement) {
+    if (!locals_shield_.is_needed()) return;
+    if (build.function().trusted) return recorder_shield_.put_in(statement, {Name{recorder_}});
+    const Locals& locals = build.locals();
+    // The temporary may be called, and as a property it would bring a `this`.
+    statement.set_block(
+        build.block({build.declare(locals.temporary, build.undefined(), true), statement.block()}));
+    locals_shield_.put_in(statement, {Name{recorder_}, Name{locals.frame}, Name{locals.outcome},
+                                      Name{locals.result}});
   }
 
   static Node coroutine(const Reports& build) { return build.name(build.locals().frame); }
@@ -86,8 +100,7 @@ class Rewriter {
   }
 
   static Node yield(const Reports& build, Node node) {
-    const bool awaits =
-        !build.function().is_generator() || (node.has(Field::await) && node.flag(Field::await));
+    const bool awaits = node.flag(Field::await);
     const char* what = awaits ? "pauses" : node.flag(Field::generator) ? "delegates" : "yields";
     node.set(Field::expr, build.report(what, {node.child(Field::expr), coroutine(build)}));
     return build.report("resumes", {node, coroutine(build)});
@@ -105,7 +118,10 @@ class Rewriter {
   }
 
   const BindingTable& bindings_;
+  std::string_view recorder_;
   std::string_view module_id_;
+  WithShield recorder_shield_;
+  WithShield locals_shield_;
   std::unordered_map<NodeId, std::vector<Node>> chains_;  // by the call that continues each
 };
 
@@ -114,8 +130,8 @@ class Rewriter {
 void rewrite(Program& program, const Plan& plan, const BindingTable& bindings,
              const Runtime& runtime, std::string_view module_id) {
   const Locals locals(program);
-  Rewriter rewriter(bindings, module_id);
-  for (Cursor cursor(program.root()); cursor.next();) {
+  Rewriter rewriter(bindings, runtime, module_id);
+  for (Cursor cursor(program.root(), Cursor::Leaves::skip); cursor.next();) {
     const Node node = cursor.node();
     if (cursor.entering() || node.id() >= plan.steps.size()) continue;
     const Step step = plan.steps[node.id()];

@@ -4,18 +4,9 @@
 #include <cmath>
 
 #include "schema/base/text.hpp"
-#include "schema/print/rewritten_forms.hpp"
+#include "schema/parse/recorded.hpp"
 
 namespace hopstage::trace {
-
-Node without_parens(Node node) {
-  while (node.is(Class::J2SParen)) node = node.child(Field::expr);
-  return node;
-}
-
-std::string_view name_in(Node node) {
-  return node.is(Class::J2SUnresolvedRef) ? node.text(Field::id) : "";
-}
 
 std::optional<std::string_view> property_in(Node access) {
   const Node field = access.child(Field::field);
@@ -37,8 +28,17 @@ bool is_static_literal(Node node) {
   return node.is(Class::J2SBool) || node.is(Class::J2SNull) || node.is(Class::J2SUndefined);
 }
 
-std::uint32_t position_of(Node node) {
-  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(offset_of(node), 0, 1 << 30));
+std::uint32_t position_of(Node node, Field field) {
+  const Value loc = node.has(field) ? node.get(field) : Value();
+  if (!loc.is(Kind::position)) return 0;
+  const Position position = node.program().position_of(loc);
+  if (!position.in_main_file) return 0;
+  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(position.offset, 0, 1 << 30));
+}
+
+Span extent_of(Node node) {
+  if (const std::optional<Span> span = source_record(node.program()).span(node)) return *span;
+  return {position_of(node), position_of(node)};
 }
 
 }  // namespace hopstage::trace

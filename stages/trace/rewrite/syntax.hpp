@@ -4,14 +4,11 @@
 #include <optional>
 #include <string_view>
 
-#include "schema/graph/program.hpp"
+#include "schema/graph/written.hpp"
+#include "schema/source/record.hpp"
+#include "stages/instrument/insertion.hpp"
 
 namespace hopstage::trace {
-
-Node without_parens(Node node);
-
-// The name, if the node is one that the program wrote; `this` and `super` count.
-std::string_view name_in(Node node);
 
 // The `b` of `a.b` or `a["b"]`.
 std::optional<std::string_view> property_in(Node access);
@@ -19,7 +16,10 @@ std::optional<std::string_view> property_in(Node access);
 // A literal that the table can hold, so that the run need not record it.
 bool is_static_literal(Node node);
 
-// Where the node's `loc` points in the main file, or 0.
-std::uint32_t position_of(Node node);
+// Where the node's `loc` or `endloc` points in the main file, or 0.
+std::uint32_t position_of(Node node, Field field = Field::loc);
+
+// Its span; or for a node that has none, an empty one at its position.
+Span extent_of(Node node);
 
 }  // namespace hopstage::trace

@@ -3,8 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "schema/base/text.hpp"
-#include "schema/print/rewritten_forms.hpp"
-#include "stages/instrument/source_spans.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
 namespace hopstage::trace {
@@ -23,7 +21,7 @@ std::string_view name_of(Form form) {
 class TableWriter {
  public:
   TableWriter(Program& program, const Plan& plan, const BindingTable& bindings)
-      : program_(program), plan_(plan), bindings_(bindings), spans_(program) {}
+      : program_(program), plan_(plan), bindings_(bindings) {}
 
   Json definition(std::uint32_t number) {
     current_ = number;
@@ -31,69 +29,44 @@ class TableWriter {
     Json json = {{"name", function.name}, {"key", function.key}, {"kind", function.kind}};
     if (number != 0) describe_parameters(function.node, json);
     if (function.is_generator()) json["generator"] = true;
-    if (function.body.is_async) json["async"] = true;
+    if (function.is_async()) json["async"] = true;
     if (function.uses_this && number != 0) json["this"] = true;
     if (function.trusted) {
       json["trusted"] = true;
       return json;
     }
-    const Json extent = extent_of(function);
+    const Json extent = spans_of(function);
     json["at"] = json["start"] = extent[0];
     json["end"] = extent[1];
     for (const PlannedSite& site : function.sites) json["sites"].push_back(describe(site));
     for (const Leaf& leaf : function.leaves) json["results"].push_back(occurrence(leaf.value));
-    const std::int64_t last = number == 0 ? 0 : offset_of(function.body.block, Field::endloc);
-    Json end = {std::max<std::int64_t>(last, 0),
-                function.kind == "constructor" ? "this" : "literal"};
+    const std::uint32_t last =
+        number == 0 ? 0 : position_of(function.node.child(Field::body), Field::endloc);
+    Json end = {last, function.kind == "constructor" ? "this" : "literal"};
     json["results"].push_back(std::move(end));
     return json;
   }
 
-  Json extent_of(const PlannedFunction& function) {
+  Json spans_of(const PlannedFunction& function) {
     if (function.node == program_.root()) return {0, program_.source().value_or("").size()};
-    Json json = {start_of(function), span_of(function.node).end};
+    const Span whole = extent_of(function.member ? function.member : function.node);
+    Json json = {whole.begin, whole.end};
     if (function.owner) {
-      json.push_back(span_of(function.owner).begin);
-      json.push_back(span_of(function.owner).end);
+      json.push_back(extent_of(function.owner).begin);
+      json.push_back(extent_of(function.owner).end);
     }
     return json;
   }
 
  private:
-  Span span_of(Node node) const {
-    return spans_.of(node).value_or(Span{position_of(node), position_of(node)});
-  }
-
-  // A method starts at the words and marks before its name.
-  std::uint32_t start_of(const PlannedFunction& function) const {
-    const std::string_view source = program_.source().value_or("");
-    std::uint32_t start = span_of(function.node).begin;
-    if (!function.member || source.empty()) return start;
-    const Span name = span_of(function.member.child(Field::name));
-    const auto token = [&](Span span) { return source.substr(span.begin, span.end - span.begin); };
-    Span next = spans_.token_at(name.end - 1, true);
-    if (token(next) == "]") next = spans_.token_at(next.begin, true);
-    if (token(next) != "(") return start;
-    start = name.begin;
-    const std::string_view word = function.body.is_async      ? "async"
-                                  : function.kind == "getter" ? "get"
-                                  : function.kind == "setter" ? "set"
-                                                              : "";
-    for (const std::string_view before : {std::string_view("["), std::string_view("*"), word}) {
-      const Span previous = spans_.token_at(std::max(start, 1U) - 1);
-      if (token(previous) == before) start = previous.begin;
-    }
-    return start;
-  }
-
   static void describe_parameters(Node function, Json& json) {
     std::size_t arity = 0;
     Json& names = json["parameters"] = Json::array();
     for (const Node parameter : function.children(Field::params)) {
-      const bool counts = !parameter.is(Class::J2SDeclInit) && !parameter.is(Class::J2SDeclRest);
-      if (counts && arity == names.size()) ++arity;
-      const bool is_named = !is_temporary(parameter) && !parameter.is(Class::J2SDeclRest);
-      names.push_back(is_named ? valid_utf8(parameter.text(Field::id)) : "");
+      const bool is_rest = parameter.is(Class::J2SDeclRest) ||
+                           (parameter.is(Class::J2SDeclPattern) && parameter.flag(Field::rest));
+      if (!is_rest && !parameter.optional(Field::val) && arity == names.size()) ++arity;
+      names.push_back(is_rest ? "" : valid_utf8(name_in(parameter)));
     }
     json["arity"] = arity;
   }
@@ -124,12 +97,12 @@ class TableWriter {
   }
 
   Json occurrence(Node written) {
-    const std::uint32_t at = span_of(written).begin;
+    const std::uint32_t at = extent_of(written).begin;
     if (is_static(bindings_, written)) return literal(at, written);
     // A variable that is given one value stands for that value.
     Node node = written;
     for (int step = 0; step < kLongestAliasChain && node; ++step) {
-      node = without_parens(node);
+      node = without_parentheses(node);
       const Step& planned = plan_.steps[node.id()];
       if (planned.action == Action::call || planned.action == Action::chained_call) {
         if (planned.function == current_) return {at, "call", planned.number};
@@ -137,7 +110,7 @@ class TableWriter {
       if (name_in(node) == "this") {
         return {at, plan_.functions[current_].node.is(Class::J2SArrow) ? "read" : "this"};
       }
-      if (node.is(Class::J2SYield) && !plan_.functions[current_].is_generator()) {
+      if (node.is(Class::J2SYield) && node.flag(Field::await)) {
         node = node.child(Field::expr);
         continue;
       }
@@ -147,7 +120,7 @@ class TableWriter {
       if (const auto index = parameter_index(*binding)) return {at, "parameter", *index};
       node = binding->initial_value;
     }
-    const Node plain = without_parens(written);
+    const Node plain = without_parentheses(written);
     if (plain.is(Class::J2SAccess) || plain.is(Class::J2SUnresolvedRef)) return {at, "read"};
     return Json::array({at});
   }
@@ -182,7 +155,6 @@ class TableWriter {
   Program& program_;
   const Plan& plan_;
   const BindingTable& bindings_;
-  SourceSpans spans_;
   std::uint32_t current_ = 0;
 };
 
@@ -209,7 +181,7 @@ Table write_table(Program& program, const Plan& plan, const BindingTable& bindin
   Json spans = Json::array();
   for (std::uint32_t number = 0; number < plan.functions.size(); ++number) {
     table["functions"].push_back(writer.definition(number));
-    spans.push_back(writer.extent_of(plan.functions[number]));
+    spans.push_back(writer.spans_of(plan.functions[number]));
   }
   return {table.dump(-1, ' ', true), spans.dump()};
 }
