@@ -1,5 +1,5 @@
-// Counts the program's nodes, and leaves it unchanged. A shared node counts once, and the
-// declarations that hopc puts in `headers` count like any other.
+// Counts the program's nodes, and leaves it unchanged. It counts what a stage's walk meets: the
+// written tree, or hopc's graph past `symbol`. A shared node counts once.
 
 #include <fmt/core.h>
 
@@ -33,7 +33,7 @@ void stats(Program& program, Context& context) {
   const std::size_t nodes = total(Class::Unknown);
   const std::size_t functions = total(Class::J2SFun);
   const std::size_t declarations = total(Class::J2SDecl);
-  const std::size_t uses = total(Class::J2SRef) + total(Class::J2SUnresolvedRef);
+  const std::size_t uses = total(Class::J2SRef) + total(Class::J2SUnresolvedRef) + total(Class::J2SWithRef);
   report["file"] = valid_utf8(program.file());
   report["nodes"] = nodes;
   report["depth"] = depth;

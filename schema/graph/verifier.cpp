@@ -7,10 +7,7 @@
 namespace hopstage {
 namespace {
 
-// A node is `named` if it is a declaration that only a function or class expression holds, as its
-// own name, or only an export.
-enum Mark : std::uint8_t { absent, in_tree, named };
-using Marks = std::vector<std::uint8_t>;
+using enum Mark;
 
 [[noreturn]] void refuse(const char* rule, Node node, const FieldInfo& field,
                          std::string_view fault) {
@@ -91,8 +88,10 @@ Marks mark_tree(Program& program) {
   for (const Value exported : held_values(program, exports))
     naming.push_back(program.node(exported));
   for (const Node holder : naming) {
-    const Node name = holder.optional(Field::decl);
-    if (name && marks[name.id()] == absent) marks[name.id()] = named;
+    for (const Field field : {Field::decl, Field::thisp, Field::argumentsp}) {
+      const Node name = holder.optional(field);
+      if (name && marks[name.id()] == absent) marks[name.id()] = named;
+    }
   }
   return marks;
 }
@@ -127,12 +126,14 @@ class FieldChecker {
     full_list,
     node,
     optional_node,
-    target
+    no_string  // a name that may be absent, which the tables do not type
   };
   struct Wanted {
     Shape shape;
     Class of;  // of a node, or of a list's items; Unknown if those may be anything
     bool required;
+    Class also = Class::Unknown;  // may stand in the place of `of`
+    bool takes_parts = false;     // patterns, their items and directives
   };
 
   const std::vector<Wanted>& wanted_by(const ClassInfo& info) {
@@ -149,14 +150,17 @@ class FieldChecker {
       const Class items = field.role == Role::plain || field.known == Field::Unknown
                               ? Class::Unknown
                               : class_of_items(info, field);
-      wanted.push_back({shape_of(info, field, type != nullptr),
-                        type != nullptr ? type->kind : items, !field.has_default && !excused});
+      const Class of = type != nullptr ? type->kind : items;
+      const bool declares = of == Class::J2SDecl && field.role != Role::plain;
+      wanted.push_back({shape_of(info, field, type != nullptr), of, !field.has_default && !excused,
+                        declares ? Class::J2SDeclPattern : Class::Unknown,
+                        of != Class::J2SNode || field.known == Field::lhs ||
+                            field.known == Field::target || field.known == Field::items});
     }
   }
 
   static Shape shape_of(const ClassInfo& holder, const FieldInfo& field, bool typed_by_class) {
     if (field.known == Field::loc || field.known == Field::endloc) return Shape::position;
-    if (field.known == Field::lhs && holder.is(Class::J2SAssig)) return Shape::target;
     if (typed_by_class) return Shape::node;
     if (field.known == Field::val) {
       if (holder.is(Class::J2SNumber)) return Shape::number;
@@ -170,22 +174,26 @@ class FieldChecker {
     for (const auto& [type, shape] : kShapes) {
       if (field.type == type) return shape;
     }
+    const bool is_name = field.known == Field::id || field.known == Field::_scmid ||
+                         (field.known == Field::name && holder.is(Class::J2SClass));
+    if (is_name) return Shape::no_string;
     if (field.role == Role::plain || field.known == Field::Unknown) return Shape::anything;
     return field.has_default ? Shape::optional_node : Shape::node;
   }
 
-  bool is_node_of(Value value, Class wanted) const {
+  bool is_node_of(Value value, const Wanted& wanted) const {
     const Node node = program_->node(value);
+    if (!wanted.takes_parts && (node.is(Class::J2SPattern) || node.is(Class::J2SPatternItem) ||
+                                node.is(Class::J2SDirective))) {
+      return false;
+    }
     // The URL dialect does not say what a class that we have never seen descends from.
-    return node.is(wanted) || (node && node.kind() == Class::J2SNode);
+    return node.is(wanted.of) || node.kind() == Class::J2SNode ||
+           (wanted.also != Class::Unknown && node.is(wanted.also));
   }
 
-  bool is_target(Value value) const {
-    Node node = program_->node(value);
-    if (node.is(Class::J2SParen)) node = node.optional(Field::expr);
-    return is_node_of(node, Class::J2SExpr) && !node.is(Class::J2SSequence) &&
-           !node.is(Class::J2SBinary) && !node.is(Class::J2SCond) &&
-           !node.is(Class::J2SLiteralValue);
+  static std::string_view name_of_wanted(const Wanted& wanted) {
+    return wanted.takes_parts ? name_of(wanted.of) : "statement or expression";
   }
 
   // Decides most fields without a call.
@@ -194,7 +202,7 @@ class FieldChecker {
     if (wanted.shape == Shape::position) return value.is(Kind::position);
     if (wanted.shape == Shape::symbol) return value.is(Kind::symbol);
     if (wanted.shape == Shape::number) return value.is(Kind::integer);
-    return wanted.shape == Shape::node && program_->node(value).is(wanted.of);
+    return wanted.shape == Shape::node && wanted.takes_parts && program_->node(value).is(wanted.of);
   }
 
   // What belongs there if the value does not; else empty.
@@ -226,11 +234,11 @@ class FieldChecker {
         return unless(value.is(Kind::list) && value != Value::empty_list(), "list with items");
       case Shape::node:
       case Shape::optional_node:
-        return unless(is_node_of(value, wanted.of) ||
+        return unless(is_node_of(value, wanted) ||
                           (wanted.shape == Shape::optional_node && value.is_false()),
-                      name_of(wanted.of));
-      case Shape::target:
-        return unless(is_target(value), "name or property to assign to");
+                      name_of_wanted(wanted));
+      case Shape::no_string:
+        return unless(!value.is(Kind::string), "symbol");
     }
     return {};
   }
@@ -248,7 +256,7 @@ class FieldChecker {
     if (const auto belongs = mismatch(value, wanted); !belongs.empty()) wrong_type(value, belongs);
     if (!value.is(Kind::list) || wanted.of == Class::Unknown) return;
     for (const Value item : program_->item_span(value)) {
-      if (!is_node_of(item, wanted.of)) wrong_type(item, name_of(wanted.of));
+      if (!is_node_of(item, wanted)) wrong_type(item, name_of_wanted(wanted));
     }
   }
 
@@ -291,6 +299,7 @@ Marks check_all_fields(Program& program) {
   for (NodeId id = 0; id < marks.size(); ++id) {
     if (marks[id] != absent) checker.check_node(Node(program, id));
   }
+  for (const FormFault& fault : find_form_faults(program, marks)) refuse_form(program, fault);
   return marks;
 }
 
@@ -303,7 +312,14 @@ Class class_of_items(const ClassInfo& holder, const FieldInfo& field) {
     case Field::exprs:
     case Field::vals:
     case Field::val:
+    case Field::name:
+    case Field::default_:
       return Class::J2SExpr;
+    case Field::directives:
+      return Class::J2SDirective;
+    case Field::names:
+      return holder.is(Class::J2SImport) ? Class::J2SImportName : Class::J2SExport;
+    case Field::param:
     case Field::params:
     case Field::thisp:
     case Field::argumentsp:
@@ -329,8 +345,17 @@ void verify(Program& program) {
 void verify_fields(Program& program) { check_all_fields(program); }
 
 Verifier::Verifier(Program& program) : program_(&program) {
-  // Our own parser makes no cycle and no dangling reference.
-  if (program.dialect() != Dialect::source) in_tree_at_first_ = mark_tree(program);
+  // Our own parser makes no cycle, no dangling reference and no broken form.
+  if (program.dialect() != Dialect::source) {
+    in_tree_at_first_ = mark_tree(program);
+    faults_at_first_ = find_form_faults(program, in_tree_at_first_);
+  }
+  guarded_links_ = find_guarded_links(program);
+}
+
+void Verifier::accept_edits() {
+  check_edits();
+  guarded_links_ = find_guarded_links(*program_);
 }
 
 void Verifier::check_edits() const {
@@ -342,6 +367,11 @@ void Verifier::check_edits() const {
   }
   for (const Program::Edit& edit : program.edits()) {
     if (marks[edit.node] != absent) checker.check_slot(Node(program, edit.node), edit.slot);
+  }
+  for (const FormFault& fault : find_form_faults(program, marks, guarded_links_)) {
+    if (!std::ranges::binary_search(faults_at_first_, fault.key(), {}, &FormFault::key)) {
+      refuse_form(program, fault);
+    }
   }
   check_references(program, marks, [&](Node target) {
     return target.id() >= in_tree_at_first_.size() || in_tree_at_first_[target.id()] != absent;

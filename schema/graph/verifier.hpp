@@ -1,11 +1,11 @@
-// Checks what hopc does not: required fields, field types, dangling references, and cycles among
-// children. Each raises an Error (422) whose code names the rule.
+// Checks what hopc does not: required fields, field types, whole forms, dangling references, and
+// cycles among children. Each raises an Error (422) whose code names the rule.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "schema/graph/program.hpp"
+#include "schema/graph/verifier_forms.hpp"
 
 namespace hopstage {
 
@@ -25,10 +25,14 @@ class Verifier {
 
   // Checks the new nodes and edited fields, and the tree as a whole.
   void check_edits() const;
+  // The same, before another stage runs: optional chains that this one made are then guarded too.
+  void accept_edits();
 
  private:
   Program* program_;
-  std::vector<std::uint8_t> in_tree_at_first_;
+  Marks in_tree_at_first_;
+  std::vector<FormFault> faults_at_first_;
+  std::vector<GuardedLink> guarded_links_;
 };
 
 }  // namespace hopstage

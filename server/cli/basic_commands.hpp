@@ -13,6 +13,7 @@ struct RunOptions {
   std::string pipeline;
   std::string input;  // `-` is standard input.
   std::string emit;
+  std::string tree;
   std::string file;  // In place of the input's own name.
   std::size_t max_body = HttpLimits().body;
   CompileSettings compile;

@@ -203,6 +203,7 @@ void add_run_command(CLI::App& app, StageSource& stages) {
       ->required();
   command.add_option("--emit", options->emit,
                      "js, diff, map, json, outline, dot, messages, or a report's name");
+  command.add_option("--tree", options->tree, "What json, outline and dot show: written or hopc");
   command.add_option("--file", options->file, "The name that source goes by in messages");
   add_stages_option(command, stages);
   add_compile_flags(command, options->compile, options->max_body);

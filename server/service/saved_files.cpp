@@ -111,6 +111,7 @@ std::string save_failure(const std::string& folder, std::string_view file, Buffe
       fmt::format("hopstage run {} {}", shell_word(job.pipeline), shell_word(folder + "/" + name));
   if (!tree) command += " --file=" + shell_word(job.file.empty() ? "input.js" : job.file);
   if (!job.emit.empty()) command += " --emit=" + shell_word(job.emit);
+  if (!job.tree.empty()) command += " --tree=" + shell_word(job.tree);
   if (!stages_folder.empty()) {
     command += " --stages " + shell_word(std::filesystem::absolute(stages_folder).string());
   }

@@ -118,7 +118,7 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
     // A client that asks before it sends can be spared sending for a misspelt stage. Users' stages
     // are left to the workers, as finding them reads the disk.
     if (!request.header("Expect").empty() && stages_.folder.empty()) {
-      compiler_.check({.pipeline = rest, .emit = query_value(request.query, "emit").value_or("")});
+      compiler_.check({.pipeline = rest, .emit = query_value(request.query, "emit").value_or(""), .tree = query_value(request.query, "tree").value_or("")});
     }
     return std::nullopt;
   }
@@ -165,6 +165,7 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
   run->emit = query_value(request.query, "emit").value_or("");
   run->from_page = !request.header("Origin").empty();
 
+  const std::string tree = query_value(request.query, "tree").value_or("");
   const std::string file = query_value(request.query, "file").value_or("");
   const std::string run_url = request.base_url + "/runs/" + run->id;
   std::string bridge_url = request.base_url + "/bridge/" + percent_encode_pipeline(pipeline);
@@ -172,6 +173,7 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
   const std::string reports_note = "reports: " + run_url;
   const Job job{.pipeline = pipeline,
                 .emit = run->emit,
+.tree = tree,
                 .file = file,
                 .body_type = body_type_of(request),
                 .deadline = {.cancelled = &request.cancelled},

@@ -9,40 +9,13 @@
 #include "schema/graph/verifier.hpp"
 #include "schema/print/diff.hpp"
 #include "schema/print/printer.hpp"
-#include "schema/print/source_map.hpp"
-#include "schema/views/dot.hpp"
-#include "schema/views/outline.hpp"
 #include "schema/wire/graph/edits_writer.hpp"
-#include "schema/wire/json/json_form.hpp"
 #include "schema/wire/url/url_writer.hpp"
 #include "stages/pipeline/pipeline_text.hpp"
+#include "stages/pipeline/trees.hpp"
 
 namespace hopstage {
 namespace {
-
-constexpr std::string_view kJson = "application/json";
-constexpr std::string_view kText = "text/plain; charset=utf-8";
-
-struct Form {
-  std::string_view name;
-  std::string_view content_type;
-  void (*write)(Program&, Buffer&);  // null for those that the pipeline writes itself
-};
-
-constexpr Form kForms[] = {
-    {"js", "text/javascript; charset=utf-8", print_javascript},
-    {"diff", "text/x-diff; charset=utf-8", nullptr},
-    {"map", kJson, print_source_map},
-    {"json", kJson, write_json_form},
-    {"outline", kText, write_outline},
-    {"dot", "text/vnd.graphviz; charset=utf-8", write_dot},
-    {"messages", kText, nullptr},
-};
-
-const Form* find_form(std::string_view name) {
-  const Form* form = std::ranges::find(kForms, name, &Form::name);
-  return form != std::end(kForms) ? form : nullptr;
-}
 
 [[noreturn]] void refuse_emit(std::string_view emit, const std::vector<std::string_view>& known) {
   throw Error(400, "unknown-emit",
@@ -53,6 +26,7 @@ const Form* find_form(std::string_view name) {
 
 std::vector<Step> checked_steps(const Job& job, const StageTable& stages) {
   std::vector<Step> steps = parse_pipeline(job.pipeline, stages, job.limits);
+  if (tree_named(job.tree) == TreeKind::hopc && !job.emit.empty()) check_shows_hopc(job.emit);
   if (job.emit.empty()) return steps;
   std::vector<std::string_view> known = emit_forms();
   for (const Step& step : steps) {
@@ -75,17 +49,43 @@ std::string bridge_commands(const Job& job) {
       fetch);
 }
 
+template <class Work>
+void in_stage(const std::string& stage, Work work) try {
+  work();
+} catch (Error& error) {
+  if (error.stage.empty()) error.stage = stage;
+  throw;
+} catch (const std::bad_alloc&) {
+  throw;
+} catch (const std::exception& failure) {
+  Error error(500, "stage-failed", printable(failure.what()));
+  error.stage = stage;
+  throw std::move(error);
+}
+
 class Run {
  public:
-  Run(const Job& job, Buffer& body) : job_(job), body_(body), program_(job.limits, job.deadline) {}
+  Run(const Job& job, Buffer& body)
+      : job_(job),
+        body_(body),
+        program_(job.limits, job.deadline),
+        trees_(program_, outcome_.timings),
+        emit_(job.emit),
+        tree_(tree_named(job.tree)) {}
 
   Outcome through(std::vector<Step> steps) && try {
     timed("intern", [&] { intern(program_, body_, job_.body_type, job_.file); });
     outcome_.file = program_.file();
     outcome_.dialect = program_.dialect();
     outcome_.node_count = program_.node_count();
-    for (Step& step : steps) timed(step.stage->name, [&] { run_stage(step); });
-    timed("extern", [&] { write_reply(); });
+    if (emit_.empty() && program_.dialect() == Dialect::source) emit_ = "js";
+    if (emit_.empty() && program_.dialect() == Dialect::json) emit_ = "json";
+    if (tree_ == TreeKind::hopc) check_shows_hopc(emit_);
+    form_ = find_output_form(emit_);
+    if (form_ != nullptr && form_->shows == OutputForm::Shows::changes) printed_ = source_now();
+    for (Step& step : steps) run_stage(step);
+    Program& result = program_to_write();
+    timed("extern", [&] { write_reply(result); });
     return std::move(outcome_);
   } catch (const Error& error) {
     if (error.code == "bad-graph" && !error.place) locate_fault(error.stage);
@@ -95,7 +95,7 @@ class Run {
  private:
   // Code that met a wrong value may not know where it came from, but the verifier can find it.
   void locate_fault(const std::string& stage) try {
-    if (program_.original_count() != 0) verify_fields(program_);
+    if (program_.original_count() != 0) verify_fields(trees_.newest());
   } catch (Error& located) {
     located.stage = stage;
     throw;
@@ -103,54 +103,47 @@ class Run {
 
   template <class Work>
   void timed(const std::string& name, Work work) {
-    const auto start = Deadline::Clock::now();
-    job_.deadline.check();
-    work();
-    outcome_.timings.push_back({name, Deadline::Clock::now() - start});
+    run_timed(outcome_.timings, name, job_.deadline, work);
   }
 
   // Sharing lets a small graph stand for a vast tree, so a reply may not outgrow its program.
   void bound(Buffer& output) {
     constexpr std::size_t kAlways = 8 << 20;
-    const std::size_t earned = kAlways + 16 * body_.size() + 2048 * program_.node_count();
+    const std::size_t earned = kAlways + 16 * body_.size() + 2048 * trees_.newest().node_count();
     output.set_limit(std::min(job_.limits.max_reply, earned));
   }
 
   Buffer source_now() {
+    Program& tree = trees_.written();
     Buffer source;
     bound(source);
-    print_javascript(program_, source);
+    print_javascript(tree, source);
     return source;
-  }
-
-  // The built-in `identity` looks at nothing, so it alone can do without the check for cycles.
-  void check_input() {
-    if (!verifier_) verifier_.emplace(program_);
   }
 
   void run_stage(Step& step) {
     const Stage& stage = *step.stage;
-    if (stage.name != "identity" || !stage.origin.empty()) check_input();
-    if (job_.emit == "diff" && !printed_) printed_ = source_now();
-    const std::uint64_t revision = program_.revision();
-    try {
-      Context context(stage.name, std::move(step.options), outcome_,
-                      job_.emit.empty() ? std::nullopt : std::optional(job_.emit));
-      stage.run(program_, context);
-      if (program_.revision() == revision) return;
-      check_input();
-      verifier_->check_edits();
-      if (printed_) append_diff(stage.name);
-    } catch (Error& error) {
-      if (error.stage.empty()) error.stage = stage.name;
-      throw;
-    } catch (const std::bad_alloc&) {
-      throw;
-    } catch (const std::exception& failure) {
-      Error error(500, "stage-failed", printable(failure.what()));
-      error.stage = stage.name;
-      throw std::move(error);
-    }
+    Needs needs = Needs::written_tree;
+    in_stage(stage.name, [&] {
+      if (stage.needs) needs = stage.needs(job_.deadline);
+      trees_.check_can_give(needs);
+    });
+    // What goes wrong on the way between the trees is not this stage's fault.
+    Program& program = trees_.for_stage(needs);
+    const std::uint64_t revision = program.revision();
+    in_stage(stage.name, [&] {
+      timed(stage.name, [&] {
+        Context context(stage.name, std::move(step.options), outcome_,
+                        job_.emit.empty() ? std::nullopt : std::optional(job_.emit));
+        stage.run(program, context);
+        if (program.revision() == revision) return;
+        if (needs == Needs::nothing) {
+          throw Error(500, "stage-failed", "the stage edited the program, but declares no need of it");
+        }
+        trees_.check_edits(program, stage.name);
+      });
+      if (printed_ && program.revision() != revision) append_diff(stage.name);
+    });
   }
 
   void append_diff(std::string_view stage) {
@@ -163,15 +156,24 @@ class Run {
     printed_ = std::move(after);
   }
 
-  void write_reply() {
+  Program& program_to_write() {
+    if (emit_.empty()) return trees_.for_reply();
+    if (form_ == nullptr || form_->write == nullptr) return trees_.newest();
+    if (tree_ == TreeKind::hopc) return trees_.as_hopc();
+    Program& tree = trees_.written();
+    if (tree_ && tree.tree() != tree_) {
+      throw Error(422, "no-written-tree", "past `symbol` in hopc's driver, there is only hopc's graph")
+          .hint("Put the stage after `syntax` or `symbol`, or ask for the tree `hopc`.");
+    }
+    return tree;
+  }
+
+  void write_reply(Program& result) {
     bound(outcome_.body);
-    std::string_view emit = job_.emit;
-    if (emit.empty() && program_.dialect() == Dialect::source) emit = "js";
-    if (emit.empty() && program_.dialect() == Dialect::json) emit = "json";
-    if (emit.empty()) {
+    if (emit_.empty()) {
       write_for_hopc();
-    } else if (const Form* form = find_form(emit)) {
-      write_form(*form);
+    } else if (form_ != nullptr) {
+      write_form(result);
     } else {
       write_report();
     }
@@ -192,7 +194,7 @@ class Run {
 
   void write_for_hopc() {
     forget_new_keys();
-    outcome_.content_type = kJson;
+    outcome_.content_type = kJsonContent;
     if (program_.dialect() == Dialect::url) {
       // A reply is a little longer than its request; untouched room costs no memory.
       outcome_.body.reserve(std::min(body_.size() + body_.size() / 2, job_.limits.max_reply));
@@ -206,14 +208,11 @@ class Run {
     write_edits(program_, lines, outcome_.body);
   }
 
-  void write_form(const Form& form) {
-    outcome_.content_type = form.content_type;
-    if (form.name == "messages") {
-      for (const Message& message : outcome_.messages) outcome_.body.append(message.line() + "\n");
-    } else if (form.write != nullptr) {
-      check_input();
-      form.write(program_, outcome_.body);
-    }
+  void write_form(Program& result) {
+    outcome_.content_type = form_->content_type;
+    if (form_->write != nullptr) form_->write(result, outcome_.body);
+    if (form_->shows != OutputForm::Shows::messages) return;
+    for (const Message& message : outcome_.messages) outcome_.body.append(message.line() + "\n");
   }
 
   void write_report() {
@@ -232,17 +231,14 @@ class Run {
   Buffer& body_;
   Program program_;
   Outcome outcome_;
-  std::optional<Verifier> verifier_;
+  Trees trees_;
+  std::string_view emit_;  // empty for a reply to hopc
+  std::optional<TreeKind> tree_;
+  const OutputForm* form_ = nullptr;
   std::optional<Buffer> printed_;  // for emit=diff: the source before the current stage
 };
 
 }  // namespace
-
-std::vector<std::string_view> emit_forms() {
-  std::vector<std::string_view> names;
-  for (const Form& form : kForms) names.push_back(form.name);
-  return names;
-}
 
 void check_job(const Job& job, const StageTable& stages) { checked_steps(job, stages); }
 

@@ -1,14 +1,15 @@
-// A request's whole path: intern, stages, verify, extern. The server and `hopstage run` both
+// A request's whole path: intern, lift, stages, lower, extern. The server and `hopstage run` both
 // call compile().
 #pragma once
 
-#include <chrono>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "schema/wire/intern.hpp"
+#include "stages/pipeline/output_forms.hpp"
 #include "stages/pipeline/stage_table.hpp"
+#include "stages/pipeline/timings.hpp"
 
 namespace hopstage {
 
@@ -26,11 +27,6 @@ struct Job {
   std::string_view reports_note;
 };
 
-struct Timing {
-  std::string name;  // "intern", a stage's name, or "extern"
-  std::chrono::steady_clock::duration time;
-};
-
 struct Outcome : Findings {
   Buffer body;
   std::string content_type;
@@ -43,10 +39,7 @@ struct Outcome : Findings {
 // Raises Error, and nothing else but std::bad_alloc. Only the body's padding is written to.
 Outcome compile(Buffer& body, const Job& job, const StageTable& stages);
 
-// Raises what compile would for the pipeline and `emit` alone, so a body need not be read first.
+// Raises what compile would for the pipeline, `emit` and `tree` alone, before a body is read.
 void check_job(const Job& job, const StageTable& stages);
-
-// What `emit` takes besides a report's name.
-std::vector<std::string_view> emit_forms();
 
 }  // namespace hopstage

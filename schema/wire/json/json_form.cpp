@@ -74,11 +74,19 @@ void write_json_form(Program& program, Buffer& out) {
 
   out.append(R"({"hopstage":1,"release":")");
   out.append(name_of(program.release()));
+  out.append(R"(","tree":")");
+  out.append(name_of(program.tree()));
+  const bool is_written = program.tree() == TreeKind::written;
+  if (is_written) {
+    out.append(R"(","phase":")");
+    out.append(program.phase() == Phase::symbol ? "symbol" : "syntax");
+  }
   out.append(R"(","file":)");
   wire::append_text(out, program.file(), kAudience);
-  if (&program.classes() != ClassTable::of(program.release()).get()) {
+  const auto& hopc = is_written ? program.classes().hopc() : program.shared_classes();
+  if (hopc != ClassTable::of(program.release())) {
     out.append(",\n\"classes\":");
-    out.append(program.classes().to_json());
+    out.append(hopc->to_json());
   }
   out.append(",\n\"children\":{");
   write_child_fields(program, written, out);

@@ -25,6 +25,15 @@ bool JsonFormReader::take(std::string_view key) {
     in_.skip_value();
   } else if (key == "hopstage") {
     if (in_.integer() != 1) in_.fail("this server reads version 1 of the JSON form");
+  } else if (key == "tree") {
+    const std::string_view name = in_.string();
+    if (name != "written" && name != "hopc") in_.fail(R"(`tree` is "written" or "hopc")");
+    if (!empty && name != name_of(program_.tree())) in_.fail("`tree` must stay as it came");
+    is_written_ = name == "written";
+  } else if (key == "phase" && empty) {
+    const std::string_view name = in_.string();
+    if (name != "syntax" && name != "symbol") in_.fail(R"(`phase` is "syntax" or "symbol")");
+    phase_ = name == "symbol" ? Phase::symbol : Phase::syntax;
   } else if (key == "file" && empty) {
     program_.set_file(values_.text());
   } else if (key == "classes" && empty) {
@@ -71,8 +80,10 @@ NodeId JsonFormReader::place_node(const Entry& entry) {
   }
   const ClassInfo* info = program_.classes().find(name);
   if (info == nullptr) {
-    in_.fail(fmt::format("hopc {} has no class {}. {}", name_of(program_.release()),
-                         quoted_excerpt(name),
+    const std::string table = program_.tree() == TreeKind::written
+                                  ? "the written tree"
+                                  : fmt::format("hopc {}", name_of(program_.release()));
+    in_.fail(fmt::format("{} has no class {}. {}", table, quoted_excerpt(name),
                          suggest_nearest_named(name, program_.classes().classes())));
   }
   return program_.make(*info).id();
@@ -123,6 +134,10 @@ void JsonFormReader::read_annotations() {
 
 void JsonFormReader::finish() {
   if (!has_nodes_ || !root_) in_.fail("the JSON form needs `nodes` and `root`");
+  if (known_count_ == 0 && is_written_) {
+    program_.set_classes(ClassTable::written(program_.shared_classes()));
+    program_.set_phase(phase_);
+  }
   nodes_.reserve(entries_.size());
   for (const Entry& entry : entries_) {
     in_.next = entry.start;

@@ -43,6 +43,8 @@ class JsonFormReader {
   std::optional<std::int64_t> root_;
   const char* annotations_ = nullptr;
   std::size_t known_count_;  // the nodes that the program had before
+  Phase phase_ = Phase::syntax;
+  bool is_written_ = false;
   bool has_nodes_ = false;
   bool has_classes_ = false;
 };

@@ -1,0 +1,59 @@
+#include "stages/pipeline/output_forms.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "schema/print/printer.hpp"
+#include "schema/print/source_map.hpp"
+#include "schema/views/dot.hpp"
+#include "schema/views/outline.hpp"
+#include "schema/wire/json/json_form.hpp"
+
+namespace hopstage {
+namespace {
+
+using Shows = OutputForm::Shows;
+
+constexpr std::string_view kText = "text/plain; charset=utf-8";
+
+constexpr OutputForm kForms[] = {
+    {"js", "text/javascript; charset=utf-8", Shows::source, print_javascript},
+    {"diff", "text/x-diff; charset=utf-8", Shows::changes, nullptr},
+    {"map", kJsonContent, Shows::source, print_source_map},
+    {"json", kJsonContent, Shows::either_tree, write_json_form},
+    {"outline", kText, Shows::either_tree, write_outline},
+    {"dot", "text/vnd.graphviz; charset=utf-8", Shows::either_tree, write_dot},
+    {"messages", kText, Shows::messages, nullptr},
+};
+
+}  // namespace
+
+const OutputForm* find_output_form(std::string_view name) {
+  const OutputForm* form = std::ranges::find(kForms, name, &OutputForm::name);
+  return form != std::end(kForms) ? form : nullptr;
+}
+
+std::vector<std::string_view> emit_forms() {
+  std::vector<std::string_view> names;
+  for (const OutputForm& form : kForms) names.push_back(form.name);
+  return names;
+}
+
+std::optional<TreeKind> tree_named(std::string_view name) {
+  if (name.empty()) return std::nullopt;
+  for (const TreeKind tree : {TreeKind::written, TreeKind::hopc}) {
+    if (name == name_of(tree)) return tree;
+  }
+  throw Error(400, "unknown-tree",
+              fmt::format("the tree is `written` or `hopc`, not {}", quoted_excerpt(name)));
+}
+
+void check_shows_hopc(std::string_view emit) {
+  const OutputForm* form = find_output_form(emit);
+  if (form != nullptr && form->shows == Shows::either_tree) return;
+  throw Error(400, "tree-not-shown", "only `json`, `outline` and `dot` can show hopc's graph")
+      .hint("Name one of them with emit= or --emit.");
+}
+
+}  // namespace hopstage
