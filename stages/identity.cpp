@@ -9,7 +9,7 @@ Stage identity_stage() {
   return {.name = "identity",
           .summary = "Reads the program and gives it back unchanged",
           .run = [](Program&, Context&) {},
- .needs = [](const Deadline&) { return Needs::nothing; }};
+          .needs = [](const Deadline&) { return Needs::nothing; }};
 }
 
 }  // namespace hopstage

@@ -33,7 +33,8 @@ void stats(Program& program, Context& context) {
   const std::size_t nodes = total(Class::Unknown);
   const std::size_t functions = total(Class::J2SFun);
   const std::size_t declarations = total(Class::J2SDecl);
-  const std::size_t uses = total(Class::J2SRef) + total(Class::J2SUnresolvedRef) + total(Class::J2SWithRef);
+  const std::size_t uses =
+      total(Class::J2SRef) + total(Class::J2SUnresolvedRef) + total(Class::J2SWithRef);
   report["file"] = valid_utf8(program.file());
   report["nodes"] = nodes;
   report["depth"] = depth;

@@ -234,9 +234,9 @@ class FieldChecker {
         return unless(value.is(Kind::list) && value != Value::empty_list(), "list with items");
       case Shape::node:
       case Shape::optional_node:
-        return unless(is_node_of(value, wanted) ||
-                          (wanted.shape == Shape::optional_node && value.is_false()),
-                      name_of_wanted(wanted));
+        return unless(
+            is_node_of(value, wanted) || (wanted.shape == Shape::optional_node && value.is_false()),
+            name_of_wanted(wanted));
       case Shape::no_string:
         return unless(!value.is(Kind::string), "symbol");
     }

@@ -177,7 +177,8 @@ class FormChecker {
       const Node parameter = program_.node(item);
       const bool is_rest = parameter.is(J2SDeclRest) || is_set(parameter, Field::rest);
       if (is_rest && (&item != &parameters.back() || parameter.optional(Field::val))) {
-        bad_form(function, Field::params, "has a rest parameter that is not last, or has a default");
+        bad_form(function, Field::params,
+                 "has a rest parameter that is not last, or has a default");
       }
       simple = simple && !is_rest && !parameter.is(J2SDeclInit) && !parameter.is(J2SDeclPattern);
     }
@@ -299,7 +300,9 @@ class FormChecker {
     const bool in_list = holder.is(J2SArray) || field == Field::items;
     switch (part) {
       case Part::skippable:
-        return in_link || holder.is(J2SOptionalChain) ? "" : "holds a link of an optional chain, outside its J2SOptionalChain";
+        return in_link || holder.is(J2SOptionalChain)
+                   ? ""
+                   : "holds a link of an optional chain, outside its J2SOptionalChain";
       case Part::question:
       case Part::super:
         return in_link ? "" : "as the object of an access or the function of a call";
@@ -320,7 +323,8 @@ class FormChecker {
       const Node holder(program_, id);
       for (const std::uint8_t slot : holder.info().walked_slots) {
         const Value held = program_.slots(id)[slot];
-        for (const Value item : held.is(Kind::list) ? program_.item_span(held) : std::span(&held, 1)) {
+        for (const Value item :
+             held.is(Kind::list) ? program_.item_span(held) : std::span(&held, 1)) {
           const Part part = part_of(program_.node(item));
           if (part != Part::none) check_place(part, holder, holder.info().fields[slot].known, item);
         }
@@ -334,8 +338,7 @@ class FormChecker {
     const std::string_view place = misplacement(part, holder, field);
     if (place.empty()) return;
     if (part == Part::skippable) {
-      faults_.push_back({holder.id(), field, Rule::broken_chain,
-place, Value()});
+      faults_.push_back({holder.id(), field, Rule::broken_chain, place, Value()});
     } else {
       faults_.push_back({holder.id(), field, Rule::misplaced, place, bare(program_.node(child))});
     }
@@ -344,7 +347,8 @@ place, Value()});
   void check_guard(GuardedLink guarded) {
     const Node link(program_, guarded.link);
     if (marks_[guarded.link] != Mark::in_tree || marks_[guarded.guard] != Mark::in_tree) return;
-    if (!is_optional_link(Node(program_, guarded.guard)) || part_of(link) == Part::skippable) return;
+    if (!is_optional_link(Node(program_, guarded.guard)) || part_of(link) == Part::skippable)
+      return;
     faults_.push_back({guarded.link, spine_field(link), Rule::broken_chain,
                        "is cut off from the `?.` that skipped it", Value()});
   }

@@ -99,7 +99,10 @@ void serve(ServiceOptions options, bool no_token, StageSource& stages) {
 
 void run_pipeline(const RunOptions& options, StageSource& stages) {
   const Compiler compiler(options.compile, stages);
-  Job job{.pipeline = options.pipeline, .emit = options.emit, .tree = options.tree, .file = options.file};
+  Job job{.pipeline = options.pipeline,
+          .emit = options.emit,
+          .tree = options.tree,
+          .file = options.file};
   if (job.file.empty() && options.input != "-") job.file = options.input;
   job.body_type = body_type_of(options.input);
   // A misspelt stage should show before the command waits for its standard input.

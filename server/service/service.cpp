@@ -118,7 +118,9 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
     // A client that asks before it sends can be spared sending for a misspelt stage. Users' stages
     // are left to the workers, as finding them reads the disk.
     if (!request.header("Expect").empty() && stages_.folder.empty()) {
-      compiler_.check({.pipeline = rest, .emit = query_value(request.query, "emit").value_or(""), .tree = query_value(request.query, "tree").value_or("")});
+      compiler_.check({.pipeline = rest,
+                       .emit = query_value(request.query, "emit").value_or(""),
+                       .tree = query_value(request.query, "tree").value_or("")});
     }
     return std::nullopt;
   }
@@ -173,7 +175,7 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
   const std::string reports_note = "reports: " + run_url;
   const Job job{.pipeline = pipeline,
                 .emit = run->emit,
-.tree = tree,
+                .tree = tree,
                 .file = file,
                 .body_type = body_type_of(request),
                 .deadline = {.cancelled = &request.cancelled},

@@ -138,7 +138,8 @@ class Run {
         stage.run(program, context);
         if (program.revision() == revision) return;
         if (needs == Needs::nothing) {
-          throw Error(500, "stage-failed", "the stage edited the program, but declares no need of it");
+          throw Error(500, "stage-failed",
+                      "the stage edited the program, but declares no need of it");
         }
         trees_.check_edits(program, stage.name);
       });
@@ -162,7 +163,8 @@ class Run {
     if (tree_ == TreeKind::hopc) return trees_.as_hopc();
     Program& tree = trees_.written();
     if (tree_ && tree.tree() != tree_) {
-      throw Error(422, "no-written-tree", "past `symbol` in hopc's driver, there is only hopc's graph")
+      throw Error(422, "no-written-tree",
+                  "past `symbol` in hopc's driver, there is only hopc's graph")
           .hint("Put the stage after `syntax` or `symbol`, or ask for the tree `hopc`.");
     }
     return tree;

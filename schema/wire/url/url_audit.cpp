@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "schema/hopc/traits.hpp"
+
 namespace hopstage::wire {
 namespace {
 
@@ -20,9 +22,9 @@ namespace {
 }  // namespace
 
 UrlAudit::Concern UrlAudit::concern_for(const ClassInfo& info, Release release) {
-  const bool refused = release == Release::hopc_3_3
-                           ? info.is(Class::J2SImport)
-                           : info.is(Class::J2SExport) && !info.is(Class::J2SExportDefault);
+  const bool refused = traits_of(release).sends_imports
+                           ? info.is(Class::J2SExport) && !info.is(Class::J2SExportDefault)
+                           : info.is(Class::J2SImport);
   if (refused) return Concern::refused;
   if (info.is(Class::J2SDecl)) return Concern::declaration;
   if (info.is(Class::J2SUnresolvedRef)) return Concern::name;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "schema/hopc/traits.hpp"
 #include "schema/wire/text/spelling.hpp"
 #include "schema/wire/url/url_audit.hpp"
 #include "schema/wire/url/url_layout.hpp"
@@ -41,7 +42,7 @@ class TreeWriter {
         layouts_(Layouts::of_replies(program.classes())),
         audit_(program),
         is_open_(program.node_count()),
-        lists_positions_(program.release() == Release::hopc_3_3) {
+        lists_positions_(traits_of(program.release()).lists_positions) {
     append_opening(opening_, program.file(), lists_positions_);
   }
 
