@@ -4,57 +4,47 @@
 //   n * a.b   becomes   n + (console.log("a"), a).b
 //
 // The print goes around the object, not the access, so `a.b()` keeps its `this` and `a.b = 1`
-// its target. `super.b` and the later links of `a?.b.c` cannot take one, and `*=` is left alone.
+// its target. `super.b` and the later links of `a?.b.c` cannot take one; nor can anything in
+// a `with`, whose object would be asked for `console`. `*=` is left alone.
 
 #include <fmt/core.h>
 
-#include "schema/print/rewritten_forms.hpp"
+#include "schema/graph/written.hpp"
 #include "schema/template/template.hpp"
 #include "stages/stage.hpp"
 
 namespace hopstage {
 namespace {
 
-std::string_view name_of_object(Node object) {
-  if (object.is(Class::J2SSuper)) return "super";
-  if (object.is(Class::J2SThis)) return "this";
-  const Node named = object.is(Class::J2SRef) ? object.child(Field::decl) : object;
-  const bool has_name =
-      named != object || named.is(Class::J2SWithRef) || named.is(Class::J2SUnresolvedRef);
-  // hopc starts the names of its own temporaries with `%`.
-  return has_name && !named.text(Field::id).starts_with('%') ? named.text(Field::id) : "???";
-}
-
 void js2http(Program& program, Context& context) {
   static const Template kPrint("(console.log($0), $1)");
   Snippet print(kPrint, program);
-  const auto print_before = [&](Node holder, Field field) {
-    const Node object = holder.child(field);
-    holder.set(field, print.expression(holder.loc(), {name_of_object(object), object}));
-  };
-  // The nodes whose value a `?.` further left may cut short.
-  std::vector<bool> in_chain(program.node_count());
-  const auto continues_chain = [&](Node node) {
-    return is_optional_mark(node) || (node.id() < in_chain.size() && in_chain[node.id()]);
+  int open_withs = 0;
+  // The links of a chain that a `?.` may cut short.
+  std::vector<bool> is_cut(program.node_count());
+  const auto follows_cut = [&](Node link) {
+    const Node before = without_parentheses(link_before(link));
+    // Past `symbol` there is only hopc's graph, where `?.` is an operator.
+    const bool follows =
+        is_cut[before.id()] || (before.is(Class::J2SUnary) && J2SUnary(before).op() == "?.");
+    is_cut[link.id()] = follows || is_optional_link(link);
+    return follows;
   };
   walk(
       program,
       [&](J2SDeclFun function) {
         const char* kind = function.is(Class::J2SDeclSvc) ? "service" : "function";
-        context.note(function, fmt::format("scanning {} {}", kind, function.text(Field::id)));
+        context.note(function, fmt::format("scanning {} {}", kind, function.id_()));
       },
       [&](J2SBinary binary) {
-        if (binary.text(Field::op) == "*") binary.set(Field::op, program.symbol("+"));
+        if (binary.op() == "*") binary.set_op("+");
       },
-      after([&](J2SCall call) { in_chain[call.id()] = continues_chain(call.child(Field::fun)); }),
-      after([&](J2SAccess access) {
-        const Node object = access.child(Field::obj);
-        in_chain[access.id()] = continues_chain(object);
-        if (is_optional_mark(object)) {
-          if (!continues_chain(object.child(Field::expr))) print_before(object, Field::expr);
-        } else if (!continues_chain(object) && name_of_object(object) != "super") {
-          print_before(access, Field::obj);
-        }
+      [&](J2SWith) { ++open_withs; }, after([&](J2SWith) { --open_withs; }),
+      after([&](J2SCall call) { follows_cut(call); }), after([&](J2SAccess access) {
+        const Value id = name_spelled(without_parentheses(access.obj()));
+        const std::string_view name = id.is(Kind::symbol) ? program.text(id) : "???";
+        if (follows_cut(access) || name == "super" || open_withs != 0) return;
+        access.set_obj(print.expression(access.loc(), {name, access.obj()}));
       }));
 }
 

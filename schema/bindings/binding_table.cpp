@@ -3,26 +3,30 @@
 namespace hopstage {
 
 const Binding* BindingTable::binding_of(Node node) const {
-  if (node.is(Class::J2SWithRef)) node = node.optional(Field::expr);
   return node && node.id() < binding_by_node_.size() ? binding_by_node_[node.id()] : nullptr;
 }
 
 const Binding* BindingTable::lookup(std::string_view name, const Scope* from) const {
-  for (const Scope* scope = from; scope != nullptr; scope = scope->head->parent) {
-    const Binding* binding = declared_beside(scope, name);
-    if (binding != nullptr && binding->scope->encloses(*scope)) return binding;
+  for (const Scope* scope = from; scope != nullptr; scope = scope->parent) {
+    if (const Binding* binding = declared_in(scope, name)) return binding;
   }
   return nullptr;
 }
 
 const Binding* BindingTable::declared_beside(const Scope* scope, std::string_view name) const {
+  const Binding* own = declared_in(scope, name);
+  if (own != nullptr || scope == nullptr || scope->partner == nullptr) return own;
+  return declared_in(scope->partner, name);
+}
+
+const Binding* BindingTable::declared_in(const Scope* scope, std::string_view name) const {
   if (program_->find_symbol(name) == Value()) return nullptr;
   const auto found = by_name().find(key_of(name, scope));
   return found != by_name_.end() ? found->second : nullptr;
 }
 
 std::uint64_t BindingTable::key_of(std::string_view name, const Scope* scope) const {
-  const std::uint64_t scope_number = scope != nullptr ? scope->head->index + 1 : 0;
+  const std::uint64_t scope_number = scope != nullptr ? scope->index + 1 : 0;
   return scope_number << 32U | program_->find_symbol(name).payload();
 }
 

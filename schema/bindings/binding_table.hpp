@@ -29,9 +29,9 @@ struct Scope {
   Node node;
   const Scope* parent = nullptr;
   const Scope* function = nullptr;  // the nearest `parameters` scope, or else the program's
-  // Itself, or for a function's or a `catch`'s body the scope of its parameters: among the scopes
-  // with one head, a name is declared once.
-  const Scope* head = nullptr;
+  // The parameters of a function or a `catch`, and its body, are each other's partners.
+  const Scope* partner = nullptr;
+  bool has_expressions = false;  // of parameters: some have a default or a computed key
   std::uint32_t index = 0;    // in BindingTable::scopes()
   std::uint32_t entered = 0;  // with `left`, its interval in a walk of the scopes
   std::uint32_t left = 0;
@@ -62,11 +62,11 @@ enum class Access : std::uint8_t {
   update,      // `+=` and `++` read and write
   initialise,  // the declaration gives it a value
   exported,
-  copy,  // hopc's second spelling of another use, as in `n++`; it never runs
+  copy,  // unused
 };
 
 struct Use {
-  // A J2SRef or J2SUnresolvedRef; the declaration that initialises it; or a J2SExport.
+  // A J2SRef, J2SUnresolvedRef or J2SWithRef; the declaration that initialises it; or a J2SExport.
   Node node;
   const Scope* scope = nullptr;
   Value loc;  // the node's, at hand without a visit to it
@@ -88,7 +88,7 @@ struct Binding {
   const Scope* scope = nullptr;      // null for a global
   const Binding* shadows = nullptr;  // the declared binding that it hid, before any rename
   // Each is a J2SDecl, a J2SImportName, or a J2SClass for its own name. `var x; var x` has two.
-  // A global has none, nor has `arguments` before `symbol`.
+  // A global has none, nor has `arguments`.
   std::span<const Node> declarations;
   std::span<const Use> uses;  // in the order of the walk
   Node initial_value;         // of its first initialiser, if it has one
@@ -117,12 +117,12 @@ class BindingTable {
   // The declared binding that `name` would mean at that place; null if it would be a global.
   const Binding* lookup(std::string_view name, Node at) const { return lookup(name, scope_of(at)); }
   const Binding* lookup(std::string_view name, const Scope* from) const;
-  // Among the scopes that share the head of `scope`. A null scope gives a global that is used.
+  // In `scope` or its partner. A null scope gives a global that is used.
   const Binding* declared_beside(const Scope* scope, std::string_view name) const;
 
   const std::deque<Binding>& bindings() const { return bindings_; }
   const std::deque<Scope>& scopes() const { return scopes_; }  // the program's is first
-  // The tree without hopc's headers, parents first. Reading it is cheaper than a second walk.
+  // The tree, parents first. Reading it is cheaper than a second walk.
   const std::vector<WalkedNode>& walked() const { return walked_; }
 
  private:
@@ -132,6 +132,7 @@ class BindingTable {
   using NameIndex = std::unordered_map<std::uint64_t, const Binding*>;
   std::uint64_t key_of(std::string_view name, const Scope* scope) const;
   NameIndex& by_name() const;
+  const Binding* declared_in(const Scope* scope, std::string_view name) const;
   void set_name(const Binding& binding, std::string_view name);
 
   Program* program_;

@@ -1,4 +1,4 @@
-// Which declaration each name means, in a graph from before or after hopc's `symbol` stage.
+// Which declaration each name means, in source, or before or after hopc's `symbol` stage.
 //
 //   Bindings bindings(program);
 //   if (auto binding = bindings.binding_of(node); binding && binding->reads == 0) ...

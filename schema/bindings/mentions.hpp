@@ -1,5 +1,5 @@
-// The first half of the analysis: one walk that lists scopes, declarations and uses, and sees
-// through the forms that hopc rewrites. It matches no names.
+// The first half of the analysis: one walk that lists scopes, declarations and uses. It matches no
+// names.
 #pragma once
 
 #include <cstdint>
@@ -17,16 +17,15 @@ struct DeclarationMention {
   // Set for a function in a block of sloppy code, which moves there unless its name is taken.
   const Scope* hoists_to;
   BindingKind kind;
-  bool is_copy;  // hopc's second declaration of the nearest binding of that name
   bool entangled = false;
 };
 
 struct UseMention {
   // How its binding is found.
   enum class By : std::uint8_t {
-    declaration,  // the node points at it
+    declaration,  // the node points at it; by name, if that is not in the tree
     name,
-    name_unless_resolved,  // after `symbol`, it is a global
+    global,  // `symbol` has run, and did not resolve it
   };
 
   NodeId node;
@@ -45,13 +44,9 @@ struct Mentions {
   std::vector<DeclarationMention> declarations;
   std::vector<UseMention> uses;
   std::vector<const Scope*> grown_by_eval;  // a sloppy `eval` may declare variables in these
-  bool resolved = false;                    // the graph has been through `symbol`
 };
 
 Mentions collect_mentions(Program& program);
-
-// The declaration that holds the whole value, if `value` takes one part of a pattern from it.
-Node pattern_root(Node value);
 
 // The field in which a declaration keeps its name.
 Field name_field(Node declaration);

@@ -48,9 +48,11 @@ std::string_view conflict(const BindingTable& table, const Binding& binding,
   return {};
 }
 
-// A function or class that has the name of its declaration goes on having it.
-void rename_value(Node value, Value before, Value after) {
-  if (value.has(Field::name) && value.get(Field::name) == before) value.set(Field::name, after);
+// A function or class has the name of its declaration, and the other way round.
+void rename_holder(Node holder, Value before, Value after) {
+  if (!holder) return;
+  const Field field = holder.is(Class::J2SFun) ? Field::name : name_field(holder);
+  if (holder.has(field) && holder.get(field) == before) holder.set(field, after);
 }
 
 }  // namespace
@@ -77,12 +79,16 @@ void Bindings::rename(Node node, std::string_view name) {
   for (const Node declaration : binding->declarations) {
     declaration.set(name_field(declaration), after);
     if (binding->kind == BindingKind::function || binding->kind == BindingKind::class_) {
-      rename_value(declaration.optional(Field::val), before, after);
-      rename_value(binding->initial_value, before, after);
+      const Node value = declaration.is(Class::J2SClass) ? declaration
+                                                         : declaration.optional(Field::val);
+      rename_holder(value, before, after);
+      rename_holder(value.optional(Field::decl), before, after);
     }
   }
+  // After `symbol`, a use may point at a declaration outside the tree, such as an import's.
   for (const Use& use : binding->uses) {
-    if (use.node.has(Field::id)) use.node.set(Field::id, after);
+    rename_holder(use.node.is(Class::J2SRef) ? use.node.child(Field::decl) : use.node, before,
+                  after);
   }
   table.set_name(*binding, program_->text(after));
   revision_ = program_->revision();

@@ -179,15 +179,18 @@ class Resolver {
   void declare(std::uint32_t index, const Scope& scope) {
     const DeclarationMention& mention = found_.declarations[index];
     Binding*& nearest = in_sight_[mention.name.payload()];
-    // `function f(a) { var a; }` has one `a`.
-    const bool joins_parameter =
-        nearest != nullptr && nearest->scope->head == scope.head &&
+    // A body's `var` starts with the value of the parameter that has its name. They are two
+    // variables only if an expression among the parameters could tell them apart.
+    const bool repeats_parameter =
+        nearest != nullptr && scope.kind == ScopeKind::body && nearest->scope == scope.partner &&
         (mention.kind == BindingKind::var || mention.kind == BindingKind::function);
-    if (nearest == nullptr || !(nearest->scope == &scope || joins_parameter || mention.is_copy)) {
+    const bool joins = repeats_parameter ? !scope.partner->has_expressions
+                                         : nearest != nullptr && nearest->scope == &scope;
+    if (!joins) {
       Binding* hidden = std::exchange(nearest, make(mention.name, mention.kind, &scope));
       nearest->shadows = hidden;
-    } else if (nearest->kind == BindingKind::var || mention.kind == BindingKind::import ||
-               mention.kind == BindingKind::constant) {
+      if (repeats_parameter) hidden->entangled = nearest->entangled = true;
+    } else if (nearest->kind == BindingKind::var) {
       nearest->kind = mention.kind;  // the later declaration says more
     }
     nearest->entangled |= mention.entangled;
@@ -201,8 +204,9 @@ class Resolver {
     if (mention.by == UseMention::By::declaration) {
       const Node declaration = node(mention.node).child(Field::decl);
       if (found_.scope_by_node[declaration.id()] != nullptr) return nullptr;
-      if (declaration.is(Class::J2SDeclExtern)) return global(mention.name);
-    } else if (mention.by == UseMention::By::name_unless_resolved && found_.resolved) {
+      // The host's own variable, which the program declares again.
+      if (declaration.is(Class::J2SDeclExtern) && nearest != nullptr) nearest->entangled = true;
+    } else if (mention.by == UseMention::By::global && mention.name != arguments_) {
       // 3.7 overlooks the own name of a class expression.
       const bool overlooked = nearest != nullptr && nearest->kind == BindingKind::class_ &&
                               nearest->scope->kind == ScopeKind::own_name;
@@ -265,7 +269,6 @@ class Resolver {
       binding.uses = std::span(all).subspan(first);
       binding.reassigned |= binding.writes != 0;
       binding.dynamic |= binding.scope != nullptr && binding.scope->seen_by_eval;
-      take_kind_from_pattern(binding);
     }
   }
 
@@ -285,20 +288,6 @@ class Resolver {
     binding.reads += access == Access::read || access == Access::update ? 1 : 0;
     binding.writes += access == Access::write || access == Access::update ? 1 : 0;
     use = {node(mention.node), mention.scope, mention.loc, access, dynamic};
-  }
-
-  // hopc declares every name in a pattern alike; only the pattern's root knows better.
-  void take_kind_from_pattern(Binding& binding) {
-    const Node root = pattern_root(binding.initial_value);
-    if (!root) return;
-    const Binding* whole = table_.binding_by_node_[root.id()];
-    if (whole != nullptr &&
-        (whole->kind == BindingKind::parameter || whole->kind == BindingKind::caught)) {
-      binding.kind = whole->kind;
-      binding.initial_value = Node();
-    } else if (!root.flag(Field::writable)) {
-      binding.kind = BindingKind::constant;
-    }
   }
 
   Program& program_;

@@ -52,9 +52,10 @@ Node Builder::access(Node object, std::string_view property) const {
 }
 
 Node Builder::call(Node callee, const Nodes& arguments) const {
-  return node(Class::J2SCall, {{Field::fun, callee},
-                               {Field::args, program_->list(arguments)},
-                               {Field::thisargs, program_->list({undefined()})}});
+  const Node made =
+      node(Class::J2SCall, {{Field::fun, callee}, {Field::args, program_->list(arguments)}});
+  if (program_->tree() == TreeKind::hopc) made.set(Field::thisargs, program_->list({undefined()}));
+  return made;
 }
 
 Node Builder::binary(std::string_view op, Node left, Node right) const {
@@ -87,15 +88,16 @@ Node Builder::parameter(std::string_view id) const {
 }
 
 Node Builder::function(std::string_view id, const Nodes& parameters, const Nodes& body) const {
-  const Value self = program_->symbol("this");
-  const Node receiver = node(
-      Class::J2SDecl,
-      {{Field::id, self}, {Field::_scmid, self}, {Field::binder, program_->symbol("let-opt")}});
   const Node value = node(Class::J2SFun, {{Field::name, program_->symbol(id)},
                                           {Field::mode, program_->root().get(Field::mode)},
-                                          {Field::thisp, receiver},
                                           {Field::params, program_->list(parameters)},
                                           {Field::body, block(body)}});
+  if (program_->tree() == TreeKind::hopc) {
+    const Value self = program_->symbol("this");
+    value.set(Field::thisp, node(Class::J2SDecl, {{Field::id, self},
+                                                  {Field::_scmid, self},
+                                                  {Field::binder, program_->symbol("let-opt")}}));
+  }
   return node(Class::J2SDeclFun, {{Field::id, program_->symbol(id)}, {Field::val, value}});
 }
 

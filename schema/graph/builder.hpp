@@ -1,4 +1,4 @@
-// New nodes, in the shapes that hopc 3.3 and 3.7 both compile.
+// New nodes, which suit both the written tree and hopc's graph.
 #pragma once
 
 #include <string_view>

@@ -1,27 +1,22 @@
 #include "schema/template/form.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 
-#include "schema/bindings/binding_table.hpp"
+#include "schema/graph/builder.hpp"
 #include "schema/graph/reachable.hpp"
+#include "schema/graph/walker.hpp"
+#include "schema/graph/written.hpp"
+#include "schema/hopc/lift.hpp"
+#include "schema/source/record.hpp"
 
 namespace hopstage::templates {
 namespace {
 
 using enum Class;
-
-// By node id.
-std::vector<bool> find_globals(Program& program) {
-  std::vector<bool> is_global(program.node_count());
-  const BindingTable table(program);
-  for (const Binding& binding : table.bindings()) {
-    if (binding.kind != BindingKind::global || binding.name == "arguments") continue;
-    for (const Use& use : binding.uses) is_global[use.node.id()] = true;
-  }
-  return is_global;
-}
 
 std::uint32_t hole_number(std::string_view name, const std::vector<std::string>& hole_names) {
   if (!name.starts_with('$')) return Form::kNone;
@@ -35,33 +30,35 @@ std::uint32_t hole_number(std::string_view name, const std::vector<std::string>&
   return error == std::errc{} && stop == name.data() + name.size() ? number : Form::kNone;
 }
 
-// The key of an access or a property, if it is written as a word that could be a hole.
-Node dollar_key(Node holder) {
-  if (!holder.is(J2SAccess) && !holder.is(J2SPropertyInit)) return {};
-  const Node key = holder.child(holder.is(J2SAccess) ? Field::field : Field::name);
-  if (!key.is(J2SString) || !key.text(Field::val).starts_with('$')) return {};
-  const std::string_view source = key.program().source().value_or("");
-  const std::size_t at = key.loc().payload();
-  const bool quoted = source[at] != '$' || std::string_view("`'\"").find(source[at - 1]) < 3;
-  return quoted ? Node() : key;
+[[noreturn]] void refuse_after_symbol(Node node, std::string_view syntax) {
+  throw bad_template(fmt::format("after hopc's `symbol`, a template cannot hold {}", syntax))
+      .at(node.program().place(node))
+      .hint("Run the stage after `syntax`, or pass a node of the program in a hole.");
 }
 
-bool declares_name(Node node) {
-  if (node.is(J2SClass)) return node.flag(Field::name);
-  if (node.is(J2SLabel) || node.is(J2SWith)) return true;
-  if (!node.is(J2SDecl)) return false;
-  // `this`, and the `%0` and `%nil` of parameters, are the same in every function.
-  const std::string_view name = node.text(Field::id);
-  return name != "this" && !(name.starts_with('%') && node.text(Field::binder) == "param");
+void point_at_declarations(Program& program, const BindingTable& table) {
+  walk(program, [&](hopstage::J2SUnresolvedRef use, Cursor& cursor) {
+    const Binding* const binding = table.binding_of(use);
+    const Node declaration = binding != nullptr ? binding->declaration() : Node();
+    if (declaration.is(J2SClass)) refuse_after_symbol(use, "a class expression's own name");
+    if (declaration) cursor.replace(Builder(use).use(declaration));
+  });
+}
+
+// In hopc's graph these point at the function around them, which a template does not know.
+void require_own_receivers(Program& program, const BindingTable& table) {
+  walk(program, [&](hopstage::J2SUnresolvedRef use) {
+    if (!spells(use, "this") && !spells(use, "super") && !spells(use, "arguments")) return;
+    const Scope* function = table.scope_of(use)->function;
+    while (function->node.is(J2SArrow)) function = function->parent->function;
+    if (function->kind != ScopeKind::program) return;
+    refuse_after_symbol(use, fmt::format("`{}` outside a function of its own", use.id_()));
+  });
 }
 
 }  // namespace
 
 Error bad_template(std::string message) { return {422, "bad-template", std::move(message)}; }
-
-bool is_pattern_step(Node node) {
-  return node.is(J2SDecl) && node.text(Field::id).starts_with("%tmp");
-}
 
 bool Form::holds_name(const ClassInfo& info, Field field) {
   if (field == Field::name) return info.is(J2SFun) || info.is(J2SClass);
@@ -69,70 +66,119 @@ bool Form::holds_name(const ClassInfo& info, Field field) {
 }
 
 Form::Form(std::string_view text, const std::vector<std::string>& hole_names, SourceGoal goal,
-           bool after_symbol) {
-  program_.set_file("template");
-  program_.set_source(text);
-  parse_javascript(program_, goal);
-  std::vector<bool> is_global = find_globals(program_);
-  if (after_symbol) resolve_as_symbol_does(program_);
-  is_global.resize(program_.node_count());
-
-  const Node root = program_.root();
-  results_ = root.get(Field::nodes);
-  if (goal == SourceGoal::expression) {
-    results_ = program_.list({root.children(Field::nodes).front().get(Field::expr)});
-  }
-  hoisted_ = root.get(Field::decls);
-  part_by_node_.assign(program_.node_count(), kNone);
-  for (const NodeId id : reachable_from(program_, std::array{results_, hoisted_})) {
-    part_by_node_[id] = parts_.size();
-    const Node node = parts_.emplace_back(Part{Node(program_, id)}).source;
-    if (const Node key = dollar_key(node)) program_.symbol(key.text(Field::val));
-  }
+           bool after_symbol, const std::shared_ptr<const ClassTable>& hopc_classes) {
+  written_.set_file("template");
+  written_.set_source(text);
+  parse_javascript(written_, goal);
   find_holes(hole_names);
-  for (Part& part : parts_) classify(part, is_global);
+  const BindingTable table(written_);
+  find_names(table);
+  if (after_symbol) {
+    if (hopc_classes) require_own_receivers(written_, table);
+    point_at_declarations(written_, table);
+    written_.set_phase(Phase::symbol);
+  }
+  if (hopc_classes) lowered_ = lower_whole(written_, hopc_classes);
+
+  list_parts(lowered_ ? *lowered_ : written_, goal);
+  for (Part& part : parts_) classify(part);
   std::ranges::sort(own_names_, {}, [](Value name) { return name.payload(); });
   own_names_.erase(std::unique(own_names_.begin(), own_names_.end()), own_names_.end());
+  std::erase_if(own_names_, [&](Value name) { return hole_of(name) != kNone; });
   count_occurrences();
 }
 
 void Form::find_holes(const std::vector<std::string>& hole_names) {
-  for (std::uint32_t symbol = 0; symbol < program_.symbol_count(); ++symbol) {
-    const std::uint32_t hole = hole_number(program_.text({Kind::symbol, symbol}), hole_names);
+  const SourceRecord& record = *written_.record();
+  walk(written_, [&](hopstage::J2SString key) {
+    const std::uint32_t at = key.loc().payload();
+    const std::string_view text = key.text(Field::val);
+    const std::size_t token = record.token_from(at);
+    const bool is_word = token < record.tokens.size() && record.tokens[token].begin == at &&
+                         written_.source().value_or("").substr(at).starts_with('$');
+    if (is_word && hole_number(text, hole_names) != kNone) keys_[at] = written_.symbol(text);
+  });
+  for (std::uint32_t symbol = 0; symbol < written_.symbol_count(); ++symbol) {
+    const std::uint32_t hole = hole_number(written_.text({Kind::symbol, symbol}), hole_names);
     hole_by_symbol_.push_back(hole);
     if (hole != kNone) hole_count_ = std::max(hole_count_, std::size_t{hole} + 1);
   }
 }
 
+void Form::find_names(const BindingTable& table) {
+  for (const Binding& binding : table.bindings()) {
+    if (binding.name == "arguments") continue;
+    const Value name = written_.symbol(binding.name);
+    const bool is_global = binding.kind == BindingKind::global;
+    if (!is_global) own_names_.push_back(name);
+    if (!is_global && hole_of(name) == kNone) continue;
+    for (const Use& use : binding.uses) {
+      if (use.node.is(J2SExpr)) uses_[use.loc.payload()] = {name, use.access, is_global};
+    }
+  }
+}
+
+void Form::list_parts(Program& program, SourceGoal goal) {
+  const Node root = program.root();
+  results_ = root.get(Field::nodes);
+  if (goal == SourceGoal::expression) {
+    results_ = program.list({root.children(Field::nodes).front().get(Field::expr)});
+  }
+  hoisted_ = root.get(Field::decls);
+  part_by_node_.assign(program.node_count(), kNone);
+  for (const NodeId id : reachable_from(program, std::array{results_, hoisted_})) {
+    part_by_node_[id] = parts_.size();
+    parts_.push_back({Node(program, id)});
+  }
+}
+
 // A holder always comes before what it holds.
-void Form::classify(Part& part, const std::vector<bool>& is_global) {
+void Form::classify(Part& part) {
   const Node node = part.source;
-  if (const Node key = dollar_key(node)) {
-    Part& held = parts_[part_of(key)];
-    held.hole = hole_of(program_.find_symbol(key.text(Field::val)));
-    if (held.hole != kNone) held.role = Role::key_hole;
+  if (part.role != Role::copied) return;
+  if (node.is(J2SString)) {
+    const auto key = keys_.find(node.loc().payload());
+    if (key == keys_.end() || written_.text(key->second) != node.text(Field::val)) return;
+    part = {node, Role::key_hole, hole_of(key->second)};
+  } else if (node.has(Field::shorthand) && node.flag(Field::shorthand)) {
+    Part& key = parts_[part_of(node.child(Field::name))];
+    classify(key);
+    if (key.role == Role::key_hole) key.role = Role::shorthand_hole;
+  } else if (node.is(J2SLabel)) {
+    own_names_.push_back(node.get(Field::id));
+  } else if (node.is(J2SDecl)) {
+    // Lowering makes up variables, which two uses of the template must not share.
+    const bool is_made_up = node.text(Field::id).starts_with('%') &&
+                            node.text(Field::binder) != "param" && !node.flag(Field::_scmid);
+    if (is_made_up) own_names_.push_back(node.get(Field::id));
+  } else if (node.is(J2SFun) && !lowered_) {
+    for (const Node parameter : node.children(Field::params)) {
+      if (parameter.kind() != J2SDecl || hole_of(parameter.get(Field::id)) == kNone) continue;
+      Part& held = parts_[part_of(parameter)];
+      held = {parameter, Role::parameter_hole, hole_of(parameter.get(Field::id))};
+      held.is_declared = true;
+    }
   }
-  if (declares_name(node)) {
-    const Value name = node.get(node.is(J2SClass) ? Field::name : Field::id);
-    if (hole_of(name) == kNone) own_names_.push_back(name);
-  }
+
   const Node name = node.is(J2SStmtExpr) ? node.child(Field::expr) : node;
-  if (!name.is(J2SUnresolvedRef) || !is_global[name.id()]) return;
-  const std::uint32_t hole = hole_of(name.get(Field::id));
-  if (hole == kNone) {
-    if (name == node) part.role = Role::global;
-  } else if (name != node) {
-    part = {node, Role::statement_hole, Occurrence::first, hole};
+  if (!name.is(J2SUnresolvedRef) && !name.is(J2SRef)) return;
+  const auto found = uses_.find(name.loc().payload());
+  if (found == uses_.end() || found->second.name != name_spelled(name)) return;
+  const Spelling& use = found->second;
+  const std::uint32_t hole = hole_of(use.name);
+  if (name == node) {
+    const Role role = hole == kNone ? Role::global : Role::expression_hole;
+    part = {node, role, hole, Occurrence::first, use.access, !use.is_global};
+  } else if (hole != kNone && use.is_global) {
+    part = {node, Role::statement_hole, hole};
     parts_[part_of(name)].role = Role::unused;
-  } else if (part.role != Role::unused) {
-    part = {node, Role::expression_hole, Occurrence::first, hole};
   }
 }
 
 void Form::count_occurrences() {
   std::vector<Value> first_place(hole_count_);
   for (Part& part : parts_) {
-    if (part.hole == kNone) continue;
+    if (part.hole == kNone || part.role == Role::shorthand_hole) continue;
     Value& first = first_place[part.hole];
     if (first == Value()) {
       first = part.source.loc();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "schema/graph/reachable.hpp"
+#include "schema/graph/written.hpp"
 
 namespace hopstage::templates {
 namespace {
@@ -10,51 +11,7 @@ namespace {
 using enum Class;
 using From = Plan::Setting::From;
 
-bool has_op(Node node, std::string_view op) {
-  return node.has(Field::op) && node.text(Field::op) == op;
-}
-
-// Shapes that our parser makes where hopc's has none, or a wrong one. Empty for any other.
-std::string_view beyond_hopc(Node node) {
-  if (node.is(J2SAssigOp) && (has_op(node, "&&") || has_op(node, "OR") || has_op(node, "??"))) {
-    return "`&&=`, `||=` or `?\?=`";
-  }
-  if (node.is(J2SForIn)) {
-    if (has_op(node, "await-of")) return "`for await`";
-    const Node variable = node.child(Field::lhs);
-    if (variable.is(J2SAccess) || variable.is(J2SParen)) return "a property as a loop's variable";
-  }
-  if (node.is(J2SPragma)) {
-    if (node.get(Field::expr).is(Kind::list)) return "`...` in an object pattern";
-    if (node.text(Field::expr) == "debugger") return "`debugger`";
-  }
-  if (node.is(J2SFun) && node.flag(Field::generator)) {
-    const NodeList body = node.child(Field::body).children(Field::nodes);
-    const Node callee =
-        body.empty() ? Node() : body.front().optional(Field::expr).optional(Field::fun);
-    if (callee.is(J2SHopRef)) return "an async generator";
-  }
-  return {};
-}
-
-std::string_view beyond_hopc_3_3(Node node) {
-  if (has_op(node, "?.") || has_op(node, "??")) return "`?.` or `??`";
-  if (node.is(J2SNumber) && node.get(Field::val).is(Kind::big)) return "a BigInt";
-  // 3.3 has these two, but in shapes of its own.
-  if (is_pattern_step(node)) return "a pattern";
-  return node.is(J2SClass) ? "a class" : "";
-}
-
-void require_compilable(Node node, const Program& program) {
-  if (program.dialect() != Dialect::url && program.dialect() != Dialect::graph) return;
-  std::string_view syntax = beyond_hopc(node);
-  if (syntax.empty() && program.release() == Release::hopc_3_3) syntax = beyond_hopc_3_3(node);
-  if (syntax.empty()) return;
-  throw bad_template(
-      fmt::format("a template for hopc {} cannot hold {}", name_of(program.release()), syntax));
-}
-
-// 3.3 spells J2SIfArgDefVal as J2SIf, for one.
+// 3.3 has fewer classes.
 const ClassInfo& nearest_class(const ClassInfo& wanted, const Program& program) {
   for (const ClassInfo* info = &wanted; info != nullptr; info = info->parent) {
     if (const ClassInfo* found = program.classes().find(info->kind)) return *found;
@@ -62,18 +19,17 @@ const ClassInfo& nearest_class(const ClassInfo& wanted, const Program& program) 
   throw bad_template(fmt::format("this hopc has no class {}", wanted.name));
 }
 
-// Unset where the form's value stands.
-Value adapted_value(Node node, Field field, Program& program) {
-  if (field == Field::mode) {
-    // A hopscript function would need the rewriting that only hopc's parser does.
-    const bool strict =
-        node.text(field) != "normal" || program.root().text(Field::mode) != "normal";
-    return program.symbol(strict ? "strict" : "normal");
-  }
-  if (field != Field::op || program.release() != Release::hopc_3_3) return {};
-  if (has_op(node, "of")) return program.symbol("ID");
-  const bool steps = node.is(J2SBinary) && (has_op(node, "++") || has_op(node, "--"));
-  return steps ? program.symbol(node.text(Field::op).substr(1)) : Value();
+// A hopscript function would need the rewriting that only hopc's parser does.
+Value mode_in(Program& program, Node node) {
+  const bool strict =
+      node.text(Field::mode) != "normal" || program.root().text(Field::mode) != "normal";
+  return program.symbol(strict ? "strict" : "normal");
+}
+
+bool depends_on_fillings(Node node, const Program& program) {
+  const bool lists_arguments = node.is(J2SCall) || node.is(J2SNew);
+  return node.is(J2SArray) || node.has(Field::computed) ||
+         (lists_arguments && program.tree() == TreeKind::hopc);
 }
 
 bool holds_nodes(const Program& program, Value value) {
@@ -83,7 +39,6 @@ bool holds_nodes(const Program& program, Value value) {
 }
 
 Plan::Step plan_copy(const Form& form, Node node, Program& program) {
-  require_compilable(node, program);
   Plan::Step step{&nearest_class(node.info(), program)};
   const std::vector<FieldInfo>& fields = node.info().fields;
   for (std::size_t index = 0; index < fields.size(); ++index) {
@@ -99,9 +54,9 @@ Plan::Step plan_copy(const Form& form, Node node, Program& program) {
     } else if (holds_nodes(form.program(), value)) {
       setting.from = From::nodes;
     } else {
-      const Value adapted = adapted_value(node, field, program);
-      setting.value =
-          adapted != Value() ? adapted : translate_constant(form.program(), value, program);
+      setting.value = field == Field::mode && (node.is(J2SFun) || node.is(J2SLetBlock))
+                          ? mode_in(program, node)
+                          : translate_constant(form.program(), value, program);
     }
     step.settings.push_back(setting);
   }
@@ -135,8 +90,7 @@ Value translate_constant(const Program& from, Value value, Program& to) {
   }
 }
 
-Plan::Plan(const Form& source, Program& program)
-    : form(&source), names(source.program().symbol_count()) {
+Plan::Plan(const Form& source, Program& program) : names(source.program().symbol_count()) {
   std::vector<bool> is_own(names.size());
   for (const Value name : source.own_names()) is_own[name.payload()] = true;
   // Making these symbols now also keeps fresh names clear of them.
@@ -145,14 +99,18 @@ Plan::Plan(const Form& source, Program& program)
     names[name.payload()] = translate_constant(source.program(), name, program);
   };
   for (const Form::Part& part : source.parts()) {
-    steps.push_back(part.role == Form::Role::copied ? plan_copy(source, part.source, program)
-                                                    : Step());
+    const bool is_copied = part.role == Form::Role::copied;
+    if (is_copied && source.hole_count() != 0 && depends_on_fillings(part.source, program)) {
+      around_holes.push_back(steps.size());
+    }
+    steps.push_back(is_copied || part.is_declared ? plan_copy(source, part.source, program)
+                                                  : Step());
     for (const Setting& setting : steps.back().settings) {
       if (setting.from == From::name) keep(setting.value);
     }
     if (part.role == Form::Role::global) {
       steps.back().global =
-          translate_constant(source.program(), part.source.get(Field::id), program);
+          translate_constant(source.program(), name_spelled(part.source), program);
     }
   }
 }

@@ -16,17 +16,16 @@ struct Plan {
     Value value;  // the program's if constant; otherwise the form's
   };
   struct Step {
-    const ClassInfo* info = nullptr;  // null unless the part is copied
+    const ClassInfo* info = nullptr;  // null unless the part may be copied
     std::vector<Setting> settings;
     Value global;  // the name, if the part is a global
   };
 
-  // Raises for syntax that the program's hopc cannot compile.
   Plan(const Form& source, Program& program);
 
-  const Form* form;
   std::vector<Step> steps;   // one for each part
   std::vector<Value> names;  // by the form's symbol; each use gives the form's own names new ones
+  std::vector<std::uint32_t> around_holes;  // the parts with a field that a filling decides
 };
 
 // A value of the form's that holds no node, as a value of the program's.

@@ -5,6 +5,7 @@
 #include "schema/bindings/bindings.hpp"
 #include "schema/bindings/fresh_name.hpp"
 #include "schema/graph/walker.hpp"
+#include "schema/hopc/traits.hpp"
 #include "schema/template/form.hpp"
 
 namespace hopstage::templates {
@@ -12,25 +13,10 @@ namespace {
 
 using enum Class;
 
-// The graph does not say which stages have run, but only `symbol` makes these nodes.
-bool is_after_symbol(Program& program) {
-  if (program.root().list(Field::headers).empty()) return false;
-  for (Cursor cursor(program.root()); cursor.next();) {
-    const Node node = cursor.node();
-    if (program.is_new(node)) continue;
-    if (node.is(J2SVarDecls)) return false;
-    const bool uses_header = node.is(J2SRef) && node.optional(Field::decl).is(J2SDeclExtern);
-    const bool hoisted = node.is(J2SDeclFun) && cursor.field() == Field::decls;
-    if (uses_header || hoisted || node.is(J2SGlobalRef) || node.is(J2SInit)) return true;
-  }
-  return false;
-}
-
 // Unset if the node declares nothing. hopc's own declarations of globals do not count.
 Value declared_name(Node node) {
   if (node.is(J2SDecl)) {
-    const bool of_global = node.is(J2SDeclExtern) || node.text(Field::scope) == "unbound";
-    return of_global ? Value() : node.get(Field::id);
+    return node.is(J2SDeclExtern) ? Value() : node.get(Field::id);
   }
   if (node.is(J2SImportName)) return node.get(Field::alias);
   return node.is(J2SClass) || node.is(J2SFun) ? node.get(Field::name) : Value();
@@ -45,7 +31,7 @@ bool belongs_to_module(std::string_view name) {
 }  // namespace
 
 Surroundings::Surroundings(Program& program, Placement placement)
-    : program_(&program), placement_(placement), after_symbol_(is_after_symbol(program)) {}
+    : program_(&program), placement_(placement), after_symbol_(program.phase() != Phase::syntax), first_unread_(program.original_count()) {}
 
 void Surroundings::find_declared_names() {
   std::vector<bool>& declared = declared_.emplace(program_->symbol_count());
@@ -82,11 +68,33 @@ void Surroundings::rename_hiders(Value name) {
   if (declared_) (*declared_)[name.payload()] = false;
 }
 
-Node Surroundings::find_among(Field field, Value name) const {
-  for (const Node declaration : program_->root().children(field)) {
-    if (declaration.is(J2SDecl) && declaration.get(Field::id) == name) return declaration;
+Node Surroundings::find_top_level(Value name) {
+  if (!top_level_) {
+    top_level_.emplace();
+    const BindingTable table(*program_);
+    for (const Binding& binding : table.bindings()) {
+      if (binding.scope != &table.scopes().front() || !binding.declaration().is(J2SDecl)) continue;
+      top_level_->emplace(binding.declaration().get(Field::id).payload(), binding.declaration());
+    }
+    // That of an import is only here.
+    for (const Node outside : program_->root().children(Field::decls)) {
+      if (outside.is(J2SDeclImport)) top_level_->emplace(outside.get(Field::id).payload(), outside);
+    }
   }
-  return {};
+  const auto found = top_level_->find(name.payload());
+  return found != top_level_->end() ? found->second : Node();
+}
+
+// An earlier template's declaration counts even before it has been put in the tree.
+Node Surroundings::find_new(Value name) {
+  for (; first_unread_ < program_->node_count(); ++first_unread_) {
+    const Node node(*program_, first_unread_);
+    if (!node.is(J2SDecl) || !node.get(Field::id).is(Kind::symbol)) continue;
+    const auto [entry, is_first] = new_declarations_.emplace(node.get(Field::id).payload(), node);
+    if (!is_first) entry->second = Node();
+  }
+  const auto found = new_declarations_.find(name.payload());
+  return found != new_declarations_.end() ? found->second : Node();
 }
 
 Node Surroundings::plain_global(const Builder& build, Value name) {
@@ -102,9 +110,7 @@ Node Surroundings::global(const Builder& build, Value name) {
     return build.node(J2SUnary,
                       {{Field::op, program_->symbol("void")}, {Field::expr, build.number(0)}});
   }
-  // Hop 3.3 has no `globalThis`.
-  const Value object =
-      program_->symbol(program_->release() == Release::hopc_3_3 ? "global" : "globalThis");
+  const Value object = program_->symbol(traits_of(program_->release()).global_object);
   const Value needed = belongs_to_module(text) ? name : object;
   if (is_hidden(needed)) rename_hiders(needed);
   const Node reached = plain_global(build, needed);
@@ -113,10 +119,9 @@ Node Surroundings::global(const Builder& build, Value name) {
 
 Node Surroundings::variable(const Builder& build, Value name) {
   if (!after_symbol_) return build.node(J2SUnresolvedRef, {{Field::id, name}});
-  Node& declaration = top_level_[name.payload()];
-  if (!declaration) declaration = find_among(Field::decls, name);
-  if (declaration) return build.use(declaration);
-  if (is_hidden(name)) {
+  if (const Node declaration = find_top_level(name)) return build.use(declaration);
+  if (const Node declaration = find_new(name)) return build.use(declaration);
+  if (is_hidden(name) || new_declarations_.contains(name.payload())) {
     throw bad_template(
         fmt::format("after hopc's `symbol`, the name {} does not say which variable is meant",
                     quoted_excerpt(program_->text(name))))

@@ -14,8 +14,6 @@ class Surroundings {
  public:
   Surroundings(Program& program, Placement placement);
 
-  bool after_symbol() const { return after_symbol_; }
-
   // A global, whatever the program declares.
   Node global(const Builder& build, Value name);
   // Whatever the program means by the name.
@@ -27,13 +25,17 @@ class Surroundings {
   void find_declared_names();
   void rename_hiders(Value name);
   Node plain_global(const Builder& build, Value name);
-  Node find_among(Field field, Value name) const;
+  Node find_top_level(Value name);
+  Node find_new(Value name);
 
   Program* program_;
   Placement placement_;
   bool after_symbol_;
   std::optional<std::vector<bool>> declared_;          // by symbol; found when first needed
-  std::unordered_map<std::uint32_t, Node> top_level_;  // by symbol, as they are looked up
+  // By symbol. The second holds a null node for a name that several new declarations have.
+  std::optional<std::unordered_map<std::uint32_t, Node>> top_level_;
+  std::unordered_map<std::uint32_t, Node> new_declarations_;
+  NodeId first_unread_;
 };
 
 }  // namespace hopstage::templates

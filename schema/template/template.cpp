@@ -4,6 +4,7 @@
 #include "schema/template/template.hpp"
 
 #include <array>
+#include <list>
 #include <mutex>
 #include <optional>
 
@@ -13,7 +14,6 @@ namespace hopstage {
 
 using templates::Form;
 using templates::Instance;
-using templates::Plan;
 
 // `{}` and `function f() {}` read one way as an expression and another as statements.
 struct Template::Forms {
@@ -42,12 +42,22 @@ struct Snippet::State {
   State(Template::Forms& forms, Program& program, Placement placement)
       : forms(forms), program(program), placement(placement), surroundings(program, placement) {}
 
-  Plan& plan(SourceGoal goal) {
-    std::optional<Plan>& known = plans[goal == SourceGoal::expression ? 1 : 0];
-    return known ? *known : known.emplace(forms.get(goal, surroundings.after_symbol()), program);
+  Instance& build(SourceGoal goal, Value loc, Fillings fillings) {
+    std::optional<Instance>& instance = instances[goal == SourceGoal::expression ? 1 : 0];
+    if (!instance) instance.emplace(form(goal), program, surroundings);
+    instance->build(loc, fillings);
+    return *instance;
   }
 
-  // After `symbol`, declarations live apart from their statements.
+  // Each request may bring classes of its own, so a form for hopc's graph is not shared.
+  const Form& form(SourceGoal goal) {
+    const bool after_symbol = program.phase() != Phase::syntax;
+    if (program.tree() == TreeKind::written) return forms.get(goal, after_symbol);
+    return lowered.emplace_back(forms.text, forms.hole_names, goal, after_symbol,
+                                program.shared_classes());
+  }
+
+  // In hopc's graph after `symbol`, declarations live apart from their statements.
   void place_declarations(const std::vector<Node>& declared, std::vector<Node>& statements,
                           Value loc) {
     if (placement == Placement::top_level) {
@@ -59,7 +69,7 @@ struct Snippet::State {
     for (const Node declaration : declared) {
       if (declaration.text(Field::binder) != "let") {
         throw templates::bad_template(
-            "after hopc's `symbol`, a template's own `var` or function cannot be hoisted")
+            "in hopc's graph after `symbol`, a template's own `var` or function cannot be hoisted")
             .hint("Use `let` or `const`.");
       }
       declaration.set(Field::scope, program.symbol("local"));
@@ -73,8 +83,8 @@ struct Snippet::State {
   Program& program;
   Placement placement;
   templates::Surroundings surroundings;
-  std::array<std::optional<Plan>, 2> plans;
-  std::vector<Node> made;
+  std::list<Form> lowered;
+  std::array<std::optional<Instance>, 2> instances;
 };
 
 Snippet::Snippet(const Template& source, Program& program, Placement placement)
@@ -85,16 +95,15 @@ Snippet& Snippet::operator=(Snippet&&) noexcept = default;
 Snippet::~Snippet() = default;
 
 Node Snippet::expression(Value loc, Fillings fillings) {
-  Plan& plan = state_->plan(SourceGoal::expression);
-  const Instance instance(plan, state_->program, state_->surroundings, loc, fillings, state_->made);
-  return instance.node(plan.form->program().item_span(plan.form->results()).front());
+  Instance& instance = state_->build(SourceGoal::expression, loc, fillings);
+  const Form& form = instance.form();
+  return instance.node(form.program().item_span(form.results()).front());
 }
 
 std::vector<Node> Snippet::statements(Value loc, Fillings fillings) {
-  Plan& plan = state_->plan(SourceGoal::statements);
-  const Instance instance(plan, state_->program, state_->surroundings, loc, fillings, state_->made);
-  std::vector<Node> result = instance.nodes(plan.form->results());
-  const std::vector<Node> declared = instance.nodes(plan.form->hoisted());
+  Instance& instance = state_->build(SourceGoal::statements, loc, fillings);
+  std::vector<Node> result = instance.nodes(instance.form().results());
+  const std::vector<Node> declared = instance.nodes(instance.form().hoisted());
   if (!declared.empty()) state_->place_declarations(declared, result, loc);
   return result;
 }

@@ -4,7 +4,7 @@
 //   Snippet logged(kLogged, program);                           // prepared once for a program
 //   cursor.replace(logged.expression(node.loc(), {"here", node}));
 //
-// The nodes suit the program's release, before or after `symbol`. What the snippet declares gets a
+// The nodes suit the program's tree, before or after `symbol`. What the snippet declares gets a
 // name that the program does not use, and what it leaves undeclared means the global of that name
 // even where the program declares one. See docs/templates.md.
 #pragma once
@@ -31,7 +31,7 @@ struct Name {
 // What goes into a hole. It only views its text or list, so make it in the call that takes it.
 //
 //   a Node      an expression; a statement, for `$0;`; or a declaration, which stands for a use
-//   Nodes       spliced among arguments, array elements or statements
+//   Nodes       spliced among arguments, array elements, parameters or statements
 //   a Name      wherever a name can stand: `$0`, `var $0`, `a.$0`, `{$0: 1}`, `break $0`
 //   text, a number or a bool      that literal
 struct Filling {
