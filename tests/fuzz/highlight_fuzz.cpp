@@ -48,7 +48,7 @@ void check(std::string_view input) {
   const Highlighting text = annotate(program);
   if (text_of(text, Excerpt(text)) != text.source) std::abort();
   write_all(program, text, Excerpt(text));
-  find_module_links(text);
+  find_module_links(program, text);
   if (text.definitions.empty()) return;
   for (const bool with_dependencies : {false, true}) {
     const Excerpt excerpt(text, input.size() % text.definitions.size(), with_dependencies);

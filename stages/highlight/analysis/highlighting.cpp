@@ -1,9 +1,28 @@
+#include <algorithm>
+
+#include "schema/graph/written.hpp"
 #include "stages/highlight/analysis/names.hpp"
 
 namespace hopstage::highlight {
 
+// Comments lead a token if they start their line, and no blank line follows them.
+TokenId Highlighting::with_comment(TokenId first) const {
+  const auto line_ends_before = [&](TokenId token) {
+    const std::uint32_t from = token == 0 ? 0 : ranges[token - 1].end;
+    const std::string_view space = source.substr(from, ranges[token].begin - from);
+    return std::max(std::ranges::count(space, '\n'), std::ranges::count(space, '\r'));
+  };
+  TokenId leading = first;
+  TokenId token = first;
+  while (kind(token - 1) == TokenKind::comment && line_ends_before(token) < 2) {
+    if (text(--token).starts_with("#!")) break;
+    if (token == 0 || line_ends_before(token) > 0) leading = token;
+  }
+  return leading;
+}
+
 DefinitionId Names::define(TokenId token, Aspect kind, Shape shape) {
-  text.definitions.push_back({text.text(token), token, kind, shape});
+  text.definitions.push_back({text.text(token), token, kind, shape, {token, token, kNone, true}});
   link(token, text.definitions.size() - 1);
   return text.definitions.size() - 1;
 }
@@ -14,13 +33,8 @@ void Names::link(TokenId token, DefinitionId definition) {
   range.from_tree = true;
 }
 
-Node unwrapped(Node value) {
-  while (value.is(Class::J2SParen)) value = value.optional(Field::expr);
-  return value;
-}
-
 Aspect kind_holding(Node value, Aspect otherwise) {
-  value = unwrapped(value);
+  value = without_parentheses(value);
   if (value.is(Class::J2SSvc)) return Aspect::service;
   if (value.is(Class::J2SFun)) return Aspect::function;
   return value.is(Class::J2SClass) ? Aspect::class_ : otherwise;
@@ -36,7 +50,7 @@ Highlighting annotate(Program& program) {
         .hint(
             "Compile one file at a time, from a path that hopc can read, or send the file itself.");
   }
-  Highlighting text{program.file(), *source, lex(program)};
+  Highlighting text{program.file(), *source, read_ranges(program)};
   Names names(program, text);
   claim_variables(names);
   claim_structure(names);

@@ -61,11 +61,10 @@ struct Range {
   TokenKind kind;
   Aspect aspect;
   std::uint8_t flags;
-  bool from_tree : 1;
-  bool after_newline : 1;  // since the last token that is no comment
+  bool from_tree;
 };
 
-// How a definition is written, which decides where it starts and ends.
+// How a definition is written.
 enum class Shape : std::uint8_t {
   function,       // function f() {}
   class_,         // class C {}
@@ -77,24 +76,38 @@ enum class Shape : std::uint8_t {
   part,           // means nothing outside its container: a parameter, a label, `this.x = 1`
 };
 
+// A definition's text, without its leading comment.
+struct Extent {
+  TokenId first;
+  TokenId last;
+  TokenId keyword = kNone;  // the `var`, `let` or `const` that it shares with earlier variables
+  bool is_part = false;     // it is only the name, and no program by itself
+  bool has_end = true;      // false if it may go on: see SourceRecord::exact
+};
+
+struct Braces {
+  TokenId open = kNone;
+  TokenId close = kNone;
+};
+
 struct Definition {
   std::string_view name;
   TokenId token;
   Aspect kind;
   Shape shape;
+  Extent extent;
+  Braces braces;  // of the class or object that it is written in
   std::uint8_t flags = 0;
   bool is_top_level = false;
   DefinitionId parent = kNone;     // whose anchor its own extends
   DefinitionId container = kNone;  // whose text holds it
-  TokenId class_end = kNone;
-  TokenId twin = kNone;  // the name of the setter that follows a getter, or the reverse
   std::string anchor;
 };
 
 // A word such as `yield` or `super`, which parses only inside the function or class at `owner`.
 struct Dependent {
   TokenId token;
-  std::uint32_t owner;  // a byte offset
+  TokenId owner;
 };
 
 // Views the program's source and file name, so the program must outlive it.
@@ -125,6 +138,9 @@ struct Highlighting {
   // Both pass over comments.
   TokenId next(TokenId token) const { return step(token, 1); }
   TokenId previous(TokenId token) const { return step(token, kNone); }
+
+  // The first of the comments that lead a token; itself if it has none.
+  TokenId with_comment(TokenId first) const;
 
  private:
   TokenId step(TokenId token, TokenId by) const {

@@ -22,8 +22,6 @@ Members::Members(Names& names) : names_(names), text_(names.text) {
 DefinitionId Members::add(Owner owner, TokenId token, Aspect kind, Shape shape) {
   const auto [entry, is_new] = members_.try_emplace(key_of(owner, token), kNone);
   if (!is_new) {
-    Definition& first = names_.text.definitions[entry->second];
-    if (first.shape == shape && first.twin == kNone) first.twin = token;
     names_.link(token, entry->second);
     return kNone;
   }

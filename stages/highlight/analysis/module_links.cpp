@@ -1,61 +1,70 @@
 #include "stages/highlight/analysis/module_links.hpp"
 
-#include <functional>
 #include <unordered_map>
 #include <utility>
 
-#include "stages/highlight/analysis/extents.hpp"
+#include "schema/graph/walker.hpp"
+#include "schema/graph/written.hpp"
+#include "stages/highlight/analysis/tokens.hpp"
 
 namespace hopstage::highlight {
 namespace {
 
 class LinkFinder {
  public:
-  explicit LinkFinder(const Highlighting& text) : text_(text), extents_(text) {}
+  LinkFinder(Program& program, const Highlighting& text)
+      : program_(program), text_(text), tokens_(program, text) {}
 
   ModuleLinks run() && {
-    for (TokenId token = 0; token < text_.ranges.size(); ++token) {
-      if (text_.is_keyword(token, word_import)) read_import(token);
-      if (text_.is_keyword(token, word_export)) read_export(token);
-      if (is_builtin(token, "require")) read_require(token);
-      if (is_builtin(token, "exports")) read_commonjs_export(token);
-      if (is_builtin(token, "module") && text_.text(property_after(token)) == "exports") {
-        read_commonjs_export(property_after(token));
-      }
-    }
+    walk(
+        program_, [&](J2SImport statement) { read_import(statement); },
+        [&](J2SImportDynamic call) { link_path(call.path()); },
+        [&](J2SExportList statement) { read_export_list(statement); },
+        [&](J2SExportDefault statement) {
+          const TokenId word = text_.next(tokens_.first(statement));
+          found_.exports["default"] = lone_name(statement.expr(), word);
+        },
+        [&](J2SDecl declaration) { read_exported(declaration); },
+        [&](J2SCall call, Cursor& cursor) { read_require(call, cursor); },
+        [&](J2SAssig assignment) { read_commonjs_export(assignment); });
     for (TokenId token = 0; token < text_.ranges.size(); ++token) {
       const auto imported = imported_.find(text_.ranges[token].definition);
       if (imported != imported_.end()) link(token, imported->second);
     }
-    export_definitions();
+    export_members();
     return std::move(found_);
   }
 
  private:
   using enum TokenKind;
 
-  bool is_builtin(TokenId token, std::string_view word) const {
-    return text_.ranges[token].aspect == Aspect::builtin && text_.text(token) == word;
+  bool is_builtin(Node node, std::string_view word) const {
+    const TokenId token = spells(node, word) ? tokens_.first(node) : kNone;
+    return token != kNone && text_.ranges[token].aspect == Aspect::builtin;
   }
 
-  TokenId property_after(TokenId token) const {
-    const TokenId after = text_.next(token);
-    const bool has_dot = text_.kind(after) == dot || text_.kind(after) == question_dot;
-    return has_dot && is_word(text_.kind(text_.next(after))) ? text_.next(after) : kNone;
+  // The `b` of `a.b`.
+  TokenId property_of(Node access) const { return tokens_.key(access.optional(Field::field)); }
+
+  bool is_exports(Node node) const {
+    return is_builtin(node, "exports") || (text_.text(property_of(node)) == "exports" &&
+                                           is_builtin(node.child(Field::obj), "module"));
   }
 
-  // A word, or a string without its quotes.
-  std::string_view value_of(TokenId token) const {
-    const std::string_view written = text_.text(token);
-    return text_.kind(token) == string ? written.substr(1, written.size() - 2) : written;
+  // The token of a value that is only a defined name, or else `otherwise`.
+  TokenId lone_name(Node value, TokenId otherwise) const {
+    const TokenId token = tokens_.first(value);
+    return text_.definition_at(token) != kNone && tokens_.last(value) == token ? token : otherwise;
   }
 
   // A whole module passes the link on to the property that is taken from it.
   void link(TokenId token, Foreign target) {
     if (token == kNone) return;
     found_.tokens.emplace(token, target);
-    const TokenId property = property_after(token);
-    if (property != kNone && (target.name.empty() || target.name == "*")) {
+    const TokenId after = text_.next(token);
+    const TokenId property = text_.next(after);
+    const bool has_dot = text_.kind(after) == dot || text_.kind(after) == question_dot;
+    if (has_dot && is_word(text_.kind(property)) && (target.name.empty() || target.name == "*")) {
       found_.tokens.emplace(property, Foreign{target.specifier, text_.text(property)});
     }
   }
@@ -67,179 +76,139 @@ class LinkFinder {
     }
   }
 
-  // The string in `("./file")`, if that is what follows.
-  TokenId sole_argument(TokenId callee) const {
-    const TokenId argument = text_.next(text_.next(callee));
-    const bool fits = text_.kind(text_.next(callee)) == open_paren &&
-                      text_.kind(argument) == string &&
-                      text_.kind(text_.next(argument)) == close_paren;
-    return fits ? argument : kNone;
+  // False unless it is a string in quotes.
+  bool link_path(Node path) {
+    if (!path.is(Class::J2SString) || text_.kind(tokens_.first(path)) != string) return false;
+    link(tokens_.first(path), {path.text(Field::val), ""});
+    return true;
   }
 
-  Foreign foreign(const ModuleClause& clause, TokenId word) const {
-    const std::string_view specifier = value_of(clause.specifier);
-    if (word == kNone) return {specifier, "default"};
-    return {specifier, text_.kind(word) == star ? "" : value_of(word)};
+  // Links the path that ends a statement, and gives it.
+  std::string_view link_source(Node statement) {
+    const std::string_view path = statement.text(Field::path);
+    const TokenId last = tokens_.last(statement);
+    link(text_.kind(last) == semicolon ? text_.previous(last) : last, {path, ""});
+    return path;
   }
 
-  void read_import(TokenId keyword) {
-    link(sole_argument(keyword), {value_of(sole_argument(keyword)), ""});
-    const ModuleClause clause = read_module_clause(text_, keyword);
-    if (clause.specifier == kNone) return;
-    link(clause.specifier, {value_of(clause.specifier), ""});
-    for (const ModuleClause::Item& item : clause.items) {
-      import_as(item.alias, foreign(clause, item.name));
-      if (text_.kind(item.name) != star) link(item.name, foreign(clause, item.name));
+  static Foreign foreign(std::string_view path, Node entry) {
+    const std::string_view name = entry.text(Field::id);
+    return {path, name == "*" ? "" : name};
+  }
+
+  void read_import(Node statement) {
+    const std::string_view path = link_source(statement);
+    for (const Node entry : statement.children(Field::names)) {
+      const auto [name, alias] = tokens_.listed(entry);
+      import_as(alias, foreign(path, entry));
+      link(name, foreign(path, entry));
     }
   }
 
-  void read_export(TokenId keyword) {
-    if (text_.kind(text_.next(keyword)) == word_default) return read_default(text_.next(keyword));
-    const ModuleClause clause = read_module_clause(text_, keyword);
-    link(clause.specifier, {value_of(clause.specifier), ""});
-    for (const ModuleClause::Item& item : clause.items) {
-      if (item.alias == kNone) {
-        found_.exports_all_of.push_back(value_of(clause.specifier));
+  void read_export_list(Node statement) {
+    const bool is_foreign = statement.flag(Field::path);
+    const std::string_view path = is_foreign ? link_source(statement) : "";
+    for (const Node entry : statement.children(Field::names)) {
+      if (entry.text(Field::alias) == "*") {
+        found_.exports_all_of.push_back(path);
         continue;
       }
-      const TokenId word = text_.kind(item.name) == star ? item.alias : item.name;
-      if (clause.specifier != kNone) link(word, foreign(clause, item.name));
-      found_.exports[value_of(item.alias)] = word;
+      const auto [name, alias] = tokens_.listed(entry);
+      const TokenId word = name != kNone ? name : alias;
+      if (is_foreign) link(word, foreign(path, entry));
+      found_.exports[entry.text(Field::alias)] = word;
     }
   }
 
-  void read_default(TokenId word) {
-    TokenId named = text_.next(word);
-    for (const TokenKind kind : {word_async, word_function, star, word_class}) {
-      if (text_.kind(named) == kind && !text_.ranges[named].from_tree) named = text_.next(named);
+  void read_exported(Node declaration) {
+    const Node entry = declaration.optional(Field::export_);
+    if (!entry) return;
+    found_.exports.emplace(entry.text(Field::alias),
+                           tokens_.declaring(declaration, declaration.text(Field::id)));
+  }
+
+  // `require("./file")` or `require("./file").name`, and what is given that value.
+  void read_require(J2SCall call, const Cursor& cursor) {
+    if (!is_builtin(call.fun(), "require") || call.args().size() != 1) return;
+    if (!link_path(call.args().front())) return;
+    Foreign target{call.args().front().text(Field::val), "*"};
+    const TokenId property = property_of(cursor.parent());
+    const std::size_t levels_up = property != kNone ? 1 : 0;
+    if (property != kNone) {
+      target.name = text_.text(property);
+      link(property, target);
     }
-    const bool is_declared = named != text_.next(word) && text_.definition_at(named) != kNone;
-    found_.exports["default"] = is_declared ? named : lone_name(text_.next(word), word);
-  }
-
-  // The value at `first` if it is only a name, or else `otherwise`.
-  TokenId lone_name(TokenId first, TokenId otherwise) const {
-    if (text_.definition_at(first) == kNone) return otherwise;
-    return extents_.expression_end(first) == first ? first : otherwise;
-  }
-
-  // Calls `visit(key, value)` for each `key: value`, `key` or `key() {}` within braces.
-  void for_each_entry(TokenId open, const std::function<void(TokenId, TokenId)>& visit) const {
-    const TokenId close = extents_.closer(open);
-    for (TokenId first = text_.next(open); first < close;) {
-      TokenId key = first;
-      while (key < close && !text_.ranges[key].from_tree && text_.kind(key) != string &&
-             (is_word(text_.kind(key)) || text_.kind(key) == star)) {
-        key = text_.next(key);  // `async`, `get`, `set` or `*`
-      }
-      const bool has_value = text_.kind(text_.next(key)) == colon;
-      if (is_word(text_.kind(key)) || text_.kind(key) == string) {
-        visit(key, has_value ? text_.next(text_.next(key)) : key);
-      }
-      while (first < close && text_.kind(first) != comma) {
-        first = text_.next(extents_.closer(first));
-      }
-      first = text_.next(first);
+    const Node holder = cursor.ancestor(levels_up + 1);
+    const Field field = cursor.field(levels_up);
+    if (holder.is(Class::J2SDecl)) {
+      import_as(tokens_.first(holder), target);
+    } else if (holder.is(Class::J2SDeclPattern) && field == Field::val) {
+      read_required_names(holder.child(Field::pattern), target);
+    } else if (holder.kind() == Class::J2SAssig && field == Field::rhs) {
+      const Node place = holder.child(Field::lhs);
+      if (is_exports(place)) found_.exports_all_of.push_back(target.specifier);
+      link(property_of(place), target);
     }
   }
 
-  void read_require(TokenId callee) {
-    const TokenId argument = sole_argument(callee);
-    if (argument == kNone) return;
-    Foreign target{value_of(argument), "*"};
-    link(argument, {target.specifier, ""});
-    TokenId last = text_.next(argument);
-    if (property_after(last) != kNone) {
-      last = property_after(last);
-      target.name = text_.text(last);
-      link(last, target);
+  void read_required_names(Node pattern, Foreign whole) {
+    if (!pattern.is(Class::J2SObjectPattern) || whole.name != "*") return;
+    for (const Node item : pattern.children(Field::items)) {
+      const Node key = item.optional(Field::name);
+      if (!key.is(Class::J2SString)) continue;
+      const Foreign target{whole.specifier, key.text(Field::val)};
+      link(tokens_.first(key), target);
+      import_as(tokens_.first(item.child(Field::target)), target);
     }
-    if (text_.kind(text_.previous(callee)) != assign || extents_.expression_end(callee) != last) {
-      return;
-    }
-    const TokenId holder = text_.previous(text_.previous(callee));
-    if (text_.text(holder) == "exports") found_.exports_all_of.push_back(target.specifier);
-    if (text_.kind(text_.previous(holder)) == dot) return link(holder, target);
-    if (text_.kind(holder) != close_brace) return import_as(holder, target);
-    if (target.name != "*") return;
-    for_each_entry(extents_.opener(holder), [&](TokenId key, TokenId value) {
-      link(key, {target.specifier, value_of(key)});
-      import_as(value, {target.specifier, value_of(key)});
-    });
   }
 
   // `exports.name = value`, and `module.exports = value`.
-  void read_commonjs_export(TokenId exports) {
-    const TokenId property = property_after(exports);
-    const TokenId target = property != kNone ? property : exports;
-    if (text_.kind(text_.next(target)) != assign) return;
-    const TokenId value = text_.next(text_.next(target));
-    found_.exports[property != kNone ? text_.text(property) : "*"] = lone_name(value, target);
-    if (property != kNone || text_.kind(value) != open_brace) return;
-    for_each_entry(value, [&](TokenId key, TokenId held) {
-      found_.exports[value_of(key)] = lone_name(held, key);
-    });
+  void read_commonjs_export(J2SAssig assignment) {
+    if (assignment.kind() != Class::J2SAssig) return;
+    const Node place = assignment.lhs();
+    const Node value = assignment.rhs();
+    const TokenId property = property_of(place);
+    if (property != kNone && is_exports(place.child(Field::obj))) {
+      found_.exports[text_.text(property)] = lone_name(value, property);
+    }
+    if (!is_exports(place)) return;
+    found_.exports["*"] = lone_name(value, tokens_.last(place));
+    if (!value.is(Class::J2SObjInit)) return;
+    for (const Node member : value.children(Field::inits)) {
+      const Node key = member.optional(Field::name);
+      if (!key.is(Class::J2SString)) continue;
+      found_.exports[key.text(Field::val)] =
+          lone_name(member.optional(Field::val), tokens_.first(key));
+    }
   }
 
-  // `export const x`, and the members of whatever `module.exports` is.
-  void export_definitions() {
+  // Those of whatever `module.exports` is.
+  void export_members() {
     const auto whole = found_.exports.find("*");
     const DefinitionId object =
         whole != found_.exports.end() ? text_.definition_at(whole->second) : kNone;
+    if (object == kNone) return;
     for (const DefinitionId id : text_.in_order) {
       const Definition& definition = text_.definitions[id];
       const bool is_member =
           definition.shape == Shape::object_member || definition.shape == Shape::assignment;
-      if (is_member ? object != kNone && definition.parent == object
-                    : (definition.flags & kExported) != 0 && is_in_export(id)) {
+      if (is_member && definition.parent == object) {
         found_.exports.emplace(definition.name, definition.token);
       }
     }
   }
 
-  bool is_in_export(DefinitionId id) const {
-    const Extent extent = extents_.of(id);
-    const TokenId first = extent.keyword != kNone ? text_.previous(extent.keyword) : extent.first;
-    return text_.kind(first) == word_export && text_.kind(text_.next(first)) != word_default;
-  }
-
+  Program& program_;
   const Highlighting& text_;
-  Extents extents_;
+  TokenFinder tokens_;
   ModuleLinks found_;
   std::unordered_map<DefinitionId, Foreign> imported_;
 };
 
 }  // namespace
 
-ModuleClause read_module_clause(const Highlighting& text, TokenId keyword) {
-  using enum TokenKind;
-  ModuleClause clause;
-  const bool is_import = text.is_keyword(keyword, word_import);
-  if (!is_import && !text.is_keyword(keyword, word_export)) return clause;
-  TokenId token = text.next(keyword);
-  const auto take = [&] { return std::exchange(token, text.next(token)); };
-  const auto pass = [&](TokenKind kind) { return text.kind(token) == kind && take() != kNone; };
-
-  if (is_import && text.kind(token) == string) return {{}, token};
-  if (is_import && is_name(text.kind(token))) {
-    clause.items.push_back({kNone, take()});
-    pass(comma);
-  }
-  if (text.kind(token) == star) {
-    const TokenId all = take();
-    clause.items.push_back({all, pass(word_as) ? take() : kNone});
-  } else if (pass(open_brace)) {
-    while (is_word(text.kind(token)) || text.kind(token) == string) {
-      const TokenId word = take();
-      clause.items.push_back({word, pass(word_as) ? take() : word});
-      pass(comma);
-    }
-    pass(close_brace);
-  }
-  if (pass(word_from) && text.kind(token) == string) clause.specifier = token;
-  return clause;
+ModuleLinks find_module_links(Program& program, const Highlighting& text) {
+  return LinkFinder(program, text).run();
 }
-
-ModuleLinks find_module_links(const Highlighting& text) { return LinkFinder(text).run(); }
 
 }  // namespace hopstage::highlight

@@ -17,24 +17,27 @@ struct Names {
     const Binding* binding = bindings.binding_of(node);
     return binding != nullptr ? by_binding[binding->index] : kNone;
   }
+  // The same, if this declaration is the one that the definition stands at.
+  DefinitionId defined_by(Node declaration) const {
+    const DefinitionId id = definition_of(declaration);
+    return id != kNone && declared_by[id] == declaration.id() ? id : kNone;
+  }
 
   Program& program;
   Highlighting& text;
   TokenFinder tokens;
   BindingTable bindings;
   std::vector<DefinitionId> by_binding;
-  std::vector<Value> declared_at;  // by definition, for variables: the position of that declaration
+  std::vector<NodeId> declared_by;  // by definition, for variables
 };
 
 // Gives each variable a definition, and claims the tokens that declare and use it.
 void claim_variables(Names& names);
-// Members, labels, and which definition holds which.
+// Members, labels, extents, and which definition holds which.
 void claim_structure(Names& names);
 // Fills `in_order`, and gives each definition its anchor.
 void assign_anchors(Highlighting& text);
 
-// Without its parentheses.
-Node unwrapped(Node value);
 // The kind of a name that holds this value: function, class or service, or else `otherwise`.
 Aspect kind_holding(Node value, Aspect otherwise);
 

@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "schema/graph/written.hpp"
+#include "stages/highlight/analysis/extents.hpp"
 #include "stages/highlight/analysis/members.hpp"
 
 namespace hopstage::highlight {
@@ -13,7 +15,7 @@ namespace {
 class Structure {
  public:
   explicit Structure(Names& names)
-      : names_(names), text_(names.text), members_(names), placed_(text_.definitions.size()) {}
+      : names_(names), text_(names.text), members_(names), extents_(names) {}
 
   void run() {
     std::vector<NodeId> path;  // from the root to the current node
@@ -37,10 +39,11 @@ class Structure {
     Owner literal;      // who has the members of the class or object at hand
     Owner this_owner;
     bool in_constructor = false;
-    // Offsets; at the top level, past any text.
-    std::uint32_t function_at = kNone;
-    std::uint32_t method_at = kNone;  // of the nearest function that is no arrow
-    std::uint32_t class_at = kNone;
+    Braces braces;  // of the class or object at hand
+    // Where each starts; at the top level, past any token.
+    TokenId function_at = kNone;
+    TokenId method_at = kNone;  // of the nearest function that is no arrow
+    TokenId class_at = kNone;
   };
   struct Saved {
     std::size_t depth;
@@ -83,17 +86,10 @@ class Structure {
     return found->second;
   }
 
-  std::uint32_t offset_of(Node node) const {
-    const Value position = node.loc();
-    return position.is(Kind::position) ? names_.program.position_of(position).offset : 0;
-  }
-
-  // The token of a property's name, if it is written as a word.
-  TokenId word_of(Node name) const {
-    if (!name.is(Class::J2SString)) return kNone;
-    std::string_view text = name.text(Field::val);
-    if (text.starts_with('#')) text = text.substr(0, text.find('@'));  // `symbol` adds its class
-    return names_.tokens.spelling(name.loc(), text);
+  // A function or class that a stage made is not in the text, so it owns no word there.
+  void note_start(TokenId& start, Node node) const {
+    const TokenId token = names_.tokens.start(node);
+    if (token != kNone) start = token;
   }
 
   void enter(Node node, Node parent) {
@@ -102,16 +98,22 @@ class Structure {
       case Class::J2SUnresolvedRef:
         return names_.bindings.binding_of(node) == nullptr ? enter_word(node) : void();
       case Class::J2SUndefined:
-        return !parent.is(Class::J2SCall) || parent.loc() != node.loc() ? enter_word(node) : void();
       case Class::J2SThis:
       case Class::J2SSuper:
       case Class::J2SYield:
-      case Class::J2SPragma:
+      case Class::J2SNewTarget:
         return enter_word(node);
-      case Class::J2SAccess:
-        return enter_access(node);
+      case Class::J2SString:
+        return is_private_name(node) && !parent.is(Class::J2SPropertyInit) ? enter_private_use(node)
+                                                                           : void();
       case Class::J2SObjInit:
         return enter_object(node);
+      case Class::J2SPatternItem:
+        return enter_pattern_item(node);
+      case Class::J2SVarDecls:
+        return extents_.of_variables(node, parent);
+      case Class::J2SImportName:
+        return extents_.of_statement(place(node), parent);
       case Class::J2SLabel:
       case Class::J2SBreak:
       case Class::J2SContinue:
@@ -120,9 +122,7 @@ class Structure {
         break;
     }
     if (info.is(Class::J2SDecl)) {
-      enter_definition(node, node.optional(Field::val));
-    } else if (info.is(Class::J2SInit)) {
-      enter_definition(node.optional(Field::lhs), node.optional(Field::rhs));
+      if (!parent.is(Class::J2SPatternItem)) enter_declaration(node);
     } else if (info.is(Class::J2SAssig)) {
       enter_assignment(node, parent);
     } else if (info.is(Class::J2SFun)) {
@@ -135,7 +135,7 @@ class Structure {
   }
 
   void enter_word(Node node) {
-    const TokenId token = names_.tokens.at(node.loc());
+    const TokenId token = names_.tokens.start(node);
     if (token == kNone || text_.ranges[token].from_tree) return;
     switch (text_.kind(token)) {
       case TokenKind::word_this:
@@ -145,12 +145,9 @@ class Structure {
       case TokenKind::word_await:
         return text_.dependents.push_back({token, here_.function_at});
       case TokenKind::word_super:
-      case TokenKind::word_new:
-      case TokenKind::word_target:
-      case TokenKind::dot:
-        if (node.is(Class::J2SUndefined)) return;
         return text_.dependents.push_back({token, here_.method_at});
       default:
+        if (node.is(Class::J2SNewTarget)) return text_.dependents.push_back({token, here_.method_at});
         if (text_.text(token) != "undefined" || text_.ranges[token].aspect != Aspect::name) return;
         text_.ranges[token].aspect = Aspect::builtin;  // `symbol` has made it a literal
         text_.ranges[token].from_tree = true;
@@ -164,24 +161,17 @@ class Structure {
     range.from_tree = true;
   }
 
-  void enter_access(Node access) {
-    const Node field = access.optional(Field::field);
-    if (!field.is(Class::J2SString)) return;
-    // The lexer has dealt with `.name`, which leaves private names and the keys of patterns.
-    const std::string_view written =
-        text_.source.substr(std::min<std::size_t>(offset_of(field) - 1, text_.source.size()));
-    const TokenId token =
-        written.starts_with('.') && !written.starts_with(".#") ? kNone : word_of(field);
+  void enter_private_use(Node name) {
+    const TokenId token = names_.tokens.key(name);
     if (token == kNone) return;
     mark_property(token, Aspect::property);
-    if (text_.kind(token) != TokenKind::private_name) return;
     link_to_nearest(token);
     text_.dependents.push_back({token, here_.class_at});
   }
 
   void enter_label(Node node) {
     if (!node.get(Field::id).is(Kind::symbol)) return;
-    const TokenId token = names_.tokens.declaring(node.loc(), node.text(Field::id));
+    const TokenId token = names_.tokens.declaring(node, node.text(Field::id));
     if (token == kNone || text_.definition_at(token) != kNone) return;
     if (!node.is(Class::J2SLabel)) {
       const DefinitionId label = link_to_nearest(token);
@@ -194,51 +184,47 @@ class Structure {
     bring_in_sight(label);
   }
 
-  // Notes where a variable is declared, and gives its definition if this is the place.
+  // Notes what a variable stands in, and gives its definition, if this is where it is defined.
   DefinitionId place(Node declaration) {
-    const DefinitionId id = names_.definition_of(declaration);
-    if (id == kNone) return kNone;
-    Definition& definition = text_.definitions[id];
-    if (!placed_[id]) definition.parent = definition.container = here_.inside;
-    placed_[id] = true;
-    return declaration.loc() == names_.declared_at[id] ? id : kNone;
+    const DefinitionId id = names_.defined_by(declaration);
+    if (id != kNone) text_.definitions[id].parent = text_.definitions[id].container = here_.inside;
+    return id;
   }
 
   void go_inside(DefinitionId definition, Node value, Owner this_owner = {}) {
     change().inside = definition;
-    here_.value = unwrapped(value);
+    here_.value = without_parentheses(value);
     here_.value_owner = {definition};
     here_.value_this = this_owner;
   }
 
-  void enter_definition(Node declaration, Node value) {
-    DefinitionId definition = place(declaration);
-    // 3.3 places the name of a class declaration only in the class.
-    if (definition == kNone && value.is(Class::J2SClass) &&
-        names_.definition_of(value.optional(Field::decl)) == names_.definition_of(declaration)) {
-      definition = names_.definition_of(declaration);
-    }
+  void enter_declaration(Node declaration) {
+    const DefinitionId definition = place(declaration);
+    const Node value = declaration.optional(Field::val);
     if (definition == kNone || !value) return;
+    if (declaration.is(Class::J2SDeclFun)) extents_.of_statement(definition, declaration);
     // A parameter need not hold its default value.
     go_inside(definition, text_.definitions[definition].kind == Aspect::parameter ? Node() : value);
   }
 
-  // A function or class that is no definition's value goes by its own name, if it has one.
-  void enter_named_value(Node value, Node own_name) {
-    const DefinitionId own = place(own_name);
-    if (own != kNone && here_.value != value) go_inside(own, value);
-    if (own != kNone && value.is(Class::J2SClass)) note_class_end(own, value);
+  void enter_pattern_item(Node item) {
+    const TokenId key = names_.tokens.key(item.optional(Field::name));
+    if (key != kNone) mark_property(key, Aspect::property);
+    const DefinitionId definition = place(item.child(Field::target));
+    if (definition != kNone && item.flag(Field::default_)) go_inside(definition, {});
   }
 
-  void note_class_end(DefinitionId definition, Node node) {
-    text_.definitions[definition].class_end = names_.tokens.at(node.get(Field::endloc));
+  // A function or class that is no definition's value goes by its own name, if it has one.
+  void enter_named_value(Node value, Node own_name) {
+    const DefinitionId own = names_.defined_by(own_name);
+    if (own == kNone || own == here_.inside) return;
+    extents_.of_statement(place(own_name), value);
+    if (here_.value != value) go_inside(own, value);
   }
 
   void enter_function(Node function, Node parent) {
-    // The generator that hopc makes of an async function's body is no function of the source.
-    if (parent.optional(Field::fun).is(Class::J2SHopRef)) return;
     enter_named_value(function, function.optional(Field::decl));
-    change().function_at = offset_of(function);
+    note_start(change().function_at, function);
     if (function.is(Class::J2SArrow)) {
       here_.in_constructor = false;
       return;
@@ -261,24 +247,25 @@ class Structure {
   }
 
   void enter_object(Node object) {
-    if (here_.value == object || here_.literal) {
-      change().literal = here_.value == object ? here_.value_owner : Owner();
-    }
+    if (here_.value != object && !here_.literal) return;
+    change().literal = here_.value == object ? here_.value_owner : Owner();
+    here_.braces = extents_.braces_of(object);
   }
 
   void enter_class(Node node) {
     const Node declaration = node.optional(Field::decl);
-    enter_named_value(node, declaration ? declaration : node);
+    enter_named_value(node, names_.defined_by(declaration) != kNone ? declaration : node);
     const bool has_name = here_.value == node && here_.inside != kNone;
     change().literal = has_name ? Owner{here_.inside} : Owner();
-    here_.class_at = offset_of(node);
+    here_.braces = extents_.braces_of(node);
+    note_start(here_.class_at, node);
     const Node parent = node.optional(Field::super);
     if (has_name && parent && !parent.is(Class::J2SUndefined)) members_.note_heir(here_.inside);
 
     // Private names are in sight before their definitions.
     for (const Node element : node.children(Field::elements)) {
       const Node member = element.optional(Field::prop);
-      const TokenId token = word_of(member.optional(Field::name));
+      const TokenId token = names_.tokens.key(member.optional(Field::name));
       if (text_.kind(token) != TokenKind::private_name) continue;
       DefinitionId definition = add_member(member, element, token);
       if (definition == kNone) definition = text_.definition_at(token);
@@ -307,6 +294,7 @@ class Structure {
     if (owner) {
       definition =
           members_.add(owner, token, kind, in_class ? Shape::class_member : Shape::object_member);
+      extents_.of_member(token, in_class ? parent : member, here_.braces);
     } else if (text_.kind(token) == TokenKind::private_name) {
       definition = names_.define(token, kind, Shape::part);
       text_.definitions[definition].parent = here_.inside;
@@ -317,28 +305,16 @@ class Structure {
     return definition;
   }
 
-  // In an object, a getter and its setter are one node, with the position of only one name.
-  void add_twin(Node accessors, TokenId token) {
-    for (const Field field : {Field::get, Field::set}) {
-      const Node function = accessors.optional(field);
-      if (!function.is(Class::J2SFun)) continue;
-      const TokenId word = names_.tokens.declaring(function.loc(), text_.text(token));
-      if (word != kNone && word != token && !text_.ranges[word].from_tree)
-        add_member(accessors, {}, word);
-    }
-  }
-
   void enter_member(Node member, Node parent) {
     const Node value = member.optional(Field::val);
     const bool in_class = parent.is(Class::J2SClassElement);
     const Owner owner = owner_of_member(parent);
     const Owner this_owner = in_class || owner.instance ? owner : Owner();
-    const TokenId token = word_of(member.optional(Field::name));
+    const TokenId token = names_.tokens.key(member.optional(Field::name));
     // In `{ x }` the token is the variable's.
     const bool is_key = token != kNone && (text_.kind(token) == TokenKind::private_name ||
                                            !text_.ranges[token].from_tree);
     if (is_key) add_member(member, parent, token);
-    if (is_key && member.is(Class::J2SAccessorPropertyInit)) add_twin(member, token);
     const DefinitionId definition = is_key ? text_.definition_at(token) : kNone;
     if (definition != kNone && text_.definitions[definition].token == token) {
       go_inside(definition, value, this_owner);
@@ -348,13 +324,13 @@ class Structure {
     if (!in_class) return;
     here_.this_owner = this_owner;  // for a field's initialiser
     here_.in_constructor = false;
-    here_.method_at = offset_of(member);
+    note_start(here_.method_at, member);
   }
 
   // `C.prototype.m = function () {}`, `exports.x = 1`, and a constructor's `this.x = 1`.
   void enter_assignment(Node assignment, Node parent) {
     const Node target = assignment.optional(Field::lhs);
-    const TokenId token = word_of(target.optional(Field::field));
+    const TokenId token = names_.tokens.key(target.optional(Field::field));
     if (token == kNone || text_.definition_at(token) != kNone) return;
     const TokenId object = text_.previous(text_.previous(token));
     const bool on_this = text_.is_keyword(object, TokenKind::word_this);
@@ -365,7 +341,7 @@ class Structure {
     const Owner whole = may_define ? members_.owner_at(token) : Owner();
     if (whole && (whole.instance || whole.definition == Owner::kExports) &&
         (text_.text(token) == "prototype" || text_.text(token) == "exports")) {
-      return define_whole(whole, token, value);
+      return extents_.of_statement(define_whole(whole, token, value), parent);
     }
 
     members_.note_write(token);
@@ -379,6 +355,7 @@ class Structure {
     const DefinitionId definition =
         members_.add(owner, token, kind, on_this ? Shape::part : Shape::assignment);
     if (definition == kNone) return;
+    if (!on_this) extents_.of_statement(definition, parent);
     if (owner.instance && !on_this) members_.note_heir(owner.definition);
     text_.definitions[definition].container = here_.inside;
     go_inside(definition, value, owner.instance && !on_this ? owner : Owner());
@@ -392,10 +369,10 @@ class Structure {
   }
 
   // `C.prototype = {...}` and `module.exports = ...`.
-  void define_whole(Owner whole, TokenId token, Node value) {
-    const Node held = unwrapped(value);
+  DefinitionId define_whole(Owner whole, TokenId token, Node value) {
+    const Node held = without_parentheses(value);
     const Aspect kind = kind_holding(held, Aspect::property);
-    if (kind == Aspect::property && !held.is(Class::J2SObjInit)) return;
+    if (kind == Aspect::property && !held.is(Class::J2SObjInit)) return kNone;
     const DefinitionId definition = names_.define(token, kind, Shape::assignment);
     text_.definitions[definition].container = here_.inside;
     text_.definitions[definition].parent = whole.instance ? whole.definition : kNone;
@@ -403,12 +380,13 @@ class Structure {
     if (whole.instance) members_.note_heir(whole.definition);
     go_inside(definition, value);
     if (held.is(Class::J2SObjInit)) here_.value_owner = whole;
+    return definition;
   }
 
   Names& names_;
   Highlighting& text_;
   Members members_;
-  std::vector<bool> placed_;
+  Extents extents_;
   Place here_;
   std::vector<Saved> saved_;
   std::size_t depth_ = 0;

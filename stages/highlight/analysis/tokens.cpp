@@ -1,18 +1,17 @@
 #include "stages/highlight/analysis/tokens.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "schema/graph/written.hpp"
 #include "schema/parse/literals.hpp"
-#include "schema/parse/token_stream.hpp"
+#include "schema/parse/recorded.hpp"
+#include "stages/highlight/analysis/plain_lexing.hpp"
 
 namespace hopstage::highlight {
 namespace {
 
-std::int64_t offset_of(const Program& program, Value position) {
-  if (!position.is(Kind::position)) return -1;
-  const Position place = program.position_of(position);
-  return place.in_main_file ? place.offset : -1;
-}
+constexpr std::size_t kBlockBytes = 16;
 
 Aspect aspect_of(TokenKind kind) {
   if (kind >= TokenKind::open_brace) return Aspect::symbol;
@@ -36,84 +35,124 @@ Aspect aspect_of(TokenKind kind) {
   }
 }
 
-}  // namespace
-
-std::vector<Range> lex(Program& program) {
-  const std::string_view source = program.source().value_or("");
-  const std::vector<std::uint32_t> regexps = regexp_starts(program);
-  const auto opens_regexp = [&](const Token& slash) {
-    return std::ranges::binary_search(regexps, slash.begin);
-  };
+std::vector<Range> merged(const SourceRecord& record) {
   std::vector<Range> ranges;
-  ranges.reserve(source.size() / 4);
+  ranges.reserve(record.tokens.size() + record.comments.size());
+  const auto add = [&](const Token& token, Aspect aspect) {
+    ranges.push_back({token.begin, token.end, kNone, token.kind, aspect, 0, false});
+  };
+  const Token* comment = record.comments.begin();
+  const auto add_comments_before = [&](std::uint32_t offset) {
+    for (; comment != record.comments.end() && comment->begin < offset; ++comment) {
+      add(*comment, Aspect::comment);
+    }
+  };
   bool after_dot = false;
-  bool after_newline = false;
-  for_each_token(source, program.file().ends_with(".mjs"), opens_regexp, [&](const Token& token) {
+  for (const Token& token : record.tokens) {
+    add_comments_before(token.begin);
     Aspect aspect = aspect_of(token.kind);
-    after_newline |= token.after_newline;
     if (after_dot && (aspect == Aspect::name || aspect == Aspect::keyword)) {
       aspect = Aspect::property;
     } else if (token.kind == TokenKind::open_paren && !ranges.empty() &&
                ranges.back().aspect == Aspect::property) {
       ranges.back().aspect = Aspect::method;
     }
-    ranges.push_back({token.begin, token.end, kNone, token.kind, aspect, 0, false, after_newline});
-    if (token.kind == TokenKind::comment) return;
+    add(token, aspect);
     after_dot = token.kind == TokenKind::dot || token.kind == TokenKind::question_dot;
-    after_newline = false;
-    if (ranges.size() % 65536 == 0) program.deadline().check();
-  });
+  }
+  add_comments_before(UINT32_MAX);
   return ranges;
 }
 
-TokenFinder::TokenFinder(const Program& program, const Highlighting& text)
-    : program_(program),
-      text_(text),
-      starts_(text.source.size(), text.ranges, [](const Range& range) { return range.begin; }) {}
+}  // namespace
 
-TokenId TokenFinder::at(Value position) const {
-  const auto offset = static_cast<std::uint64_t>(offset_of(program_, position));
-  return starts_.contains(offset) ? starts_.before(offset) : kNone;
+std::vector<Range> read_ranges(Program& program) {
+  const SourceRecord& record = source_record(program);
+  return record.exact ? merged(record) : merged(lex_plainly(program));
+}
+
+TokenFinder::TokenFinder(Program& program, const Highlighting& text)
+    : record_(source_record(program)), text_(text), blocks_(text.source.size() / kBlockBytes + 2) {
+  for (const Range& range : text.ranges) ++blocks_[range.begin / kBlockBytes + 1];
+  std::partial_sum(blocks_.begin(), blocks_.end(), blocks_.begin());
+}
+
+TokenId TokenFinder::count_before(std::size_t offset) const {
+  TokenId token = blocks_[std::min(offset / kBlockBytes, blocks_.size() - 1)];
+  while (token < text_.ranges.size() && text_.ranges[token].begin < offset) ++token;
+  return token;
+}
+
+TokenId TokenFinder::at(std::size_t offset) const {
+  const TokenId token = count_before(offset);
+  return token < text_.ranges.size() && text_.ranges[token].begin == offset ? token : kNone;
+}
+
+TokenId TokenFinder::first(Node node) const {
+  const std::optional<Span> span = record_.span(node);
+  return span ? at(span->begin) : kNone;
+}
+
+TokenId TokenFinder::last(Node node) const {
+  const std::optional<Span> span = record_.span(node);
+  return span ? count_before(span->end) - 1 : kNone;
+}
+
+TokenId TokenFinder::start(Node node) const {
+  if (record_.exact) return first(node);
+  if (!node || node.program().is_new(node) || !node.loc().is(Kind::position)) return kNone;
+  const Position position = node.program().position_of(node.loc());
+  return position.in_main_file ? at(position.offset) : kNone;
 }
 
 bool TokenFinder::spells(TokenId token, std::string_view name) const {
-  const TokenKind kind = text_.kind(token);
-  if (!is_word(kind) && kind != TokenKind::private_name) return false;
+  if (!is_word(text_.kind(token))) return false;
   const std::string_view text = text_.text(token);
   return text == name ||
          (text.find('\\') != std::string_view::npos && parse::decode_text(text).value == name);
 }
 
-TokenId TokenFinder::spelling(Value position, std::string_view name) const {
-  const TokenId token = at(position);
+TokenId TokenFinder::spelling(Node node, std::string_view name) const {
+  const TokenId token = start(node);
   return spells(token, name) ? token : kNone;
 }
 
-TokenId TokenFinder::declaring(Value position, std::string_view name) const {
-  TokenId token = at(position);
-  const auto fits = [&] { return is_name(text_.kind(token)) && spells(token, name); };
-  const auto pass = [&](TokenKind kind) {
-    if (text_.kind(token) == kind) token = text_.next(token);
+TokenId TokenFinder::key(Node name) const {
+  if (!name.is(Class::J2SString)) return kNone;
+  if (!is_private_name(name)) return spelling(name, name.text(Field::val));
+  const TokenId token = start(name);
+  return text_.kind(token) == TokenKind::private_name ? token : kNone;
+}
+
+TokenId TokenFinder::declaring(Node node, std::string_view name) const {
+  using enum TokenKind;
+  TokenId token = start(node);
+  // Some positions are those of the sign after the name.
+  if (text_.kind(token) == assign || text_.kind(token) == comma) token = text_.previous(token);
+  // As in `async function async` and `a as a`.
+  const auto is_prefix = [&] {
+    if (node.is(Class::J2SImportName)) return text_.kind(text_.next(token)) == word_as;
+    return node.is(Class::J2SDeclFun) && is_word(text_.kind(text_.next(token)));
   };
-  if (fits()) return token;
-  switch (text_.kind(token)) {
-    case TokenKind::assign:  // 3.3's `var x = e`
-    case TokenKind::comma:   // `import x, {y}`
-      token = text_.previous(token);
-      break;
-    case TokenKind::word_catch:
-      token = text_.next(text_.next(token));
-      break;
-    default:  // after `function *`, `class`, `service`, `...`, `y as` or `key:`
-      if (!is_word(text_.kind(token)) && text_.kind(token) != TokenKind::ellipsis) return kNone;
-      pass(TokenKind::word_async);
-      token = text_.next(token);
-      if (fits()) return token;
-      pass(TokenKind::star);
-      pass(TokenKind::word_as);
-      pass(TokenKind::colon);
+  constexpr int kLongestHead = 6;  // `export default async function * f`
+  for (int step = 0; step < kLongestHead; ++step, token = text_.next(token)) {
+    if (is_name(text_.kind(token)) && spells(token, name) && !is_prefix()) return token;
   }
-  return fits() ? token : kNone;
+  return kNone;
+}
+
+std::pair<TokenId, TokenId> TokenFinder::listed(Node entry) const {
+  const std::string_view id = entry.text(Field::id);
+  TokenId name = start(entry);
+  // The position of an export is the end of its list.
+  constexpr int kLongestList = 256;
+  const bool looks_back = !record_.exact && entry.is(Class::J2SExport) && id != "*";
+  for (int step = 0; looks_back && step < kLongestList && !spells(name, id); ++step) {
+    name = text_.previous(name);
+  }
+  const bool is_renamed = text_.kind(text_.next(name)) == TokenKind::word_as;
+  const TokenId alias = is_renamed ? text_.next(text_.next(name)) : name;
+  return {spells(name, id) ? name : kNone, spells(alias, entry.text(Field::alias)) ? alias : kNone};
 }
 
 }  // namespace hopstage::highlight

@@ -1,32 +1,44 @@
-// The lexer's share of the highlighting, and the way from a node's position to its token.
+// The source's tokens, and the way from a node to its own.
 #pragma once
 
-#include "schema/graph/program.hpp"
-#include "schema/source/token_starts.hpp"
+#include <utility>
+
+#include "schema/source/record.hpp"
 #include "stages/highlight/analysis/highlighting.hpp"
 
 namespace hopstage::highlight {
 
-// The program's tokens, with the aspects that need no tree.
-std::vector<Range> lex(Program& program);
+// The program's tokens and comments, with the aspects that need no tree.
+std::vector<Range> read_ranges(Program& program);
 
+// Each answer is kNone if there is no such token, as for a node that a stage made.
 class TokenFinder {
  public:
-  TokenFinder(const Program& program, const Highlighting& text);
+  TokenFinder(Program& program, const Highlighting& text);
 
-  // The token that starts at a position; kNone if there is none.
-  TokenId at(Value position) const;
-  // The same, if it spells `name`. A node that hopc made up borrows the position of another token.
-  TokenId spelling(Value position, std::string_view name) const;
-  // The name of a declaration, which may be a token or two away from its position.
-  TokenId declaring(Value position, std::string_view name) const;
+  bool is_exact() const { return record_.exact; }
+  // The ends of a node's span.
+  TokenId first(Node node) const;
+  TokenId last(Node node) const;
+  // Its first token; if the record is not exact, the one at its position.
+  TokenId start(Node node) const;
+  // The same, if it spells `name`.
+  TokenId spelling(Node node, std::string_view name) const;
+  // The name of a property, if it is written as a word.
+  TokenId key(Node name) const;
+  // The name in a declaration, a label or a jump, which may follow some keywords.
+  TokenId declaring(Node node, std::string_view name) const;
+  // The words of `a as b` in an import or export. Without `as`, both are one token.
+  std::pair<TokenId, TokenId> listed(Node entry) const;
 
  private:
+  TokenId count_before(std::size_t offset) const;
+  TokenId at(std::size_t offset) const;
   bool spells(TokenId token, std::string_view name) const;
 
-  const Program& program_;
+  const SourceRecord& record_;
   const Highlighting& text_;
-  TokenStarts starts_;
+  std::vector<TokenId> blocks_;  // how many tokens start before each few bytes
 };
 
 }  // namespace hopstage::highlight

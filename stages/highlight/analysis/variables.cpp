@@ -1,7 +1,6 @@
 // Turns bindings into definitions. A node claims a token only if the token spells its name.
 
 #include "schema/bindings/fresh_name.hpp"
-#include "stages/highlight/analysis/module_links.hpp"
 #include "stages/highlight/analysis/names.hpp"
 
 namespace hopstage::highlight {
@@ -12,8 +11,7 @@ bool is_require(const BindingTable& bindings, Node value) {
   return callee != nullptr && callee->kind == BindingKind::global && callee->name == "require";
 }
 
-Aspect kind_of(const Names& names, const Binding& binding, TokenId site) {
-  const Highlighting& text = names.text;
+Aspect kind_of(const Names& names, const Binding& binding, Node declaration) {
   switch (binding.kind) {
     case BindingKind::function:
       return Aspect::function;
@@ -25,8 +23,7 @@ Aspect kind_of(const Names& names, const Binding& binding, TokenId site) {
     case BindingKind::caught:
       return Aspect::parameter;
     case BindingKind::import:
-      return text.kind(text.previous(text.previous(site))) == TokenKind::star ? Aspect::module
-                                                                              : Aspect::import;
+      return declaration.text(Field::id) == "*" ? Aspect::module : Aspect::import;
     default:
       const Aspect plain =
           binding.kind == BindingKind::constant ? Aspect::constant : Aspect::variable;
@@ -36,22 +33,15 @@ Aspect kind_of(const Names& names, const Binding& binding, TokenId site) {
   }
 }
 
-// By the word before the name, as a binding may be declared in several ways.
-Shape shape_of(const Highlighting& text, const Binding& binding, TokenId site) {
+// A binding may be declared in several ways, so its kind does not say.
+Shape shape_of(const Binding& binding, Node declaration) {
   if (binding.kind == BindingKind::import) return Shape::import;
   if (binding.kind == BindingKind::parameter || binding.kind == BindingKind::caught) {
     return Shape::part;
   }
-  switch (text.kind(text.previous(site))) {
-    case TokenKind::word_function:
-    case TokenKind::word_service:
-    case TokenKind::star:
-      return Shape::function;
-    case TokenKind::word_class:
-      return Shape::class_;
-    default:
-      return Shape::variable;
-  }
+  if (declaration.is(Class::J2SDeclFun)) return Shape::function;
+  const bool is_class = declaration.is(Class::J2SDeclClass) || declaration.is(Class::J2SClass);
+  return is_class ? Shape::class_ : Shape::variable;
 }
 
 std::uint8_t flags_of(const Binding& binding) {
@@ -65,7 +55,7 @@ std::uint8_t flags_of(const Binding& binding) {
 void claim_undeclared(Names& names, const Binding& binding) {
   const bool known = binding.kind == BindingKind::arguments || is_known_global(binding.name);
   for (const Use& use : binding.uses) {
-    const TokenId token = names.tokens.spelling(use.loc, binding.name);
+    const TokenId token = names.tokens.spelling(use.node, binding.name);
     if (!is_name(names.text.kind(token))) continue;
     Range& range = names.text.ranges[token];
     range.aspect = known ? Aspect::builtin : Aspect::global;
@@ -76,24 +66,24 @@ void claim_undeclared(Names& names, const Binding& binding) {
 
 void claim_declared(Names& names, const Binding& binding) {
   const auto token_of = [&](Node declaration) {
-    const TokenId token = names.tokens.declaring(declaration.loc(), binding.name);
+    const TokenId token = names.tokens.declaring(declaration, binding.name);
     // Never another definition's own token.
     const DefinitionId holder = names.text.definition_at(token);
     return holder != kNone && names.text.definitions[holder].token == token ? kNone : token;
   };
   TokenId site = kNone;
-  Value declared_at;
+  Node first;
   for (const Node declaration : binding.declarations) {
     const TokenId token = token_of(declaration);
     if (token >= site) continue;
     site = token;
-    declared_at = declaration.loc();
+    first = declaration;
   }
   if (site == kNone) return;
-  names.declared_at.push_back(declared_at);
+  names.declared_by.push_back(first.id());
 
   const DefinitionId definition =
-      names.define(site, kind_of(names, binding, site), shape_of(names.text, binding, site));
+      names.define(site, kind_of(names, binding, first), shape_of(binding, first));
   names.text.definitions[definition].flags = flags_of(binding);
   names.text.definitions[definition].is_top_level = binding.scope->kind == ScopeKind::program;
   names.by_binding[binding.index] = definition;
@@ -106,35 +96,23 @@ void claim_declared(Names& names, const Binding& binding) {
     for (const Node declaration : binding.declarations) claim(token_of(declaration), false);
   }
   for (const Use& use : binding.uses) {
-    if (use.loc == declared_at || use.access == Access::exported) continue;
-    // After `symbol`, a second declaration is an initialisation or an assignment at its position.
-    const Value position = use.loc;
-    const bool declares = use.access == Access::initialise || use.access == Access::write ||
-                          use.access == Access::copy;
-    claim(declares ? names.tokens.declaring(position, binding.name)
-                   : names.tokens.spelling(position, binding.name),
-          use.dynamic);
+    if (use.access == Access::initialise || use.access == Access::exported) continue;
+    claim(names.tokens.spelling(use.node, binding.name), use.dynamic);
   }
 }
 
-// The tree keeps no positions for the names in `export { a as b }`.
-void claim_export_lists(Names& names) {
-  Highlighting& text = names.text;
-  for (TokenId token = 0; token < text.ranges.size(); ++token) {
-    const TokenKind kind = text.ranges[token].kind;
-    if (kind != TokenKind::word_export && kind != TokenKind::word_import) continue;
-    const ModuleClause clause = read_module_clause(text, token);
-    for (const ModuleClause::Item& item : clause.items) {
-      for (const TokenId word : {item.name, item.alias}) {
-        if (!is_word(text.kind(word)) || text.ranges[word].from_tree) continue;
-        text.ranges[word].aspect = Aspect::import;
-        text.ranges[word].from_tree = true;
-      }
-      if (kind != TokenKind::word_export || clause.specifier != kNone) continue;
-      const Binding* binding = names.bindings.lookup(text.text(item.name), names.program.root());
-      if (binding == nullptr || names.by_binding[binding->index] == kNone) continue;
-      names.link(item.name, names.by_binding[binding->index]);
+// Both sides of each `a as b` in an `import` or `export`.
+void claim_listed_names(Names& names, Node statement) {
+  for (const Node entry : statement.children(Field::names)) {
+    const auto [name, alias] = names.tokens.listed(entry);
+    for (const TokenId word : {name, alias}) {
+      if (word == kNone || names.text.ranges[word].from_tree) continue;
+      names.text.ranges[word].aspect = Aspect::import;
+      names.text.ranges[word].from_tree = true;
     }
+    const bool is_local = statement.is(Class::J2SExportList) && !statement.flag(Field::path);
+    const DefinitionId exported = is_local && name != kNone ? names.definition_of(entry) : kNone;
+    if (exported != kNone && names.text.definition_at(name) == kNone) names.link(name, exported);
   }
 }
 
@@ -146,11 +124,16 @@ void claim_variables(Names& names) {
   for (const Binding& binding : names.bindings.bindings()) {
     if (binding.kind == BindingKind::global || binding.kind == BindingKind::arguments) {
       claim_undeclared(names, binding);
-    } else if (!binding.name.starts_with('%')) {
+    } else {
       claim_declared(names, binding);
     }
   }
-  claim_export_lists(names);
+  if (names.program.tree() != TreeKind::written) return;
+  for (const Node statement : names.program.root().children(Field::nodes)) {
+    if (statement.is(Class::J2SImport) || statement.is(Class::J2SExportList)) {
+      claim_listed_names(names, statement);
+    }
+  }
 }
 
 }  // namespace hopstage::highlight

@@ -13,10 +13,10 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "schema/base/error.hpp"
 #include "schema/base/text.hpp"
-#include "stages/highlight/analysis/extents.hpp"
 
 namespace hopstage::highlight {
 namespace {
@@ -24,7 +24,7 @@ namespace {
 class Cutter {
  public:
   Cutter(const Highlighting& text, bool with_dependencies)
-      : text_(text), extents_(text), with_dependencies_(with_dependencies) {}
+      : text_(text), with_dependencies_(with_dependencies) {}
 
   // Empty if only the whole file will do.
   std::vector<Piece> cut(DefinitionId wanted) {
@@ -40,11 +40,9 @@ class Cutter {
  private:
   const Definition& defined(DefinitionId id) const { return text_.definitions[id]; }
 
-  const Extent& extent(DefinitionId id) {
-    const auto [entry, is_new] = known_extents_.try_emplace(id);
-    if (is_new) entry->second = extents_.of(id);
-    return entry->second;
-  }
+  const Extent& extent(DefinitionId id) const { return defined(id).extent; }
+
+  bool can_be_cut(DefinitionId id) const { return !extent(id).is_part && extent(id).has_end; }
 
   bool is_member(DefinitionId id) const {
     const Definition& definition = defined(id);
@@ -64,24 +62,24 @@ class Cutter {
   bool stands_alone(DefinitionId root) {
     const auto [verdict, is_new] = stands_alone_.try_emplace(root, false);
     const Extent& span = extent(root);
-    if (!is_new || span.is_part || is_member(root)) return verdict->second;
+    if (!is_new || !can_be_cut(root) || is_member(root)) return verdict->second;
     const auto& dependents = text_.dependents;
     const auto first = std::ranges::lower_bound(dependents, span.first, {}, &Dependent::token);
     const auto last = std::ranges::upper_bound(dependents, span.last, {}, &Dependent::token);
     return verdict->second = std::all_of(first, last, [&](const Dependent& word) {
-             return word.owner >= text_.ranges[span.first].begin;
+             return word.owner >= span.first;
            });
   }
 
   // True if the text of a chosen definition holds the token.
-  bool is_chosen(TokenId token) {
+  bool is_chosen(TokenId token) const {
     const auto after = chosen_.upper_bound(token);
     return after != chosen_.begin() && extent(std::prev(after)->second).last >= token;
   }
 
   void choose(DefinitionId id) {
-    while (id != kNone && (extent(id).is_part || !stands_alone(root_of(id)))) {
-      id = defined(root_of(id)).container;
+    while (id != kNone && (!can_be_cut(id) || !stands_alone(root_of(id)))) {
+      id = defined(can_be_cut(id) ? root_of(id) : id).container;
     }
     if (id == kNone) {
       needs_file_ = true;
@@ -94,10 +92,10 @@ class Cutter {
     unread_.emplace_back(span.first, span.last);
     for (; is_member(id); id = defined(id).container) {
       const DefinitionId frame = defined(id).container;
-      const TokenId open = extents_.opener(defined(id).token);
-      if (!frames_.emplace(open, frame).second) break;
+      const auto [open, close] = defined(id).braces;
+      if (!frames_.emplace(open, id).second) break;
       unread_.emplace_back(extent(frame).first, open);
-      unread_.emplace_back(extents_.closer(open), extent(frame).last);
+      unread_.emplace_back(close, extent(frame).last);
     }
   }
 
@@ -156,9 +154,9 @@ class Cutter {
     return text_.source[other] == '\n' || text_.source[other] == '\r' ? other + 1 : begin;
   }
 
-  void add_start(std::vector<Piece>& pieces, const Extent& span, TokenId last,
+  void add_start(std::vector<Piece>& pieces, const Extent& span, TokenId from, TokenId last,
                  std::string_view glue) const {
-    std::uint32_t begin = start_of(span.comment);
+    std::uint32_t begin = start_of(from);
     if (span.keyword != kNone) {
       const TokenKind word = text_.kind(span.keyword);
       pieces.push_back({begin, text_.ranges[span.first].begin,
@@ -185,13 +183,15 @@ class Cutter {
 
   std::vector<Piece> pieces() {
     std::vector<Piece> all;
-    for (const auto& [first, id] : chosen_) add_start(all, extent(id), extent(id).last, ending(id));
-    for (const auto& [open, id] : frames_) {
+    for (const auto& [first, id] : chosen_) {
+      add_start(all, extent(id), text_.with_comment(first), extent(id).last, ending(id));
+    }
+    for (const auto& [open, member] : frames_) {
       if (is_chosen(open)) continue;
-      Extent span = extent(id);
-      span.comment = span.first;  // its comment is about the whole of it
-      add_start(all, span, open, "\n");
-      all.push_back({start_of(extents_.closer(open)), text_.ranges[span.last].end, ending(id)});
+      const DefinitionId id = defined(member).container;
+      const Extent& span = extent(id);
+      add_start(all, span, span.first, open, "\n");  // its comment is about the whole of it
+      all.push_back({start_of(defined(member).braces.close), text_.ranges[span.last].end, ending(id)});
     }
     std::ranges::stable_sort(all, {}, &Piece::begin);
     // Only a graph whose positions contradict its source gives pieces that cross.
@@ -202,13 +202,11 @@ class Cutter {
   }
 
   const Highlighting& text_;
-  Extents extents_;
   bool with_dependencies_;
   bool needs_file_ = false;
   std::map<TokenId, DefinitionId> chosen_;  // by first token; none holds another
-  std::map<TokenId, DefinitionId> frames_;  // by opening bracket
+  std::map<TokenId, DefinitionId> frames_;  // one member of each, by its opening brace
   std::vector<std::pair<TokenId, TokenId>> unread_;
-  std::unordered_map<DefinitionId, Extent> known_extents_;
   std::unordered_map<DefinitionId, bool> stands_alone_;
 };
 

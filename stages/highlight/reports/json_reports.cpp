@@ -6,7 +6,6 @@
 
 #include "schema/base/line_index.hpp"
 #include "schema/base/text.hpp"
-#include "stages/highlight/analysis/extents.hpp"
 #include "stages/highlight/reports/reports.hpp"
 
 namespace hopstage::highlight {
@@ -120,17 +119,16 @@ void write_definitions(const Highlighting& text, const Excerpt& excerpt, const L
       uses[id].push_back(text.ranges[token].begin);
     }
   }
-  const Extents extents(text);
   ListWriter list(text, "definitions", out);
   for (const DefinitionId id : text.in_order) {
     const Definition& definition = text.definitions[id];
     if (!excerpt.shows(text.ranges[definition.token].begin)) continue;
-    const Extent extent = extents.of(id);
+    const Extent& extent = definition.extent;
     json entry = place(lines, text.ranges[definition.token].begin);
     entry["name"] = definition.name;
     entry["kind"] = name_of(definition.kind);
     entry["anchor"] = definition.anchor;
-    entry["extent"]["begin"] = place(lines, text.ranges[extent.comment].begin);
+    entry["extent"]["begin"] = place(lines, text.ranges[text.with_comment(extent.first)].begin);
     entry["extent"]["end"] = place(lines, text.ranges[extent.last].end);
     entry["flags"] = entry["uses"] = json::array();
     for_each_flag(definition.flags, [&](std::string_view flag) { entry["flags"].push_back(flag); });

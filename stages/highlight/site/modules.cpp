@@ -8,6 +8,7 @@
 
 #include "schema/base/line_index.hpp"
 #include "schema/base/text.hpp"
+#include "schema/graph/program.hpp"
 
 namespace hopstage::highlight {
 namespace {
@@ -75,8 +76,9 @@ std::optional<OuterLink> resolve(const Modules& modules, const Entry& from, Fore
 
 }  // namespace
 
-Module summarise(const Highlighting& text, const LineIndex& lines) {
-  const ModuleLinks links = find_module_links(text);
+Module summarise(Program& program, const Highlighting& text) {
+  const LineIndex& lines = program.lines();
+  const ModuleLinks links = find_module_links(program, text);
   const bool ends_line = lines.line_start(lines.line_count() - 1) == text.source.size();
   Module summary{lines.line_count() - (ends_line ? 1 : 0)};
   for (const DefinitionId id : text.in_order) {
@@ -106,12 +108,12 @@ Module summarise(const Highlighting& text, const LineIndex& lines) {
   return summary;
 }
 
-OuterLinks outer_links(const Highlighting& text, const Modules& modules) {
+OuterLinks outer_links(Program& program, const Highlighting& text, const Modules& modules) {
   const Entry& self = *modules.find(text.file);
   const std::string root = root_url(text.file);
   std::map<std::pair<std::string_view, std::string_view>, std::optional<OuterLink>> resolved;
   OuterLinks links;
-  for (const auto& [token, foreign] : find_module_links(text).tokens) {
+  for (const auto& [token, foreign] : find_module_links(program, text).tokens) {
     const auto [entry, is_new] = resolved.try_emplace({foreign.specifier, foreign.name});
     std::optional<OuterLink>& link = entry->second;
     if (is_new) link = resolve(modules, self, foreign);

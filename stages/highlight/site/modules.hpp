@@ -6,10 +6,6 @@
 #include "stages/highlight/analysis/module_links.hpp"
 #include "stages/highlight/reports/html.hpp"
 
-namespace hopstage {
-class LineIndex;
-}
-
 namespace hopstage::highlight {
 
 // A definition for the index and for search.
@@ -39,10 +35,10 @@ struct Module {
 // By the file's path from the site's root.
 using Modules = std::map<std::string, Module, std::less<>>;
 
-Module summarise(const Highlighting& text, const LineIndex& lines);
+Module summarise(Program& program, const Highlighting& text);
 
 // The links from one file of `modules` to the others.
-OuterLinks outer_links(const Highlighting& text, const Modules& modules);
+OuterLinks outer_links(Program& program, const Highlighting& text, const Modules& modules);
 
 // The URL of a file's page from the site's root, and of the root from that page.
 std::string page_url(std::string_view file);

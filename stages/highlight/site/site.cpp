@@ -86,7 +86,7 @@ SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) 
     progress("Reading", ++number, sources.names.size(), name);
     try {
       with_highlighting(sources, name, [&](const Highlighting& text, Program& program) {
-        modules.emplace(name, summarise(text, program.lines()));
+        modules.emplace(name, summarise(program, text));
       });
     } catch (const Error& error) {
       result.failures.push_back(error);
@@ -96,8 +96,8 @@ SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) 
   for (const auto& entry : modules) {
     const std::string& name = entry.first;
     progress("Writing", ++result.pages, modules.size(), name);
-    with_highlighting(sources, name, [&](const Highlighting& text, Program&) {
-      const OuterLinks links = outer_links(text, modules);
+    with_highlighting(sources, name, [&](const Highlighting& text, Program& program) {
+      const OuterLinks links = outer_links(program, text, modules);
       Buffer page;
       write_page(text, Excerpt(text), {options.css, root_url(name), &links}, page);
       write_output(folder / (name + ".html"), page.view());
