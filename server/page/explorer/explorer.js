@@ -46,7 +46,7 @@ class Explorer {
     onEdit: (text) => this.#edited(text),
     onCaret: (index) => this.#tabs.current === "tree" && this.#graph.selectAt(index),
   });
-  #graph = new GraphView(this.#source.editor);
+  #graph = new GraphView(this.#source.editor, () => this.#showAfresh("tree"));
   #tabs = new Tabs(byId("tabs"), () => this.#showView());
   #draft = savedDraft() ?? {
     name: "example.js",
@@ -77,10 +77,7 @@ class Explorer {
       this.#compileSoon();
     });
     this.#views = {
-      try: new ResultView(emit, () => {
-        this.#shown.delete("try");
-        this.#showView();
-      }),
+      try: new ResultView(emit, () => this.#showAfresh("try")),
       tree: this.#graph,
       effect: new EffectView((place) => this.#source.showPlace(place)),
       runs: new RunsView(server.lists_runs, (id) =>
@@ -207,6 +204,12 @@ class Explorer {
     if (source?.text !== editor.colours.text || editor.colours.isExact) return;
     editor.colour(await coloursOf(source, signal));
     this.#graph.redraw();
+  }
+
+  /** @param {string} name of the open view, whose settings have changed */
+  #showAfresh(name) {
+    this.#shown.delete(name);
+    this.#showView();
   }
 
   async #showView() {

@@ -3,6 +3,8 @@
 /**
  * @typedef {null | boolean | number | string | {[tag: string]: any} | any[]} Value
  *
+ * @typedef {Pick<GraphNode, "id" | "class" | "fields"> & {span?: [number, number]}} FormNode
+ *
  * @typedef {object} GraphNode
  * @property {number} id
  * @property {string} class
@@ -11,8 +13,7 @@
  * @property {Edge[]} edges to its children
  * @property {number} holders how many edges lead to it
  * @property {number} at its own position in the text, or -1
- * @property {number} first the lowest position in its subtree, or NOWHERE
- * @property {number} last the highest, or -1
+ * @property {import("../shared/colours.js").Span | undefined} span of its text, if that is known
  *
  * @typedef {object} Edge a row of the tree: a node in a field, or else a group of edges
  * @property {string} label
@@ -22,8 +23,6 @@
  */
 
 const NAMING_FIELDS = ["id", "name", "op", "val"];
-// Past any position, and still a small integer, which keeps the scans of all nodes quick.
-const NOWHERE = 2 ** 30 - 1;
 
 /**
  * A string that is not UTF-8 comes as `{"bytes": HEX}`.
@@ -55,11 +54,11 @@ export function spell(value) {
  * What tells a node from others of its class: its name, operator or value.
  * @param {GraphNode} node
  */
-export function captionOf({ fields }) {
+export function captionOf({ class: name, fields }) {
   for (const field of NAMING_FIELDS) {
     const value = fields[field];
     if (value === undefined || value === null || Array.isArray(value) || value.node >= 0) continue;
-    if (value !== false || field === "val") return spell(value);
+    if (value !== false || name === "J2SBool") return spell(value);
   }
   return "";
 }
@@ -72,12 +71,13 @@ export class Graph {
   #childFields;
 
   /**
-   * @param {{root: number, nodes: GraphNode[], children: Record<string, string[]>}} form
+   * @param {{root: number, nodes: FormNode[], children: Record<string, string[]>}} form
    * @param {import("../shared/source_text.js").SourceText | undefined} source
    */
   constructor(form, source) {
     this.#childFields = form.children;
-    for (const { id, class: name, fields } of form.nodes) {
+    for (const { id, class: name, fields, span } of form.nodes) {
+      const { loc } = fields;
       this.nodes.set(id, {
         id,
         class: name,
@@ -85,16 +85,14 @@ export class Graph {
         edges: [],
         home: undefined,
         holders: 0,
-        at: -1,
-        first: NOWHERE,
-        last: -1,
+        at: source && loc?.at >= 0 && loc.file === undefined ? source.indexOf(loc.at) : -1,
+        span: source && span && { from: source.indexOf(span[0]), to: source.indexOf(span[1]) },
       });
     }
     /** @type {Edge} */
     const root = { label: "", parent: undefined, node: this.nodes.get(form.root) };
     this.roots = [root];
     this.#grow(root);
-    if (source) this.#locate(source);
     this.#gatherStrays();
   }
 
@@ -137,25 +135,22 @@ export class Graph {
    * @param {string} text
    */
   nodeAt({ from, to }, text) {
-    // A caught exception sits at its `catch`, and 3.3 puts a variable at its `=`.
-    const isName = /^[\p{ID_Start}$_]/u.test(text);
-    const [lowest, highest] = isName
-      ? [Math.max(0, from - "catch (".length), to + 1]
-      : [from, to - 1];
     const [root] = this.#order;
-    const close = [];
+    const here = [];
     let around = root;
+    let shortest = Infinity;
     for (const node of this.#order) {
-      if (node.first > highest || node.last < lowest || node === root) continue;
-      if (node.at >= lowest && node.at <= highest) close.push(node);
-      const isAround = node.first <= from && from <= node.last;
-      if (isAround && node.last - node.first < around.last - around.first) around = node;
+      if (node === root) continue;
+      if (node.at >= from && node.at < to) here.push(node);
+      const { span } = node;
+      if (!span || span.from > from || span.to <= from || span.to - span.from >= shortest) continue;
+      around = node;
+      shortest = span.to - span.from;
     }
-    const here = close.filter(({ at }) => at >= from && at < to);
     /** @param {GraphNode} node */
     const bearsText = (node) =>
       [text, JSON.stringify(text)].includes(captionOf(this.referentOf(node) ?? node));
-    return here.find(bearsText) ?? close.find(bearsText) ?? here[0] ?? around;
+    return here.find(bearsText) ?? here[0] ?? around;
   }
 
   /** @param {Edge} start */
@@ -217,32 +212,6 @@ export class Graph {
       const edge = { label: "", parent, node };
       parent.group.push(edge);
       this.#grow(edge);
-    }
-  }
-
-  /** @param {import("../shared/source_text.js").SourceText} source */
-  #locate(source) {
-    /** @param {any} position */
-    const indexOf = (position) =>
-      position?.at >= 0 && position.file === undefined ? source.indexOf(position.at) : -1;
-    const firstLineEnd = (source.text + "\n").indexOf("\n");
-    for (const node of [...this.#order].reverse()) {
-      node.at = indexOf(node.fields.loc);
-      // Made-up nodes sit at 0, and must not stretch a parent further down back to there.
-      const isFarDown = node.at > firstLineEnd;
-      for (const { first, last } of [
-        { first: node.at, last: Math.max(node.at, indexOf(node.fields.endloc)) },
-        ...node.edges.flatMap((edge) => edge.node ?? []),
-      ]) {
-        if (first < 0 || (first === 0 && isFarDown)) continue;
-        node.first = Math.min(node.first, first);
-        node.last = Math.max(node.last, last);
-      }
-    }
-    for (const node of this.#order) {
-      const parent = node.home?.parent;
-      const isMadeUp = parent && node.last === 0 && !(parent.node?.first === 0);
-      if (isMadeUp) Object.assign(node, { at: -1, first: NOWHERE, last: -1 });
     }
   }
 }

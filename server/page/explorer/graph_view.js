@@ -21,6 +21,7 @@ export class GraphView {
   /** @type {string | undefined} what its positions index */
   #text;
   #details = byId("node-details");
+  #choice = byId("tree-choice", HTMLSelectElement);
   #editor;
 
   /** @type {TreeView<Edge>} */
@@ -36,9 +37,13 @@ export class GraphView {
     },
   });
 
-  /** @param {import("../shared/code_view.js").CodeView} editor */
-  constructor(editor) {
+  /**
+   * @param {import("../shared/code_view.js").CodeView} editor
+   * @param {() => void} onChange
+   */
+  constructor(editor, onChange) {
     this.#editor = editor;
+    this.#choice.addEventListener("change", onChange);
   }
 
   /**
@@ -46,8 +51,10 @@ export class GraphView {
    * @param {boolean} isEdit
    */
   async show(trial, isEdit) {
-    const form = JSON.parse(await trial.text("json"));
+    const tree = this.#choice.value;
+    const form = JSON.parse(await trial.text("json", tree));
     trial.signal.throwIfAborted();
+    if (tree !== this.#choice.value) return;
     this.#graph = new Graph(form, trial.input.source);
     this.#text = trial.input.source?.text;
     const before = this.#tree.roots;
@@ -203,10 +210,8 @@ export class GraphView {
   #marksOf(node) {
     const { colours } = this.#editor;
     if (!node.home?.parent) return [];
-    return [
-      { kind: "extent", ...colours.stretch(node.first, node.last) },
-      { kind: "token", from: node.at, to: colours.tokenAt(node.at).to },
-    ];
+    const token = { kind: "token", ...colours.tokenAt(node.at) };
+    return node.span ? [{ kind: "extent", ...node.span }, token] : [token];
   }
 
   /**

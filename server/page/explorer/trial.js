@@ -33,15 +33,18 @@ import { SourceText } from "../shared/source_text.js";
 /**
  * @param {Pick<Input, "name" | "body">} input
  * @param {string} pipeline
- * @param {string} emit
+ * @param {{emit: string, tree?: string}} output either may be empty, for the server's default
  * @param {AbortSignal} [signal]
  */
-async function post({ name, body }, pipeline, emit, signal) {
+async function post({ name, body }, pipeline, output, signal) {
   if (!body) {
     const detail = "The server did not keep this request, so it cannot be run again.";
     throw new Failure({ code: "request-not-kept", detail });
   }
-  const query = `file=${encodeURIComponent(name)}${emit && `&emit=${encodeURIComponent(emit)}`}`;
+  const chosen = Object.entries(output).filter(([, value]) => value);
+  const query = [["file", name], ...chosen]
+    .map(([key, value]) => `${key}=${encodeURIComponent(value)}`)
+    .join("&");
   return request(`hop/${pipeline}?${query}`, { method: "POST", body: new Blob([body]), signal });
 }
 
@@ -54,7 +57,7 @@ async function post({ name, body }, pipeline, emit, signal) {
 export async function inspect(name, body) {
   const opening = new TextDecoder().decode(body.subarray(0, 1000));
   if (/^\s*\{\s*"[^"]*"\s*:/.test(opening)) {
-    const form = await post({ name, body }, "identity", "json").then(
+    const form = await post({ name, body }, "identity", { emit: "json" }).then(
       (response) => response.json(),
       () => ({}), // The compile that follows reports what is wrong.
     );
@@ -71,7 +74,8 @@ export async function inspect(name, body) {
  */
 export async function coloursOf(source, signal) {
   try {
-    const response = await post({ name: "", body: source.bytes }, "highlight", "tokens", signal);
+    const input = { name: "", body: source.bytes };
+    const response = await post(input, "highlight", { emit: "tokens" }, signal);
     return Colours.of(source, (await response.json()).tokens);
   } catch {
     return undefined;
@@ -116,25 +120,33 @@ export class Trial {
     return (this.#run ??= requestJson(`runs/${id}`, { signal: this.signal }));
   }
 
-  /** @param {string} emit empty for the reply that needs no `emit` */
-  async bytes(emit) {
+  /**
+   * @param {string} emit empty for the reply that needs no `emit`
+   * @param {string} [tree]
+   */
+  async bytes(emit, tree) {
     const isDefault = emit === "js" && this.input.release === undefined;
-    return (await this.#reply(isDefault ? "" : emit)).bytes;
+    return (await this.#reply(isDefault ? "" : emit, tree)).bytes;
+  }
+
+  /**
+   * @param {string} emit
+   * @param {string} [tree]
+   */
+  async text(emit, tree) {
+    return new TextDecoder().decode(await this.bytes(emit, tree));
   }
 
   /** @param {string} emit */
-  async text(emit) {
-    return new TextDecoder().decode(await this.bytes(emit));
-  }
-
-  /** @param {string} emit */
-  #reply(emit) {
-    let reply = this.#replies.get(emit);
-    reply ??= post(this.input, this.pipeline, emit, this.signal).then(async (response) => ({
+  #reply(emit, tree = "") {
+    const key = `${emit} ${tree}`;
+    let reply = this.#replies.get(key);
+    const output = { emit, tree };
+    reply ??= post(this.input, this.pipeline, output, this.signal).then(async (response) => ({
       bytes: new Uint8Array(await response.arrayBuffer()),
       id: response.headers.get("Hopstage-Run"),
     }));
-    this.#replies.set(emit, reply);
+    this.#replies.set(key, reply);
     return reply;
   }
 }

@@ -106,33 +106,20 @@ export class Colours {
   }
 
   /**
-   * From one token to another, widened until its brackets balance: a call's position is its `(`,
-   * and an object's is its `}`.
-   * @param {number} first
-   * @param {number} last
-   * @returns {Span}
+   * The end of the token at an index, or of the brackets that it opens: a call's position is its `(`.
+   * @param {number} index
    */
-  stretch(first, last) {
-    let to = this.tokenAt(last).to;
+  endOf(index) {
+    let { to } = this.tokenAt(index);
     let open = 0;
-    let unopened = 0;
     const brackets = /[()[\]{}]/g;
-    brackets.lastIndex = first;
+    brackets.lastIndex = index;
     while (brackets.test(this.text) && (brackets.lastIndex <= to || open > 0)) {
-      const index = brackets.lastIndex - 1;
-      if (literals.has(this.paint[index])) continue;
-      if ("([{".includes(this.text[index])) open++;
-      else if (open > 0) open--;
-      else unopened++;
-      to = Math.max(to, index + 1);
+      const at = brackets.lastIndex - 1;
+      if (literals.has(this.paint[at])) continue;
+      open += "([{".includes(this.text[at]) ? 1 : -1;
+      to = Math.max(to, at + 1);
     }
-    // A string with an escape has its position inside its quotes.
-    let from = literals.has(this.paint[first]) ? this.tokenAt(first).from : first;
-    while (unopened > 0 && from > 0) {
-      if (literals.has(this.paint[--from])) continue;
-      if ("([{".includes(this.text[from])) unopened--;
-      else if (")]}".includes(this.text[from])) unopened++;
-    }
-    return { from, to };
+    return to;
   }
 }

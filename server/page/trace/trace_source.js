@@ -79,8 +79,7 @@ export class TraceSource {
     const point = (position, kind) => {
       if (position?.module !== module) return;
       const at = source.indexOf(position.offset);
-      const { to } = this.#code.colours.stretch(at, at);
-      marks.push({ kind, from: at, to });
+      marks.push({ kind, from: at, to: this.#code.colours.endOf(at) });
     };
     // A module's own extent would be the whole text.
     if (definition?.module === module && site) {

@@ -124,7 +124,7 @@ TokenId TokenFinder::key(Node name) const {
   return text_.kind(token) == TokenKind::private_name ? token : kNone;
 }
 
-TokenId TokenFinder::declaring(Node node, std::string_view name) const {
+TokenId TokenFinder::declaring(Node node, std::string_view word) const {
   using enum TokenKind;
   TokenId token = start(node);
   // Some positions are those of the sign after the name.
@@ -136,7 +136,7 @@ TokenId TokenFinder::declaring(Node node, std::string_view name) const {
   };
   constexpr int kLongestHead = 6;  // `export default async function * f`
   for (int step = 0; step < kLongestHead; ++step, token = text_.next(token)) {
-    if (is_name(text_.kind(token)) && spells(token, name) && !is_prefix()) return token;
+    if (is_name(text_.kind(token)) && spells(token, word) && !is_prefix()) return token;
   }
   return kNone;
 }

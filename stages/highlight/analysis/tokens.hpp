@@ -27,7 +27,7 @@ class TokenFinder {
   // The name of a property, if it is written as a word.
   TokenId key(Node name) const;
   // The name in a declaration, a label or a jump, which may follow some keywords.
-  TokenId declaring(Node node, std::string_view name) const;
+  TokenId declaring(Node node, std::string_view word) const;
   // The words of `a as b` in an import or export. Without `as`, both are one token.
   std::pair<TokenId, TokenId> listed(Node entry) const;
 

@@ -21,6 +21,10 @@ export function testTree(shared) {
       for (const key of keys) await page.keyboard.press(key);
       return selectedRow(page);
     };
+    const show = async (label) => {
+      await page.selectOption("#tree-choice", { label });
+      await explorer.settled();
+    };
     const lines = [
       "\uFEFF// é😀",
       "let n = 1;",
@@ -44,8 +48,15 @@ export function testTree(shared) {
     assert.match(await page.textContent("#node-details h3"), /at 3:12$/);
 
     await explorer.caretAt("++n");
-    await page.focus("#graph-tree");
+    assert.equal(await marked(page, "extent"), "++n;");
     const holders = page.getByRole("treeitem", { name: /shared/ });
+    assert.equal(await holders.count(), 0);
+
+    // hopc holds the `n` of `++n` twice.
+    await show("hopc’s graph");
+    await explorer.caretAt("++n");
+    assert.equal(await marked(page, "token"), "++");
+    await page.focus("#graph-tree");
     await page.keyboard.press("End");
     assert.equal(await holders.count(), 2);
     await holders.last().locator(".follow").click();
@@ -61,11 +72,20 @@ export function testTree(shared) {
     await explorer.coloured();
     await explorer.caretAt("};");
     assert.equal(await selectedRow(page), "rhs J2SObjInit");
+    await show("the written tree");
+    await explorer.caretAt("};");
+    assert.equal(await selectedRow(page), "val J2SObjInit");
     assert.equal(await marked(page, "extent"), "{ base: 1 }");
     await explorer.caretAt("limits.base");
     assert.equal(await selectedRow(page), "obj J2SRef limits → declaration");
-    await page.locator("#node-details").getByRole("button", { name: "J2SDecl limits" }).click();
-    assert.equal(await selectedRow(page), "decls[0] J2SDecl limits");
+    await page.locator("#node-details").getByRole("button", { name: "J2SDeclInit limits" }).click();
+    assert.equal(await selectedRow(page), "decls[0] J2SDeclInit limits");
+
+    await explorer.choose("pattern.js", "const { a = 1 } = o;");
+    await explorer.coloured();
+    await explorer.caretAt("= 1");
+    assert.equal(await selectedRow(page), "items[0] J2SPatternItem");
+    assert.equal(await marked(page, "extent"), "a = 1");
 
     await page.getByRole("tab", { name: "Tree" }).focus();
     await page.keyboard.press("ArrowRight");

@@ -207,7 +207,7 @@ export function testViews(shared) {
     );
     assert.match(await page.inputValue("#source textarea"), /^var limits/);
     await explorer.view("Tree");
-    assert.match(await page.textContent("#graph-tree"), /headers.*J2SDeclFunfactorial/);
+    assert.match(await page.textContent("#graph-tree"), /J2SDeclFunfactorial.*outside the tree/);
     assertQuiet(errors);
 
     await explorer.view("Runs");
