@@ -1,134 +1,65 @@
 // Expressions that open with an operand. A long chain leans left, so that side is walked with a
 // list, and only the other operands use the stack.
 
-#include <algorithm>
-#include <cmath>
-#include <string>
-
 #include "schema/print/literals.hpp"
 #include "schema/print/source_printer.hpp"
 
 namespace hopstage::print {
 namespace {
 
-constexpr Operator kOperators[] = {
-    {"??", "??", Level::coalesce},     {"OR", "||", Level::logical_or},
-    {"&&", "&&", Level::logical_and},  {"BIT_OR", "|", Level::bit_or},
-    {"^", "^", Level::bit_xor},        {"&", "&", Level::bit_and},
-    {"==", "==", Level::equality},     {"!=", "!=", Level::equality},
-    {"===", "===", Level::equality},   {"!==", "!==", Level::equality},
-    {"<", "<", Level::relational},     {">", ">", Level::relational},
-    {"<=", "<=", Level::relational},   {">=", ">=", Level::relational},
-    {"in", "in", Level::relational},   {"instanceof", "instanceof", Level::relational},
-    {"<<", "<<", Level::shift},        {">>", ">>", Level::shift},
-    {">>>", ">>>", Level::shift},      {"+", "+", Level::additive},
-    {"-", "-", Level::additive},       {"*", "*", Level::multiplicative},
-    {"/", "/", Level::multiplicative}, {"%", "%", Level::multiplicative},
-    {"**", "**", Level::exponent},     {"OR*", "", Level::call},
-};
-
-Level tighter(Level level) { return static_cast<Level>(static_cast<int>(level) + 1); }
-
-Node without_optional_mark(Node link) {
-  return is_optional_mark(link) ? link.child(Field::expr) : link;
+// `super` and the `#x` of `#x in a` are no expressions, and cannot stand in parentheses.
+Node bare_if_no_value(Node operand) {
+  if (operand.kind() != Class::J2SParen) return operand;
+  const Node inner = without_parentheses(operand);
+  return spells(inner, "super") || is_private_name(inner) ? inner : operand;
 }
 
-bool is_negative(Node number) {
-  Program& program = number.program();
-  const Value value = number.get(Field::val);
-  if (value.is(Kind::big)) return program.text(value).starts_with('-');
-  return std::signbit(program.number_of(value));
+// The leftmost `?.`. Parentheses around a link from there on would end the chain.
+Node first_optional_link(Node chain) {
+  Node first;
+  for (Node link = chain.child(Field::expr); link; link = link_before(link)) {
+    link = without_parentheses(link);
+    if (is_optional_link(link)) first = link;
+  }
+  return first;
 }
 
 }  // namespace
 
-const Operator& SourcePrinter::operator_of(Node node) {
-  const Value op = node.get(Field::op);
-  if (!op.is(Kind::symbol)) refuse(node);
-  const Operator*& known = operators_[op.payload()];
-  if (known == nullptr) {
-    known = std::ranges::find(kOperators, program_.text(op), &Operator::name);
-    if (known == std::end(kOperators)) {
-      refuse(node, "the operator " + quoted_excerpt(program_.text(op)));
-    }
-  }
-  return *known;
-}
-
-Node SourcePrinter::assignment_target(Node assignment) {
-  const Node whole = assignment.child(Field::lhs);
-  const Node inner = without_parentheses(whole);
-  for (const Class allowed : {Class::J2SUnresolvedRef, Class::J2SAccess, Class::J2SRef,
-                              Class::J2SWithRef, Class::J2SCall, Class::J2SUndefined}) {
-    if (inner.is(allowed)) return whole;
-  }
-  refuse(inner, "an assignment to " + describe(program_, inner));
-}
-
-SourcePrinter::Shape SourcePrinter::binary_shape(Node binary) {
-  const Operator& op = operator_of(binary);
-  const Node left = binary.child(Field::lhs);
-  switch (op.level) {
-    case Level::call:
-      return {};
-    case Level::exponent:
-      return {op.level, left, Level::update};
-    case Level::coalesce:
-    case Level::logical_or:
-    case Level::logical_and: {
-      if (is_logical_assignment(binary)) {
-        return {Level::assignment, assignment_target(binary.child(Field::rhs)), Level::call};
-      }
-      // `??` does not mix with `||` and `&&`.
-      const bool alone = op.level == Level::coalesce &&
-                         !(left.kind() == Class::J2SBinary && &operator_of(left) == &op);
-      return {op.level, left, alone ? Level::bit_or : op.level};
-    }
-    default:
-      return {op.level, left, op.level};
-  }
-}
-
-SourcePrinter::Shape SourcePrinter::shape_of(Node node) {
-  const auto opening = [](Level level) { return Shape{level, {}, Level::call}; };
+[[gnu::always_inline]] inline SourcePrinter::Opening SourcePrinter::opening_of(Node node) {
+  const auto with = [&](Field field) __attribute__((always_inline)) {
+    return Opening{bare_if_no_value(node.child(field)), precedence_.operand_level(node, field)};
+  };
   switch (node.kind()) {
     case Class::J2SAccess:
-      return {Level::call, without_optional_mark(node.child(Field::obj)), Level::call};
-    case Class::J2SCall: {
-      const Node callee = node.child(Field::fun);
-      if (callee.kind() == Class::J2SHopRef) return {};
-      return {Level::call, without_optional_mark(callee), Level::call};
-    }
+      return with(Field::obj);
+    case Class::J2SCall:
+      return with(Field::fun);
+    case Class::J2STaggedTemplate:
+      return with(Field::tag);
+    case Class::J2SOptionalChain:
+      return with(Field::expr);
     case Class::J2SBinary:
-      return binary_shape(node);
+      return with(Field::lhs);
+    case Class::J2SCond:
+      return with(Field::test);
     case Class::J2SAssig:
     case Class::J2SAssigOp:
-    case Class::J2SInit:
-      return {Level::assignment, assignment_target(node), Level::call};
+      return assignment_target(node);
     case Class::J2SPostfix:
-      return {Level::update, assignment_target(node), Level::call};
-    case Class::J2SCond:
-      return {Level::conditional, node.child(Field::test), Level::coalesce};
+      return {assignable(node.child(Field::lhs)), precedence_.operand_level(node, Field::lhs)};
     case Class::J2SSequence:
-      return {Level::comma, node.children(Field::exprs).front(), Level::assignment};
-    case Class::J2SNumber:
-    case Class::J2SOctalNumber:
-      return opening(is_negative(node) ? Level::unary : Level::call);
-    case Class::J2SUnary:
-      return opening(Level::unary);
-    case Class::J2SPrefix:
-      return opening(Level::update);
-    case Class::J2SYield: {
-      const bool awaits = (node.has(Field::await) && node.flag(Field::await)) ||
-                          (state_.async && !state_.generator);
-      return opening(awaits ? Level::unary : Level::assignment);
-    }
-    case Class::J2SArrow:
-    case Class::J2SBindExit:
-      return opening(Level::assignment);
+      return {node.children(Field::exprs).front(), precedence_.operand_level(node, Field::exprs)};
     default:
       return {};
   }
+}
+
+// True where the place, and not the precedence, would give the text another meaning.
+inline bool SourcePrinter::is_misread(Node node, Node first_operand) {
+  if (first_operand.kind() == Class::J2SObjectPattern) return brace_is_misread();
+  return forbids_in_ && node.kind() == Class::J2SBinary &&
+         precedence_.operator_of(node).name == "in";
 }
 
 // `1`, `a.b` and `a[i]++` are common, and need neither parentheses nor the spine.
@@ -147,7 +78,7 @@ bool SourcePrinter::short_expression(Node node) {
   if (object.kind() != Class::J2SUnresolvedRef) return false;
   reference(object);
   access(item);
-  if (item != node) after_left(node);
+  if (item != node) after_opening(node);
   return true;
 }
 
@@ -156,76 +87,95 @@ void SourcePrinter::expression(Node node, Level level) {
   const Nesting nesting(*this, node);
   if (level <= Level::update && short_expression(node)) return;
   const std::size_t base = spine_.size();
-  for (std::size_t links = 0;; ++links) {
-    if (links > flags_.size()) refuse(node, "an expression that contains itself");
-    const Class kind = node.kind();
-    if (kind == Class::J2SDConsumer || kind == Class::J2SWithRef) {
-      node = node.child(Field::expr);
-      continue;
+  for (Node chain_start;;) {
+    if (spine_.size() - base > program_.node_count()) {
+      refuse(node, "an expression that contains itself");
     }
-    const Shape shape = shape_of(node);
-    const bool parenthesised =
-        shape.level < level ||
-        (state_.forbids_in && kind == Class::J2SBinary && operator_of(node).name == "in");
-    if (parenthesised) put('(');
-    if (!shape.left) {
-      operand(node);
-      if (parenthesised) put(')');
+    const Opening opening = opening_of(node);
+    if (!opening.operand) {
+      precedence_.level_of(node) < level ? parenthesised(node) : token_first(node);
       break;
     }
-    spine_.push_back({node, parenthesised});
-    node = shape.left;
-    level = shape.left_level;
+    const bool wraps = precedence_.level_of(node) < level || is_misread(node, opening.operand);
+    if (wraps) put('(');
+    spine_.push_back({node, wraps});
+    if (node == chain_start) chain_start = {};
+    if (node.kind() == Class::J2SOptionalChain) chain_start = first_optional_link(node);
+    node = chain_start ? without_parentheses(opening.operand) : opening.operand;
+    level = opening.level;
+    if (opening.hides_name) {
+      parenthesised(node);
+      break;
+    }
+    if (node.kind() == Class::J2SUnresolvedRef) {
+      reference(node);
+      break;
+    }
   }
   while (spine_.size() > base) {
     const Link link = spine_.back();
     spine_.pop_back();
-    after_left(link.node);
+    after_opening(link.node);
     if (link.parenthesised) put(')');
   }
 }
 
-// Between brackets of any kind, `in` is an operator again.
-void SourcePrinter::enclosed(Node node, Level level) {
-  const bool forbade_in = std::exchange(state_.forbids_in, false);
-  expression(node, level);
-  state_.forbids_in = forbade_in;
+void SourcePrinter::parenthesised(Node node) {
+  const bool forbade_in = std::exchange(forbids_in_, false);
+  put('(');
+  expression(node, Level::comma);
+  put(')');
+  forbids_in_ = forbade_in;
 }
 
-// An argument, or an item of an array.
-void SourcePrinter::list_item(Node item) {
-  const bool spreads = item.kind() == Class::J2SSpread;
-  if (spreads) put("...");
-  enclosed(spreads ? item.child(Field::expr) : item, Level::assignment);
+// An argument, an item of an array, or the value of a property.
+void SourcePrinter::list_item(Node item, Node parent, Field field) {
+  const Node spread = without_parentheses(item);
+  if (spread.kind() != Class::J2SSpread) return enclosed(item, parent, field);
+  put("...");
+  enclosed(spread, Field::expr);
 }
 
-void SourcePrinter::expression_list(NodeList list) {
-  for (std::size_t index = 0; index < list.size(); ++index) {
-    if (index > 0) put(", ");
-    list_item(list[index]);
+void SourcePrinter::arguments(Node call) {
+  put('(');
+  bool first = true;
+  for (const Node argument : call.children(Field::args)) {
+    if (!std::exchange(first, false)) put(", ");
+    list_item(argument, call, Field::args);
   }
+  put(')');
 }
 
-void SourcePrinter::after_left(Node node) {
+void SourcePrinter::after_opening(Node node) {
   switch (node.kind()) {
     case Class::J2SAccess:
       return access(node);
     case Class::J2SCall:
-      return call(node);
+      mark(node);
+      if (node.flag(Field::optional)) put("?.");
+      return arguments(node);
+    case Class::J2STaggedTemplate:
+      return tagged_template(node);
+    case Class::J2SOptionalChain:
+      return;
     case Class::J2SBinary:
-      return binary(node);
+      put(' ');
+      mark(node);
+      put(precedence_.operator_of(node).text);
+      put(' ');
+      return operand(node, Field::rhs);
     case Class::J2SCond:
       return conditionals(node);
     case Class::J2SPostfix: {
       const std::string_view op = node.text(Field::op);
-      if (op != "++" && op != "--") refuse(node, "the operator " + quoted_excerpt(op));
+      if (op != "++" && op != "--") refuse_operator(node);
       return put(op);
     }
     case Class::J2SSequence: {
       const NodeList list = node.children(Field::exprs);
       for (std::size_t index = 1; index < list.size(); ++index) {
         put(", ");
-        expression(list[index], Level::assignment);
+        expression(list[index], precedence_.operand_level(node, Field::exprs));
       }
       return;
     }
@@ -235,58 +185,30 @@ void SourcePrinter::after_left(Node node) {
 }
 
 void SourcePrinter::access(Node node) {
-  const Node object = node.child(Field::obj);
-  const Node key = node.child(Field::field);
-  const bool optional = is_optional_mark(object);
+  const Node key = bare_if_no_value(node.child(Field::field));
+  const bool optional = node.flag(Field::optional);
   if (key.kind() == Class::J2SString) {
-    const bool is_private = key.has(Field::private_) && key.flag(Field::private_);
+    const bool is_private = key.flag(Field::private_);
     const std::string_view text = key.text(Field::val);
     if (is_private || is_plain_name(text)) {
       // The space keeps the dot out of the number.
-      put(optional ? "?." : object.is(Class::J2SNumber) ? " ." : ".");
+      put(optional ? "?." : node.child(Field::obj).is(Class::J2SNumber) ? " ." : ".");
       mark(key);
       return is_private ? private_name(key) : put(text);
     }
   }
+  // `let [` would open a declaration.
+  constexpr std::string_view kLet = "let";
+  const std::size_t before = out_.size() - std::min(out_.size(), kLet.size());
+  if ((before == statement_start_ || before == loop_head_start_) && !optional &&
+      out_.view().substr(before) == kLet) {
+    out_.truncate(before);
+    put("(let)");
+  }
   mark(node);
   put(optional ? "?.[" : "[");
-  enclosed(key, Level::comma);
+  enclosed(node, Field::field);
   put(']');
-}
-
-void SourcePrinter::call(Node node) {
-  for (const Node receiver : node.children(Field::thisargs)) {
-    if (receiver.kind() != Class::J2SUndefined) refuse(receiver, "a call with its own `thisargs`");
-  }
-  const NodeList arguments = node.children(Field::args);
-  const bool optional = is_optional_mark(node.child(Field::fun));
-  if (!optional && !arguments.empty() && is_hop_call(arguments[0], "js-template-raw")) {
-    const NodeList parts = arguments[0].children(Field::args);
-    const bool spreads = std::ranges::count(arguments, Class::J2SSpread, &Node::kind) > 0;
-    if (!spreads && parts[0].is(Class::J2SArray) &&
-        parts[0].list(Field::exprs).size() == arguments.size()) {
-      return tagged_template(arguments[0], arguments);
-    }
-  }
-  mark(node);
-  put(optional ? "?.(" : "(");
-  expression_list(arguments);
-  put(')');
-}
-
-void SourcePrinter::binary(Node node) {
-  const Operator& op = operator_of(node);
-  const Node right = node.child(Field::rhs);
-  put(' ');
-  mark(node);
-  put(op.text);
-  if (op.level <= Level::logical_and && is_logical_assignment(node)) {
-    put("= ");
-    return expression(right.child(Field::rhs), Level::assignment);
-  }
-  put(' ');
-  if (op.level == Level::coalesce) return expression(right, Level::bit_or);
-  expression(right, op.level == Level::exponent ? op.level : tighter(op.level));
 }
 
 // `= b = c`: this chain leans right.
@@ -295,31 +217,32 @@ void SourcePrinter::assignments(Node node) {
     put(' ');
     mark(node);
     if (node.kind() == Class::J2SAssigOp) {
-      const Operator& op = operator_of(node);
-      if (op.level == Level::equality || op.level == Level::relational || op.text.empty()) {
+      const Operator& op = precedence_.operator_of(node);
+      if (op.level == Level::equality || op.level == Level::relational) {
         refuse(node, "an assignment with " + quoted_excerpt(op.name));
       }
       put(op.text);
     }
     put("= ");
-    node = node.child(Field::rhs);
-    if (node.kind() != Class::J2SAssig && node.kind() != Class::J2SAssigOp) break;
-    expression(assignment_target(node), Level::call);
+    const Node next = node.child(Field::rhs);
+    if (next.kind() != Class::J2SAssig && next.kind() != Class::J2SAssigOp) break;
+    node = next;
+    target(assignment_target(node));
   }
-  expression(node, Level::assignment);
+  operand(node, Field::rhs);
 }
 
 // `? b : c ? d : e`: so does this one.
 void SourcePrinter::conditionals(Node node) {
   for (;;) {
     put(" ? ");
-    enclosed(node.child(Field::then), Level::assignment);
+    enclosed(node, Field::then);
     put(" : ");
+    if (node.child(Field::else_).kind() != Class::J2SCond) break;
     node = node.child(Field::else_);
-    if (node.kind() != Class::J2SCond) break;
-    expression(node.child(Field::test), Level::coalesce);
+    operand(node, Field::test);
   }
-  expression(node, Level::assignment);
+  operand(node, Field::else_);
 }
 
 }  // namespace hopstage::print

@@ -1,21 +1,14 @@
-// Functions. hopc moves default values and patterns from the parameters to the top of the body,
-// and the body of an async function into a generator. `symbol` adds a block of declarations.
-//
-//   async function f({a}, b = 1) { BODY }   arrives as
-//   function f(%0, b) { return js-spawn(function* () {
-//     if (b === undefined) b = 1;
-//     { let %tmp = %0, a = %tmp.a; BODY } }, this, %this); }
+// Functions, methods and arrows.
 
 #include <algorithm>
-#include <set>
 
+#include "schema/print/literals.hpp"
 #include "schema/print/source_printer.hpp"
 
 namespace hopstage::print {
 
 void SourcePrinter::function(Node node, Node named_by) {
-  const Node generator = async_generator_of(node);
-  if (generator) put("async ");
+  if (node.flag(Field::async)) put("async ");
   if (node.kind() == Class::J2SSvc) {
     if (!node.child(Field::init).is(Class::J2SNop)) refuse(node.child(Field::init));
     put("service ");
@@ -30,202 +23,63 @@ void SourcePrinter::function(Node node, Node named_by) {
       name(node.get(Field::name), node);
     }
   }
-  if (node.kind() == Class::J2SSvc && node.flag(Field::import)) {
-    put("()");
-    return end_open_statement();
-  }
-  parameters_and_body(node, generator);
+  if (node.kind() == Class::J2SSvc && node.flag(Field::import)) return put("()");
+  parameters_and_body(node);
 }
 
-void SourcePrinter::method(Node node, Node key, std::string_view prefix) {
+void SourcePrinter::method(Node node, Node property, std::string_view prefix) {
+  node = without_parentheses(node);
   if (node.kind() != Class::J2SFun) refuse(node, describe(program_, node) + " as a method");
   const Nesting nesting(*this, node);
-  const Node generator = async_generator_of(node);
   mark(node);
   put(prefix);
-  if (generator) put("async ");
+  if (node.flag(Field::async)) put("async ");
   if (node.flag(Field::generator)) put('*');
-  property_key(key);
-  parameters_and_body(node, generator);
+  property_key(property);
+  parameters_and_body(node);
 }
 
-// The async part of a function whose outer body a stage has added to.
-void SourcePrinter::spawned(Node generator) {
-  const bool yields = state_.generator;
-  if (yields) refuse(generator, "an async generator whose outer body a stage has edited");
-  const FunctionState outer = std::exchange(state_, {.async = true});
-  const Signature signature = read_signature(generator, generator);
-  put("(async () => ");
-  function_body(signature);
-  put(")()");
-  items_.resize(signature.hoisted.begin);
-  state_ = outer;
-}
-
-void SourcePrinter::parameters_and_body(Node node, Node generator) {
+void SourcePrinter::parameters_and_body(Node node) {
   const Nesting nesting(*this, node);
-  const FunctionState outer = std::exchange(
-      state_, {.async = static_cast<bool>(generator), .generator = node.flag(Field::generator)});
-  const Node outer_declaration = std::exchange(initialising_, Node());
-  const Signature signature = read_signature(node, generator ? generator : node);
-  parameters(node, signature);
-  put(node.kind() == Class::J2SArrow ? " => " : " ");
-  const Node only = signature.items.size() == 1 && signature.hoisted.size() == 0
-                        ? items_[signature.items.begin]
-                        : Node();
-  if (node.kind() == Class::J2SArrow && only.kind() == Class::J2SReturn &&
-      same_place(only, signature.body)) {
-    arrow_body_start_ = out_.size();
-    state_.forbids_in = outer.forbids_in;
-    expression(only.child(Field::expr), Level::assignment);
-  } else {
-    function_body(signature);
-  }
-  items_.resize(signature.hoisted.begin);
-  initialising_ = outer_declaration;
-  state_ = outer;
-}
-
-// Leaves the body's statements on `items_`, from `hoisted.begin`.
-SourcePrinter::Signature SourcePrinter::read_signature(Node function, Node holder) {
-  Signature signature{holder.child(Field::body), {}, {}, {}};
-  Range& items = signature.items;
-  items = flatten(signature.body);
-  signature.hoisted = {items.begin, items.begin};
-  const auto open_last_block = [&] {
-    signature.body = items_.back();
-    items_.pop_back();
-    items = flatten(signature.body);
-  };
-
-  if (resolved_ && items.size() > 1 && items_.back().is(Class::J2SBlock) &&
-      signature.body.kind() == Class::J2SBlock && same_place(signature.body, holder)) {
-    // A function that is declared twice is assigned the second time, also in this outer block.
-    signature.hoisted.end = items.end - 1;
-    const auto is_hoisted = [](Node item) {
-      return item.is(Class::J2SDecl) || item.optional(Field::expr).kind() == Class::J2SAssig;
-    };
-    if (std::all_of(&items_[items.begin], &items_.back(), is_hoisted)) {
-      open_last_block();
-    } else {
-      signature.hoisted.end = items.begin;
-    }
-  }
-
-  const NodeList declared = function.children(Field::params);
-  const auto is_plain = [](Node each) {
-    return !each.is(Class::J2SDeclInit) && !is_temporary(each);
-  };
-  if (std::ranges::all_of(declared, is_plain)) return signature;
-  for (const Node each : declared) signature.turned_back.push_back({each, {}, {}});
-
-  auto next = signature.turned_back.begin();
-  bool read_patterns = false;
-  while (items.size() > 0) {
-    const Node first = items_[items.begin];
-    if (const Node assignment = default_assignment(first)) {
-      next = std::ranges::find(next, signature.turned_back.end(),
-                               declaration_used(assignment.child(Field::lhs)),
-                               &Parameter::declaration);
-      if (next == signature.turned_back.end()) break;
-      next++->default_value = assignment.child(Field::rhs);
-      ++items.begin;
-      const bool only_body_follows = items.size() == 1 && items_.back().is(Class::J2SBlock) &&
-                                     same_place(items_.back(), signature.body);
-      if (only_body_follows) open_last_block();
-    } else if (!read_patterns && read_parameter_patterns(first, signature)) {
-      read_patterns = true;
-      ++items.begin;
-    } else {
-      break;
-    }
-  }
-  if (!read_patterns) refuse_hidden_functions(items);
-  return signature;
-}
-
-// A function replaces a parameter of its name. A pattern that stays in the body would undo that.
-void SourcePrinter::refuse_hidden_functions(Range items) {
-  std::set<std::string_view> bound;
-  for (std::size_t index = items.begin; index < items.end; ++index) {
-    const Node item = items_[index];
-    if (item.is(Class::J2SDeclFun) && bound.contains(item.text(Field::id))) {
-      refuse(item, "a function named like a variable of a parameter that a stage has edited");
-    }
-    if (!item.is(Class::J2SVarDecls)) continue;
-    for (const Node declaration : item.children(Field::decls)) {
-      if (is_part_of_parameter(declaration.optional(Field::val))) {
-        bound.insert(declaration.text(Field::id));
-      }
-    }
-  }
-}
-
-// True if the statement is nothing but the patterns of some parameters.
-bool SourcePrinter::read_parameter_patterns(Node statement, Signature& signature) {
-  const std::size_t first_step = steps_.size();
-  if (!push_steps(statement)) return false;
-  Range steps{first_step, steps_.size()};
-  auto next = signature.turned_back.begin();
-  while (std::optional<Pattern> found = pattern_at(steps)) {
-    next = std::ranges::find(next, signature.turned_back.end(), declaration_used(found->value),
-                             &Parameter::declaration);
-    if (next == signature.turned_back.end() || has(next->declaration, kPinned)) break;
-    steps.begin += found->step_count;
-    next++->pattern = std::move(found);
-  }
-  steps_.resize(first_step);
-  if (steps.size() == 0) return true;
-  for (Parameter& parameter : signature.turned_back) parameter.pattern.reset();
-  return false;
-}
-
-void SourcePrinter::parameters(Node function, const Signature& signature) {
-  const NodeList declared = function.children(Field::params);
-  const Value vararg = function.get(Field::vararg);
-  const bool has_rest = vararg.is(Kind::symbol) && program_.text(vararg) == "rest";
+  const bool forbade_in = std::exchange(forbids_in_, false);
+  const bool was_in_function = std::exchange(in_function_, true);
+  const NodeList parameters = node.children(Field::params);
   put('(');
-  for (std::size_t index = 0; index < declared.size(); ++index) {
-    const Node declaration = declared[index];
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    const Node parameter = parameters[index];
     if (index > 0) put(", ");
-    if (index + 1 == declared.size() && (has_rest || declaration.is(Class::J2SDeclRest)))
+    if (parameter.is(Class::J2SDeclRest) ||
+        (parameter.is(Class::J2SDeclPattern) && parameter.flag(Field::rest))) {
+      if (index + 1 < parameters.size()) refuse(parameter, "a parameter after one with `...`");
       put("...");
-    mark(declaration);
-    if (signature.turned_back.empty()) {
-      variable(declaration);
-      continue;
     }
-    const Parameter& parameter = signature.turned_back[index];
-    // hopc forgets to take an array apart unless another parameter is an object pattern.
-    const Node literal = declaration.optional(Field::literal);
-    if (parameter.pattern) {
-      set(declaration, kAbsorbed);
-      pattern(*parameter.pattern);
-    } else if (literal.is(Class::J2SArray) && !has(declaration, kPinned) &&
-               use_of(declaration) == nullptr && program_.dialect() != Dialect::source) {
-      set(declaration, kAbsorbed);
-      array(literal);
-    } else {
-      variable(declaration);
-    }
-    if (!declaration.is(Class::J2SDeclInit)) continue;
-    // When the default stays in the body, this keeps the function's `length`.
-    put(" = ");
-    parameter.default_value ? expression(parameter.default_value, Level::assignment) : undefined();
+    declarator(parameter, false);
   }
-  put(')');
+  const bool is_arrow = node.kind() == Class::J2SArrow;
+  put(is_arrow ? ") => " : ") ");
+
+  const Range items = flatten(node.child(Field::body));
+  const Node only = items.size() == 1 ? items_[items.begin] : Node();
+  if (is_arrow && node.flag(Field::concise) && only.kind() == Class::J2SReturn &&
+      node.list(Field::directives).empty()) {
+    arrow_body_start_ = out_.size();
+    forbids_in_ = forbade_in;
+    expression(only.child(Field::expr), precedence_.operand_level(node, Field::body));
+  } else {
+    function_body(node, items);
+  }
+  items_.resize(items.begin);
+  in_function_ = was_in_function;
+  forbids_in_ = forbade_in;
 }
 
 // A short body that was written on one line stays on one.
-bool SourcePrinter::fits_one_line(const Signature& signature) {
+bool SourcePrinter::fits_one_line(Node body, Range items) {
   constexpr std::int64_t kLongest = 60;
   constexpr std::size_t kMostStatements = 3;
-  const Range items = signature.items;
-  if (signature.hoisted.size() > 0 || items.size() == 0 || items.size() > kMostStatements) {
-    return false;
-  }
-  const std::int64_t start = offset_of(signature.body);
-  const std::int64_t length = offset_of(signature.body, Field::endloc) - start;
+  if (items.size() == 0 || items.size() > kMostStatements) return false;
+  const std::int64_t start = offset_of(body);
+  const std::int64_t length = offset_of(body, Field::endloc) - start;
   if (start < 0 || length <= 0 || length > kLongest) return false;
   const std::string_view source = program_.source().value_or("");
   if (static_cast<std::size_t>(start) < source.size() &&
@@ -238,27 +92,30 @@ bool SourcePrinter::fits_one_line(const Signature& signature) {
   });
 }
 
-// Prints the directives that `items` opens with, and moves past them.
-void SourcePrinter::directives(Range& items) {
-  for (; items.size() > 0 && is_string_statement(items_[items.begin]); ++items.begin) {
-    const Node text = items_[items.begin].child(Field::expr);
+void SourcePrinter::directives(Node holder) {
+  constexpr std::string_view kUse = "use ";
+  for (const Node directive : holder.children(Field::directives)) {
+    if (directive.kind() != Class::J2SDirective) refuse(directive);
+    const std::string_view text = directive.text(Field::val);
     new_line();
-    mark(text);
-    // Written with an escape, it is no directive.
-    if (text.text(Field::val) == "use strict" && !text.list(Field::escape).empty()) {
-      put(R"("use\x20strict")");
+    mark(directive);
+    // Written with an escape, it has no effect.
+    if (!directive.list(Field::escape).empty() && text.starts_with(kUse) &&
+        is_plain_name(text.substr(kUse.size()))) {
+      put(R"("use\x20)");
+      put(text.substr(kUse.size()));
+      put('"');
     } else {
-      string(text);
+      append_string(text, out_);
     }
     put(';');
   }
   prologue_end_ = out_.size();
 }
 
-void SourcePrinter::function_body(const Signature& signature) {
-  Range items = signature.items;
+void SourcePrinter::function_body(Node node, Range items) {
   put('{');
-  if (fits_one_line(signature)) {
+  if (node.list(Field::directives).empty() && fits_one_line(node.child(Field::body), items)) {
     for (std::size_t index = items.begin; index < items.end; ++index) {
       put(' ');
       statement(items_[index]);
@@ -267,8 +124,7 @@ void SourcePrinter::function_body(const Signature& signature) {
   }
   const std::size_t opened = out_.size();
   ++indent_;
-  directives(items);
-  statements(signature.hoisted);
+  directives(node);
   statements(items);
   --indent_;
   if (out_.size() > opened) new_line();

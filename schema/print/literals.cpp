@@ -111,7 +111,7 @@ bool is_identifier(std::string_view text) {
          !std::ranges::binary_search(kReservedWords, text);
 }
 
-bool is_private_name(std::string_view text) {
+bool is_private_spelling(std::string_view text) {
   return text.starts_with('#') && is_name(text.substr(1));
 }
 

@@ -12,7 +12,7 @@ bool is_plain_name(std::string_view text);
 // Fit to name a variable or a label.
 bool is_identifier(std::string_view text);
 // `#name`.
-bool is_private_name(std::string_view text);
+bool is_private_spelling(std::string_view text);
 
 void append_string(std::string_view text, Buffer& out);
 // What stands between the substitutions of a template, to give this cooked text.

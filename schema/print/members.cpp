@@ -15,14 +15,10 @@ bool is_short_value(Node property) {
          !(value.is(Class::J2SObjInit) && !value.list(Field::inits).empty());
 }
 
-bool is_private(Node key) { return key.has(Field::private_) && key.flag(Field::private_); }
-
 bool is_plain_number(Node key) {
-  if (!key.is(Class::J2SNumber)) return false;
+  if (!key.is(Class::J2SNumber) || is_negative(key)) return false;
   const Value value = key.get(Field::val);
-  if (value.is(Kind::big)) return !key.text(Field::val).starts_with('-');
-  const double number = key.program().number_of(value);
-  return !std::signbit(number) && !std::isnan(number);
+  return !value.is(Kind::real) || !std::isnan(key.program().number_of(value));
 }
 
 }  // namespace
@@ -31,67 +27,71 @@ bool is_plain_number(Node key) {
 void SourcePrinter::private_name(Node node) {
   const std::string_view whole = node.text(Field::val);
   const std::string_view text = whole.substr(0, whole.find('@'));
-  if (!is_private_name(text)) refuse(node, "the private name " + quoted_excerpt(whole));
+  if (!is_private_spelling(text)) refuse(node, "the private name " + quoted_excerpt(whole));
   put(text);
 }
 
-void SourcePrinter::property_key(Node key) {
+// Of a property or an item of a pattern.
+void SourcePrinter::property_key(Node holder, bool as_computed) {
+  const Node key = without_parentheses(holder.child(Field::name));
   mark(key);
-  if (key.kind() == Class::J2SString) {
-    const std::string_view text = key.text(Field::val);
-    return !is_private(key) && is_plain_name(text) ? put(text) : string(key);
+  if (is_private_name(key)) return private_name(key);
+  if (!as_computed && !holder.flag(Field::computed)) {
+    if (is_plain_number(key)) return number(key);
+    if (key.kind() == Class::J2SString) {
+      const std::string_view text = key.text(Field::val);
+      return is_plain_name(text) ? put(text) : append_string(text, out_);
+    }
   }
-  if (is_plain_number(key)) return number(key);
-  // Parentheses mark a string that was computed where that matters, as for `__proto__`.
-  const bool marked = key.is(Class::J2SParen) && key.child(Field::expr).is(Class::J2SString);
   put('[');
-  enclosed(marked ? key.child(Field::expr) : key, Level::assignment);
+  enclosed(holder, Field::name);
   put(']');
 }
 
 // True if `{ a }` was written, and still means `{ a: a }`.
-bool SourcePrinter::is_shorthand(Node key, Node variable) {
-  if (key.kind() != Class::J2SString || !variable || !same_place(key, variable)) return false;
-  const Node named = variable.kind() == Class::J2SRef ? variable.child(Field::decl) : variable;
-  if (!named.is(Class::J2SDecl) && !named.is(Class::J2SUnresolvedRef)) return false;
-  const std::string_view text = key.text(Field::val);
-  return text == named.text(Field::id) && text != "__proto__" && is_identifier(text) &&
-         !has(named, kRenamed);
+bool SourcePrinter::is_shorthand(Node holder, Node variable) {
+  if (!holder.flag(Field::shorthand) || holder.flag(Field::computed)) return false;
+  const Node key = holder.child(Field::name);
+  return key.kind() == Class::J2SString && spells(variable, key.text(Field::val)) &&
+         is_identifier(key.text(Field::val));
 }
 
 void SourcePrinter::property(Node node, bool in_class, std::string_view prefix) {
   if (!node.is(Class::J2SPropertyInit)) refuse(node);
-  const Node key = node.child(Field::name);
   if (node.is(Class::J2SAccessorPropertyInit)) {
     bool first = true;
     for (const Field side : {Field::get, Field::set}) {
       const Node accessor = node.optional(side);
-      if (!accessor || accessor.is(Class::J2SUndefined)) continue;
+      if (!accessor || is_left_out(accessor)) continue;
       if (!std::exchange(first, false)) {
         if (!in_class) put(',');
         new_line();
       }
-      method(accessor, key, std::string(prefix) + (side == Field::get ? "get " : "set "));
+      method(accessor, node, std::string(prefix) + (side == Field::get ? "get " : "set "));
     }
     if (first) refuse(node, "an accessor with neither `get` nor `set`");
     return;
   }
 
+  const Node key = without_parentheses(node.child(Field::name));
   const Node value = node.optional(Field::val);
-  // 3.3 has no class fields.
-  const bool is_method =
-      in_class ? node.is(Class::J2SMethodPropertyInit) || program_.release() == Release::hopc_3_3
-               : value.kind() == Class::J2SFun && value.get(Field::ismethodof).is(Kind::symbol);
-  if (is_method) return method(node.child(Field::val), key, prefix);
-  if (!in_class && key.is(Class::J2SUndefined) && value.is(Class::J2SSpread)) {
-    return list_item(value);
+  // In an object, a method that a stage has wrapped can still be a value.
+  const bool was_method = node.is(Class::J2SMethodPropertyInit);
+  if (was_method && (in_class || without_parentheses(value).kind() == Class::J2SFun)) {
+    return method(node.child(Field::val), node, prefix);
   }
-  if (!in_class && is_shorthand(key, value)) return reference(value);
+  if (!in_class && key.is(Class::J2SUndefined) && without_parentheses(value).is(Class::J2SSpread)) {
+    return list_item(value, node, Field::val);
+  }
+  if (!in_class && is_shorthand(node, value)) return reference(value);
+  // `__proto__: x` sets the prototype, which a shorthand or a method does not.
+  const bool would_set_prototype = (was_method || node.flag(Field::shorthand)) &&
+                                   key.is(Class::J2SString) && key.text(Field::val) == "__proto__";
   put(prefix);
-  property_key(key);
+  property_key(node, would_set_prototype);
   if (value || !in_class) {
     put(in_class ? " = " : ": ");
-    enclosed(node.child(Field::val), Level::assignment);
+    enclosed(node, Field::val);
   }
   if (in_class) put(';');
 }
@@ -122,10 +122,9 @@ void SourcePrinter::class_definition(Node node, Node named_by) {
     named_by ? variable(named_by) : name(node.get(Field::name), node);
     put(' ');
   }
-  const Node parent = node.child(Field::super);
-  if (!parent.is(Class::J2SUndefined)) {
+  if (!is_left_out(node.child(Field::super))) {
     put("extends ");
-    expression(parent, Level::call);
+    operand(node, Field::super);
     put(' ');
   }
   const NodeList elements = node.children(Field::elements);

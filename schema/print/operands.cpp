@@ -8,36 +8,21 @@
 #include "schema/print/source_printer.hpp"
 
 namespace hopstage::print {
-namespace {
 
-// `new a.b().c` would give the arguments to `new`, and `new a?.b` is not allowed.
-bool needs_parentheses_after_new(Node callee) {
-  for (std::size_t most = callee.program().node_count(); most > 0 && callee.is(Class::J2SAccess);
-       --most) {
-    callee = callee.child(Field::obj);
-  }
-  return callee.is(Class::J2SCall) || callee.is(Class::J2SImportDynamic) ||
-         is_optional_mark(callee) || callee.is(Class::J2SDConsumer) ||
-         callee.is(Class::J2SDProducer) ||
-         (callee.is(Class::J2SBinary) && callee.text(Field::op) == "OR*");
-}
-
-}  // namespace
-
-void SourcePrinter::operand(Node node) {
+void SourcePrinter::token_first(Node node) {
   const Class kind = node.kind();
   // At the start of a statement these would be read as a declaration or a block.
   const bool misread =
       (out_.size() == statement_start_ &&
        (kind == Class::J2SFun || kind == Class::J2SSvc || kind == Class::J2SClass)) ||
-      (kind == Class::J2SObjInit &&
-       (out_.size() == statement_start_ || out_.size() == arrow_body_start_));
+      (kind == Class::J2SObjInit && brace_is_misread());
   if (misread) return parenthesised(node);
-  // An object literal's position is its closing brace.
-  if (kind != Class::J2SObjInit) mark(node);
+  // An object's position is its closing brace.
+  if (kind != Class::J2SObjInit && kind != Class::J2SObjectPattern) mark(node);
   switch (kind) {
     case Class::J2SUnresolvedRef:
     case Class::J2SGlobalRef:
+    case Class::J2SWithRef:
     case Class::J2SRef:
     case Class::J2SLetRef:
       return reference(node);
@@ -65,6 +50,9 @@ void SourcePrinter::operand(Node node) {
       return array(node);
     case Class::J2SObjInit:
       return object(node);
+    case Class::J2SArrayPattern:
+    case Class::J2SObjectPattern:
+      return pattern(node);
     case Class::J2STemplate:
       return plain_template(node);
     case Class::J2SFun:
@@ -77,26 +65,23 @@ void SourcePrinter::operand(Node node) {
     case Class::J2SPrefix:
       return unary(node);
     case Class::J2SNew:
-      return construction(node);
+      put("new ");
+      operand(node, Field::clazz);
+      return arguments(node);
     case Class::J2SYield:
       return yield(node);
     case Class::J2SImportDynamic:
       put("import(");
-      enclosed(node.child(Field::path), Level::assignment);
+      enclosed(node, Field::path);
       return put(')');
-    case Class::J2SCall:
-      return hop_call(node);
-    case Class::J2SBindExit:
-      return bind_exit(node);
-    case Class::J2SBinary:
-      return default_operator(node);
-    case Class::J2SDProducer:
-      return producer(node);
+    case Class::J2SImportMeta:
+      shows_module_ = true;
+      return put("import.meta");
+    case Class::J2SNewTarget:
+      return put("new.target");
     case Class::J2SHopRef:
-      if (node.text(Field::id) == "%import-meta") return put("import.meta");
       refuse(node, "Hop's own " + quoted_excerpt(node.text(Field::id)));
     case Class::J2SPragma:
-      if (is_pragma(node, "new.target")) return put("new.target");
       refuse(node, "a J2SPragma, which holds code for Hop's compiler");
     default:
       refuse(node);
@@ -105,24 +90,12 @@ void SourcePrinter::operand(Node node) {
 
 void SourcePrinter::reference(Node node) {
   mark(node);
-  const Node declaration = node.is(Class::J2SRef) ? node.child(Field::decl) : Node();
-  const Value id = (declaration ? declaration : node).get(Field::id);
+  const Value id = (node.is(Class::J2SRef) ? node.child(Field::decl) : node).get(Field::id);
   if (!id.is(Kind::symbol) || spellings_[id.payload()].empty()) {
     const std::string_view text = program_.text(id);
     if (text == "this" || text == "super") return put(text);
   }
-  if (!declaration) return name(id, node);
-  // `symbol` gives each turn of a loop its own `let i = i`.
-  if (initialising_ && initialising_ != declaration && initialising_.get(Field::id) == id &&
-      !has(declaration, kRenamed)) {
-    set(declaration, kRenamed);
-    must_repeat_ = true;
-  }
-  if (declaration.is(Class::J2SDeclExtern) && is_temporary(declaration)) {
-    if (declaration.text(Field::id) == "%import-meta") return put("import.meta");
-    refuse(node, "Hop's own " + quoted_excerpt(declaration.text(Field::id)));
-  }
-  variable(declaration);
+  name(id, node);
 }
 
 void SourcePrinter::number(Node node) {
@@ -158,7 +131,7 @@ void SourcePrinter::number(Node node) {
 }
 
 void SourcePrinter::string(Node node) {
-  if (node.has(Field::private_) && node.flag(Field::private_)) return private_name(node);
+  if (node.flag(Field::private_)) return private_name(node);
   append_string(node.text(Field::val), out_);
 }
 
@@ -167,8 +140,8 @@ void SourcePrinter::array(Node node) {
   put('[');
   for (std::size_t index = 0; index < items.size(); ++index) {
     if (index > 0) put(", ");
-    if (items[index].kind() != Class::J2SArrayAbsent) {
-      list_item(items[index]);
+    if (without_parentheses(items[index]).kind() != Class::J2SArrayAbsent) {
+      list_item(items[index], node, Field::exprs);
     } else if (index + 1 == items.size()) {
       put(',');
     }
@@ -178,11 +151,12 @@ void SourcePrinter::array(Node node) {
 
 void SourcePrinter::unary(Node node) {
   const std::string_view op = node.text(Field::op);
-  if (node.kind() == Class::J2SPrefix && (op == "++" || op == "--")) {
+  if (node.kind() == Class::J2SPrefix) {
+    if (op != "++" && op != "--") refuse_operator(node);
     put_sign(op);
-    return expression(assignment_target(node), Level::call);
+    assignable(node.child(Field::lhs));
+    return operand(node, Field::lhs);
   }
-  if (node.kind() == Class::J2SPrefix) refuse(node, "the operator " + quoted_excerpt(op));
   if (op == "!" || op == "~") {
     put(op);
   } else if (op == "-" || op == "+") {
@@ -191,38 +165,22 @@ void SourcePrinter::unary(Node node) {
     put(op);
     put(' ');
   } else {
-    refuse(node, op == "?." ? "a `?.` that no property or call follows"
-                            : "the operator " + quoted_excerpt(op));
+    refuse_operator(node);
   }
-  expression(node.child(Field::expr), Level::unary);
-}
-
-void SourcePrinter::construction(Node node) {
-  const Node callee = node.child(Field::clazz);
-  put("new ");
-  if (needs_parentheses_after_new(callee)) {
-    parenthesised(callee);
-  } else {
-    expression(callee, Level::call);
-  }
-  put('(');
-  expression_list(node.children(Field::args));
-  put(')');
+  operand(node, Field::expr);
 }
 
 void SourcePrinter::yield(Node node) {
-  if (state_.in_added_arrow)
-    refuse(node, "`yield` or `await` in a pattern that a stage has edited");
-  const Node value = node.child(Field::expr);
-  if (shape_of(node).level == Level::unary) {
+  if (node.flag(Field::await)) {
     put("await ");
-    return expression(value, Level::unary);
+  } else if (node.flag(Field::generator)) {
+    put("yield* ");
+  } else if (is_left_out(node.child(Field::expr))) {
+    return put("yield");
+  } else {
+    put("yield ");
   }
-  const bool delegates = node.flag(Field::generator);
-  put(delegates ? "yield*" : "yield");
-  if (!delegates && value.is(Class::J2SUndefined)) return;
-  put(' ');
-  expression(value, Level::assignment);
+  operand(node, Field::expr);
 }
 
 void SourcePrinter::plain_template(Node node) {
@@ -235,51 +193,35 @@ void SourcePrinter::plain_template(Node node) {
       append_template_text(part.text(Field::val), out_);
     } else {
       put("${");
-      enclosed(part, Level::comma);
+      enclosed(part, node, Field::exprs);
       put('}');
     }
   }
   put('`');
 }
 
-// Without arguments, each substitution is a zero.
-void SourcePrinter::tagged_template(Node strings, std::optional<NodeList> arguments) {
-  const NodeList cooked = strings.children(Field::args)[0].children(Field::exprs);
-  const NodeList raw = strings.children(Field::args)[1].children(Field::exprs);
-  if (raw.size() != cooked.size()) refuse(strings, "a template whose texts differ in number");
+void SourcePrinter::tagged_template(Node node) {
+  const List cooked = node.list(Field::strings);
+  const List raw = node.list(Field::raw);
+  const NodeList values = node.children(Field::exprs);
+  if (raw.size() != cooked.size() || raw.size() != values.size() + 1) {
+    refuse(node, "a template whose texts and values do not alternate");
+  }
   put('`');
   for (std::size_t index = 0; index < raw.size(); ++index) {
     if (index > 0) {
       put("${");
-      arguments ? enclosed((*arguments)[index], Level::comma) : put('0');
+      enclosed(values[index - 1], node, Field::exprs);
       put('}');
     }
-    const Node text = cooked[index];
-    if (!raw[index].is(Class::J2SString) ||
-        !(text.is(Class::J2SString) || text.is(Class::J2SUndefined))) {
-      refuse(text, "a tagged template whose text is computed");
-    }
-    const std::string_view spelled = raw[index].text(Field::val);
+    const std::string_view spelled = program_.text(raw[index]);
+    // A malformed escape leaves no cooked text.
+    const std::string_view text = cooked[index].is_false() ? spelled : program_.text(cooked[index]);
     // Without an escape both are equal, unless a stage has changed the cooked one.
-    const bool agrees = !text.is(Class::J2SString) || spelled == text.text(Field::val) ||
-                        spelled.find('\\') != std::string_view::npos;
-    if (agrees && is_raw_template_text(spelled)) {
-      put(spelled);
-    } else {
-      append_template_text(text.text(Field::val), out_);
-    }
+    const bool agrees = spelled == text || spelled.find('\\') != std::string_view::npos;
+    agrees && is_raw_template_text(spelled) ? put(spelled) : append_template_text(text, out_);
   }
   put('`');
-}
-
-void SourcePrinter::hop_call(Node node) {
-  if (const Node generator = spawned_generator(node)) return spawned(generator);
-  if (is_hop_call(node, "js-jsobject-spread")) return object_rest(node);
-  if (!is_hop_call(node, "js-template-raw")) {
-    refuse(node, "a call of Hop's own " + quoted_excerpt(node.child(Field::fun).text(Field::id)));
-  }
-  put("((strings) => strings)");
-  tagged_template(node, std::nullopt);
 }
 
 }  // namespace hopstage::print

@@ -1,4 +1,4 @@
-// JavaScript source out: any graph from before hopc's optimiser, as text that Node runs alike.
+// JavaScript source out: the written tree, as text that Node runs alike.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,7 @@
 namespace hopstage {
 
 // Statements and expressions within each other. Chains such as `a + b + ...`, `a.f().g()` and
-// `else if` count once, however long they are. Functions, classes and for-in loops count more than
+// `else if` count once, however long they are. Functions, classes and patterns count more than
 // once, so that the limit holds the stack under 2 MB.
 inline constexpr std::size_t kMaxPrintNesting = 4000;
 
