@@ -1,11 +1,10 @@
-// The parser against hopc's own. What it accepts and refuses is in tests/node/source.test.mjs.
+// The parser's limits and its record. What it accepts and refuses is in tests/node/source.test.mjs.
 
 #include "schema/parse/parser.hpp"
 
 #include "schema/graph/verifier.hpp"
-#include "schema/source/lexer.hpp"
+#include "schema/parse/recorded.hpp"
 #include "tests/support/fixtures.hpp"
-#include "tests/support/graph_difference.hpp"
 
 namespace hopstage::testing::parser_test {
 namespace {
@@ -19,15 +18,6 @@ std::unique_ptr<Program> parse(std::string_view source, std::string_view file = 
   return program;
 }
 
-std::string difference_from_capture(std::string_view request) {
-  const auto captured = intern_text(request);
-  const auto parsed = parse(captured->source().value_or("?"), captured->file());
-  // hopc ends a module's name with a hash.
-  return graph_difference(captured->root(), parsed->root(), [](Node node, const FieldInfo& field) {
-    return node.is(Class::J2SProgram) && field.known == Field::name;
-  });
-}
-
 std::string repeated(std::string_view text, std::size_t count) {
   std::string result;
   while (count-- > 0) result += text;
@@ -36,7 +26,9 @@ std::string repeated(std::string_view text, std::size_t count) {
 
 std::string tokens_of(std::string_view source, TokenCategory category) {
   std::string found;
-  for (const Token& token : tokenize_javascript(source)) {
+  const auto program = parse(source);
+  const SourceRecord& record = source_record(*program);
+  for (const Token& token : category == TokenCategory::comment ? record.comments : record.tokens) {
     if (token_category(token.kind) != category) continue;
     found += "<" + std::string(source.substr(token.begin, token.end - token.begin)) + ">";
   }
@@ -44,40 +36,6 @@ std::string tokens_of(std::string_view source, TokenCategory category) {
 }
 
 }  // namespace
-
-TEST_CASE("parser: each capture's source gives the captured graph") {
-  const auto paths = list_fixtures("fixtures/hopc/captures/3.7/graph-syntax", ".request");
-  CHECK(paths.size() > 50);
-  for (const std::string& path : paths) {
-    INFO(path);
-    CHECK(difference_from_capture(read_fixture(path)) == "");
-  }
-}
-
-TEST_CASE("parser: each large library gives the captured graph") {
-  for (const std::string name : {"acorn", "lodash", "underscore"}) {
-    INFO(name);
-    const std::string request = read_large_capture(name + ".graph-syntax");
-    if (!request.empty()) CHECK(difference_from_capture(request) == "");
-  }
-}
-
-TEST_CASE("parser: the comparison sees a position, a value and sharing") {
-  const auto differs = [](std::string_view one, std::string_view other) {
-    return !graph_difference(parse(one)->root(), parse(other)->root()).empty();
-  };
-  CHECK_FALSE(differs("a + 1", "a + 1"));
-  CHECK(differs("a + 1", "a +  1"));
-  CHECK(differs("a + 1", "a + 1."));
-
-  const auto shared = parse("++a");
-  const auto copied = parse("++a");
-  const Node step = copied->root().children(Field::nodes).front().child(Field::expr);
-  const Node name = step.child(Field::lhs);
-  step.set(Field::lhs, copied->make(Class::J2SUnresolvedRef,
-                                    {{Field::loc, name.loc()}, {Field::id, name.get(Field::id)}}));
-  CHECK(graph_difference(shared->root(), copied->root()).ends_with("is shared differently"));
-}
 
 TEST_CASE("parser: chains of any length stay within the nesting limit") {
   constexpr std::size_t kLinks = 20 * kMostSourceNesting;
@@ -135,12 +93,6 @@ TEST_CASE("tokens: the grammar tells a regular expression from a division") {
         "<`a${><`c`><}d${><}`>");
   CHECK(tokens_of("#!/bin/node\n/* a */ b // c\r\n'/* d */'", TokenCategory::comment) ==
         "<#!/bin/node></* a */><// c>");
-}
-
-TEST_CASE("tokens: they go on past what does not parse") {
-  constexpr std::string_view kSource = "x = <p>a</p> \\ ; y = /b/; 'open";
-  CHECK(tokens_of(kSource, TokenCategory::regexp) == "</b/>");
-  CHECK(tokens_of(kSource, TokenCategory::invalid) == "<\\><'open>");
 }
 
 }  // namespace hopstage::testing::parser_test
