@@ -206,14 +206,15 @@ test("stages in JavaScript", async (t) => {
   );
 
   await t.test("a shared child is visited once and replaced everywhere", async () => {
-    const text = await said(({ ast }) => {
+    const text = await printed(({ ast, program }) => {
+      const sum = program.nodes[0].expr;
+      sum.rhs = sum.lhs;
+      hopc.extern(ast);
       let visits = 0;
-      hopc.rewrite(ast, {
-        J2SUnresolvedRef: (node) => (node.id.__symbol__ === "n" && ++visits ? { ...node, id: "m" } : node),
-        J2SPrefix: ({ lhs, rhs }) => console.log(lhs === rhs.lhs, lhs.id.__symbol__, visits),
-      });
-    }, "++n;");
-    assert.equal(text, "true m 1");
+      hopc.rewrite(ast, { J2SUnresolvedRef: (node) => ({ ...node, id: `m${++visits}` }) });
+      assert.equal(sum.lhs, sum.rhs);
+    }, "n + 1;");
+    assert.equal(text, "m1 + m1;");
   });
 
   await t.test("handlers may add and remove siblings", async () => {

@@ -130,6 +130,13 @@ test("scripts that go wrong", async (t) => {
     await fails("typo.js", script('require("hopc").rewrite([], { J2SBinnary() {} });'), 500, /J2SBinnary would never run/);
     await fails("empty.js", "", 500, /has no stage/);
   });
+  await t.test("scripts that go wrong while they load", async () => {
+    const stage = "\nmodule.exports = () => {};";
+    await fails("early1.js", `console.log("so far"); null.x;${stage}`, 500, /early1\.js:1:/, /so far/);
+    await fails("early2.js", `Promise.reject(new Error("forgotten"));${stage}`, 500, /forgotten/);
+    await fails("early3.mjs", "await new Promise(() => {});", 500, /can never settle/);
+    await fails("early4.js", `new (require("hopc/ast").J2SNull)("a:1");${stage}`, 500, /nodes exist only/);
+  });
   await t.test("the same script works on the next request, in a new worker", async () => {
     write("moody.js", "let kept; module.exports = ({ program }) => { kept?.loc; kept = program; };");
     await succeed("moody");
@@ -171,6 +178,7 @@ test("executables that go wrong", async (t) => {
 });
 
 test("stages that hang", { concurrency: true }, async (t) => {
+  const LOOP = "while (Date.now()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);";
   const hang =
     (...expected) =>
     async (t) =>
@@ -180,7 +188,7 @@ test("stages that hang", { concurrency: true }, async (t) => {
       "a loop, with its line",
       hang(
         "loops.js",
-        common("while (Date.now()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);"),
+        common(LOOP),
         503,
         /stage-timeout/,
         /loops\.js:3:/,
@@ -190,6 +198,7 @@ test("stages that hang", { concurrency: true }, async (t) => {
       "a long wait",
       hang("waits.js", common("await new Promise((end) => setTimeout(end, 60000));"), 503, /stage-timeout/),
     ),
+    t.test("a script that never loads", hang("slow.js", LOOP, 503, /stage-timeout/, /slow\.js:1:/)),
     t.test("an executable", hang("sleeps", shell("sleep 60"), 503, /stage-timeout/)),
   ]);
 });

@@ -59,6 +59,15 @@ test("the declarations accept the examples and catch slips", () => {
       rewrite(ast, { J2SCall: (node) => node.callee });
       // @ts-expect-error
       rewrite(ast, { J2SCal() {} });
+      rewrite(ast, {
+        J2SFun(f) {
+          f.body.nodes.unshift(new J2SNop(f));
+          for (const each of f.params) if (each instanceof ast.J2SDeclPattern) each.pattern.items.pop();
+          if (f.async) f.directives.filter(({ val }) => val === "use strict");
+        },
+        // @ts-expect-error
+        J2SUpdate: (node) => node.rhs,
+      });
     };`;
   writeFileSync(join(folder, "slips.mjs"), slips);
   for (const release of ["3.3", "3.7"]) {
@@ -80,6 +89,7 @@ test("the declarations accept the examples and catch slips", () => {
     writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
     succeed(join(root, "tests/node_modules/.bin/tsc"), ["--project", folder]);
   }
+  assert.match(hopstage(["types", "--tree", "hopc"]).stdout, /class J2SPrefix extends J2SAssig /);
 });
 
 const skip = process.env.HOPSTAGE_SANITIZED && "the installed libraries would need the sanitizers";

@@ -9,6 +9,9 @@ export const examples = join(root, "docs/examples/stages");
 /** Such as "3.7/graph-syntax/factorial". */
 export const capture = (name) => readFileSync(join(captures, `${name}.request`));
 
+/** Such as "3.7/graph-syntax/updates". */
+export const formCapture = (name) => capture(`../forms/${name}`);
+
 /** Writes a stage, which is executable unless it is JavaScript. Gives its path. */
 export function writeStage(folder, name, text) {
   const path = join(folder, name);

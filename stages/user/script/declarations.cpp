@@ -18,7 +18,14 @@ std::string_view class_held(const ClassTable& table, const ClassInfo& info,
                             const FieldInfo& field) {
   if (table.find(field.type) != nullptr) return field.type;
   if (field.known == Field::val && info.is(Class::J2SDeclFun)) return "J2SFun";
-  return name_of(class_of_items(info, field));
+  if (field.known == Field::items && info.is(Class::J2SPattern)) {
+    return info.is(Class::J2SObjectPattern) ? "J2SPatternItem"
+                                            : "(J2SPatternItem | J2SArrayAbsent)";
+  }
+  const Class held = class_of_items(info, field);
+  if (held == Class::J2SDecl && table.tree() == TreeKind::written)
+    return "(J2SDecl | J2SDeclPattern)";
+  return name_of(held);
 }
 
 std::string type_of(const ClassTable& table, const ClassInfo& info, const FieldInfo& field) {

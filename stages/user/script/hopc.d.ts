@@ -103,6 +103,8 @@ declare module "hopc" {
     options: Record<string, string | undefined>;
     file: string;
     release: "3.3" | "3.7";
+    /** The one that the stage got: past `symbol` there is only hopc's. */
+    tree: "written" | "hopc";
     /** The URL dialect does not bring it. */
     readonly source: string | undefined;
     hopc: typeof import("hopc");

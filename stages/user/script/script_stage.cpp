@@ -94,7 +94,8 @@ class Conversation {
     return mirror_.write_list({mirror_.write_text(program_.file()), mirror_.write_list(defaults),
                                mirror_.write(program_.root()), mirror_.write_list(config),
                                mirror_.write_list(options),
-                               mirror_.write_text(name_of(program_.release())), classes});
+                               mirror_.write_text(name_of(program_.release())), classes,
+                               mirror_.write_text(name_of(program_.tree()))});
   }
 
   void obey(List command) {

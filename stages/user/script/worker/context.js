@@ -150,6 +150,7 @@ function contextFor(graph) {
     config: Object.fromEntries(member(3)),
     options: Object.fromEntries(member(4)),
     release: member(5),
+    tree: member(7),
     get source() {
       return (source ??= decode(graph, graph.ask(Changes.NONE, "source")));
     },
