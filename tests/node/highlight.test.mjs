@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { checkPage, differencesFromEslint, readPage, sourceTypeOf } from "../support/highlighted.mjs";
+import { checkPage, differencesFromEslint, endsByName, readPage, sourceTypeOf } from "../support/highlighted.mjs";
 import { captures, filesIn, largeCapture, programs, root, run, scratchFolder, seededRandom, serve } from "../support/hopstage.mjs";
 import { Graph, parseGraphRequest } from "../support/wire.mjs";
 
@@ -201,6 +201,50 @@ test("names have kinds and flags", async () => {
     "/[}{]/": "regexp",
   };
   assert.deepEqual(Object.fromEntries(Object.keys(expected).map((name) => [name, atoms[name]])), expected);
+});
+
+test("a body's variable is not the parameter that a default sees", async () => {
+  const anchors = async (source) => (await tokensOf(source)).filter(({ text }) => text === "x").map((token) => token.definitionSite.anchor);
+  assert.deepEqual(await anchors("function f(x, peek = () => x) { var x = 2; return x; }"), ["f.x", "f.x", "f.x~2", "f.x~2"]);
+  assert.deepEqual(await anchors("function f(x) { var x = 2; return x; }"), ["f.x", "f.x", "f.x"]);
+});
+
+test("a name is told from the keywords before it", async () => {
+  const cases = { "async function async() {}": 15, "export default async function* g() {}": 31, 'import { a as a } from "m"': 14, "(class C {})": 7, "(...rest) => 1": 4 };
+  for (const [source, position] of Object.entries(cases)) {
+    assert.deepEqual((await definitionsOf(source)).map((definition) => definition.position), [position], source);
+  }
+});
+
+test("the extent of each function, class, method and variable is acorn's", async () => {
+  let compared = 0;
+  for (const source of [forms.replace("#!", "//"), ...libraries.map(read)]) {
+    const byteAt = (index) => Buffer.byteLength(source.slice(0, index));
+    const ends = endsByName(source);
+    const isAscii = Buffer.byteLength(source) === source.length;
+    const expected = new Map([...ends].map((pair) => (isAscii ? pair : pair.map(byteAt))));
+    for (const { anchor, position, extent } of await definitionsOf(source)) {
+      if (!expected.has(position)) continue;
+      assert.equal(extent.end.position, expected.get(position), anchor);
+      compared++;
+    }
+  }
+  assert.ok(compared > 2000, `only ${compared} extents were compared`);
+});
+
+test("a source that only hopc parses has its links, and gives whole definitions", async () => {
+  for (const stage of ["3.3/graph-syntax", "3.3/graph-symbol", "3.7/graph-syntax", "3.7/graph-symbol"]) {
+    const request = readFileSync(join(captures, "../forms", stage, "hop-tags.request"));
+    const source = read(join(captures, "../forms/programs/hop-tags.js"));
+    assert.equal(checkPage(await report(request, "html"), stage), source);
+    const uses = Object.fromEntries((await definitionsOf(request)).map((definition) => [definition.anchor, definition.uses.length]));
+    assert.deepEqual([uses.row, uses["row.name"], uses["row.price"], uses["row.cheap"]], [1, 2, 3, 1], stage);
+    assert.equal(await excerpt(request, "cheap"), "   const cheap = price < 5;\n", stage);
+    assert.equal(await excerpt(request, "row"), source.slice(source.indexOf("//"), source.indexOf("console")), stage);
+    // `note` ends in a tag, whose end the tree does not have.
+    const prose = readFileSync(join(captures, "../forms", stage, "hop-prose.request"));
+    assert.match(await excerpt(prose, "note"), /const note = .*<\/p>;\n/, stage);
+  }
 });
 
 test("a property is linked only where it is certain", async () => {

@@ -76,3 +76,18 @@ export function differencesFromEslint(source, tokens) {
   }
   return { differences, compared };
 }
+
+/** From the index of each declared name to the end of its declaration, as acorn sees them. */
+export function endsByName(source) {
+  const ends = new Map();
+  const pending = [[parse(source, { ecmaVersion: "latest", sourceType: sourceTypeOf(source) })]];
+  for (const [node, parent] of pending) {
+    if (/^(Function|Class)/.test(node.type) && node.id) ends.set(node.id.start, node.end);
+    if (node.type === "MethodDefinition" && node.kind !== "get") ends.set(node.key.start, node.end);
+    if (node.type === "VariableDeclaration" && (!parent.type.startsWith("For") || parent.body === node)) {
+      for (const { id, end } of node.declarations) ends.set(id.start, node.declarations.length === 1 ? node.end : end);
+    }
+    for (const child of Object.values(node).flat()) if (child?.type) pending.push([child, node]);
+  }
+  return ends;
+}

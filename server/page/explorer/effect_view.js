@@ -72,8 +72,10 @@ export class EffectView {
       trial.text("diff").then(parseDiff, problemOf),
     ]);
     trial.signal.throwIfAborted();
-    const [reading, ...steps] = run.timings;
-    const writing = steps.pop();
+    const [reading, ...between] = run.timings;
+    const writing = between.pop();
+    const conversions = between.filter(({ name }) => name === "lift" || name === "lower");
+    const steps = between.filter((step) => !conversions.includes(step));
     const cards = [...new Set(steps.map(({ name }) => name))].map((name) => {
       const times = steps.filter((step) => step.name === name).map((step) => step.milliseconds);
       return this.#drawStage(
@@ -84,10 +86,15 @@ export class EffectView {
       );
     });
     const total = `${duration(run.milliseconds)} in all, of which ${duration(reading.milliseconds)}`;
+    const parts = [
+      `${total} to read`,
+      ...conversions.map(({ name, milliseconds }) => `${duration(milliseconds)} to ${name}`),
+    ];
+    const answer = `${duration(writing?.milliseconds ?? 0)} to answer`;
     fill(this.#host, [
       ...cards,
       !(diffs instanceof Map) && make("p", "quiet", `The changes cannot be shown: ${diffs.detail}`),
-      make("p", "quiet", `${total} to read and ${duration(writing?.milliseconds ?? 0)} to answer.`),
+      make("p", "quiet", `${parts.join(", ")} and ${answer}.`),
     ]);
   }
 

@@ -205,6 +205,8 @@ export function testViews(shared) {
     assert.ok(
       (await page.getAttribute("#effect .report a", "href")).endsWith(`/runs/${ids[1]}/stats`),
     );
+    assert.equal(await page.locator("#effect .card").count(), 2);
+    assert.match(await page.textContent("#effect > p"), /to read, .* to lift, .* to lower and /);
     assert.match(await page.inputValue("#source textarea"), /^var limits/);
     await explorer.view("Tree");
     assert.match(await page.textContent("#graph-tree"), /J2SDeclFunfactorial.*outside the tree/);
