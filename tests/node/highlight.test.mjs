@@ -252,11 +252,13 @@ test("a property is linked only where it is certain", async () => {
   assert.equal(await linked("const o = { m() {} }; o.m()"), "o.m");
   assert.equal(await linked("class A { m() {} n() { () => this.m() } }"), "A.m");
   assert.equal(await linked("class A { m() {} } const a = new A; a.m()"), "A.m");
+  assert.equal(await linked("const o = { get: { m() {} } }; o.get.m()"), "o.get.m");
   for (const source of [
     "let o = { m() {} }; o = p; o.m()",
     "const o = { m() {} }; p.o.m()",
     "const o = { m() {} }; with (p) o.m()",
     "const o = { p: { m() {} } }; o.p = q; o.p.m()",
+    "const o = { p: { m() {} } }; [o.p] = q; o.p.m()",
     "class A { m() {} } A.m()",
     "class A { m() {} n() { function f() { this.m() } } }",
     "class B extends A { m() {} } class A { m() {} n() { this.m() } }",

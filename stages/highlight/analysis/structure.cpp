@@ -123,7 +123,7 @@ class Structure {
     }
     if (info.is(Class::J2SDecl)) {
       if (!parent.is(Class::J2SPatternItem)) enter_declaration(node);
-    } else if (info.is(Class::J2SAssig)) {
+    } else if (info.is(Class::J2SAssig) || info.is(Class::J2SUpdate)) {
       enter_assignment(node, parent);
     } else if (info.is(Class::J2SFun)) {
       enter_function(node, parent);
@@ -210,7 +210,10 @@ class Structure {
   void enter_pattern_item(Node item) {
     const TokenId key = names_.tokens.key(item.optional(Field::name));
     if (key != kNone) mark_property(key, Aspect::property);
-    const DefinitionId definition = place(item.child(Field::target));
+    const Node target = item.child(Field::target);
+    const TokenId property = names_.tokens.key(target.optional(Field::field));
+    if (property != kNone) members_.note_write(property);
+    const DefinitionId definition = place(target);
     if (definition != kNone && item.flag(Field::default_)) go_inside(definition, {});
   }
 
@@ -316,7 +319,8 @@ class Structure {
                                            !text_.ranges[token].from_tree);
     if (is_key) add_member(member, parent, token);
     const DefinitionId definition = is_key ? text_.definition_at(token) : kNone;
-    if (definition != kNone && text_.definitions[definition].token == token) {
+    const bool joins_twin = !in_class && member.is(Class::J2SAccessorPropertyInit);
+    if (definition != kNone && (text_.definitions[definition].token == token || joins_twin)) {
       go_inside(definition, value, this_owner);
     } else {
       change().value_this = this_owner;
