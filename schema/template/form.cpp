@@ -103,6 +103,12 @@ void Form::find_holes(const std::vector<std::string>& hole_names) {
     hole_by_symbol_.push_back(hole);
     if (hole != kNone) hole_count_ = std::max(hole_count_, std::size_t{hole} + 1);
   }
+  // Inside a string or a longer name, a hole would silently stay text.
+  for (std::size_t hole = 0; hole < hole_names.size(); ++hole) {
+    if (written_.find_symbol("$" + hole_names[hole]) != Value()) continue;
+    throw bad_template(fmt::format("hole {} of the template is not a word of its own", hole + 1))
+        .hint("Put no quotes around a hole: a string that fills it becomes a string literal.");
+  }
 }
 
 void Form::find_names(const BindingTable& table) {

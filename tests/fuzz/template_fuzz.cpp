@@ -13,20 +13,11 @@
 namespace hopstage {
 namespace {
 
-// A use of one of hopc's headers is what shows that `symbol` has run.
-void imitate_symbol(Program& program) {
-  const Builder build(program.root());
-  const Node header = build.node(Class::J2SDeclExtern, {{Field::id, program.symbol("console")},
-                                                        {Field::val, build.undefined()}});
-  program.root().set(Field::headers, program.list({header}));
-  program.root().set(Field::nodes, program.list({build.statement(build.use(header))}));
-}
-
 void try_template(const Template& source, bool after_symbol, Placement placement) {
   Program program;
   program.set_source("var a; function f(b, require) {}");
   parse_javascript(program);
-  if (after_symbol) imitate_symbol(program);
+  if (after_symbol) program.set_phase(Phase::symbol);
   program.seal();
   const Builder build(program.root());
   const std::vector<Node> list{build.number(1), build.call(build.number(2), {})};

@@ -8,7 +8,7 @@
 
 #include "schema/graph/builder.hpp"
 #include "schema/graph/walker.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/support/lifted_capture.hpp"
 
 namespace hopstage::testing::bindings_test {
 
@@ -40,6 +40,9 @@ std::string xs(std::string_view source, std::string_view name = "x") {
 TEST_CASE("bindings: reads and writes") {
   CHECK(xs("var x = 1; x; x = 2; x += 3; x++; --x; (x) = 4") == "var x r4 w5 reassigned");
   CHECK(xs("let x; [x] = a; ({ k: x = 1 } = a); for (x of a);") == "let x r0 w3 reassigned");
+  CHECK(xs("let x; [...x] = a; ({ ...x } = a); for ([x] of a); ({ [x]: y = x } = a); x ||= 1") ==
+        "let x r3 w4 reassigned");
+  CHECK(xs("var [x] = a; var { x } = b") == "var x r0 w0 reassigned");
   CHECK(xs("const x = {}; x.y = 1; x.y++") == "const x r2 w0");
   CHECK(xs("var x = 1; var x = 2") == "var x r0 w0 reassigned");
   CHECK(xs("function f(x = 1) {}") == "parameter x r0 w0");
@@ -64,6 +67,7 @@ TEST_CASE("bindings: a function in a block") {
   CHECK(xs("function f() { 'use strict'; { function x() {} } x }") ==
         "global x r1 w0; function x r0 w0");
   CHECK(xs("{ async function x() {} } x") == "global x r1 w0; function x r0 w0");
+  CHECK(xs("let x; if (a) function x() {} x") == "let x r1 w0; function x r0 w0");
   CHECK(xs("let x; { function x() {} } x") == "let x r1 w0; function x r0 w0");
 }
 
@@ -71,7 +75,14 @@ TEST_CASE("bindings: parameters") {
   CHECK(xs("function f(x) { var x; x }") == "parameter x r1 w0");
   CHECK(xs("function f(a = x) { var x }") == "global x r1 w0; var x r0 w0");
   CHECK(xs("function f({ a = x }) { var x }") == "global x r1 w0; var x r0 w0");
-  CHECK(xs("function f({ x }, b = x) { var x }") == "parameter x r1 w0");
+  CHECK(xs("function f({ x }, b = x) { var x }") == "parameter x r1 w0; var x r0 w0");
+  CHECK(xs("function f(x, peek = () => x) { var x = 2; x; x }") ==
+        "parameter x r1 w0 captured; var x r2 w0");
+  CHECK(xs("function f(x, { [k]: y }) { function x() {} x }") ==
+        "parameter x r0 w0; function x r1 w0");
+  CHECK(xs("function f([x], ...y) { var x; x }") == "parameter x r1 w0");
+  CHECK(xs("function f(x, g = (y) => 1) { return function (x) { var x; x } }") ==
+        "parameter x r0 w0; parameter x r1 w0");
   CHECK(xs("async function f(x) { var x; x }") == "parameter x r1 w0");
   CHECK(xs("try {} catch (x) { x } x") == "global x r1 w0; caught x r1 w0");
   CHECK(xs("try {} catch ({ x }) { x }") == "caught x r1 w0");
@@ -94,6 +105,8 @@ TEST_CASE("bindings: modules") {
   CHECK(xs("let x; export { x as y }") == "let x r0 w0 exported");
   CHECK(xs("let x; export { x } from 'm'") == "let x r0 w0");
   CHECK(xs("export default function x() {} x") == "function x r1 w0 exported");
+  CHECK(xs("export const { a: [x] } = o") == "const x r0 w0 exported");
+  CHECK(xs("export default (function x() {}); x") == "global x r1 w0; function x r0 w0");
   CHECK(xs("export default function x() {}") == "function x r0 w0 exported");
 }
 
@@ -102,7 +115,7 @@ TEST_CASE("bindings: with and eval") {
   CHECK(xs("var x; with (x) { let x; x }") == "var x r1 w0; let x r1 w0");
   CHECK(xs("let x; function f() { eval(s) } function g(x) {}") ==
         "let x r0 w0 dynamic; parameter x r0 w0");
-  CHECK(xs("let x; (0, eval)(s); o.eval(s)") == "let x r0 w0");
+  CHECK(xs("let x; (0, eval)(s); o.eval(s); eval?.(s); eval`s`") == "let x r0 w0");
   CHECK(xs("function f() { eval(s); x }") == "global x r1 w0 dynamic");
   CHECK(xs("function f() { 'use strict'; eval(s); x }") == "global x r1 w0");
 }
@@ -133,13 +146,12 @@ bool is_declared_at(const Binding& binding, std::int64_t offset) {
                              [&](Node declaration) { return offset_of(declaration) == offset; });
 }
 
-// Those that the source spells, as hopc makes up others.
 std::multiset<std::string> summaries(Program& program) {
   const BindingTable table(program);
   std::multiset<std::string> lines;
   for (const Binding& binding : table.bindings()) {
-    if (binding.name.starts_with('%') || binding.name == "default") continue;
-    if (binding.name != "module" && binding.name != "undefined") lines.insert(summary(binding));
+    // `symbol` makes it a literal.
+    if (binding.name != "undefined") lines.insert(summary(binding));
   }
   return lines;
 }
@@ -148,15 +160,12 @@ TEST_CASE("bindings agree with hopc's own") {
   std::set<std::string> disagreements;
   std::size_t compared = 0;
   for (const std::string release : {"3.3", "3.7"}) {
-    const std::string folder = "fixtures/hopc/captures/" + release + "/graph-symbol";
-    for (const std::string& path : list_fixtures(folder, ".request")) {
-      const std::string name =
-          path.substr(path.rfind('/') + 1, path.rfind('.') - path.rfind('/') - 1);
-      const auto before = intern_capture(fmt::format("{}/graph-syntax/{}", release, name));
-      const auto after = intern_capture(fmt::format("{}/graph-symbol/{}", release, name));
-      const std::map<Spot, std::int64_t> choices = choices_of_hopc(*after);
-      const BindingTable table(*before);
-      walk(*before, [&](J2SUnresolvedRef use) {
+    for (const std::string& name : capture_names(release + "/graph-symbol")) {
+      const LiftedCapture before(fmt::format("{}/graph-syntax/{}", release, name));
+      const LiftedCapture after(fmt::format("{}/graph-symbol/{}", release, name));
+      const std::map<Spot, std::int64_t> choices = choices_of_hopc(*after.graph);
+      const BindingTable table(before.tree());
+      walk(before.tree(), [&](J2SUnresolvedRef use) {
         const std::string id(use.text(Field::id));
         if (id == "this" || id == "super" || id == "undefined") return;
         const auto choice = choices.find({offset_of(use), id});
@@ -166,8 +175,8 @@ TEST_CASE("bindings agree with hopc's own") {
           disagreements.insert(fmt::format("{} {} {}", release, name, id));
         }
       });
-      INFO(path);
-      CHECK(summaries(*before) == summaries(*after));
+      INFO(release, " ", name);
+      CHECK(summaries(before.tree()) == summaries(after.tree()));
     }
   }
   CHECK(compared > 800);
@@ -181,10 +190,28 @@ TEST_CASE("bindings are the same in both dialects") {
   for (const std::string name : {"let-const", "default-rest-spread", "destructuring", "loops"}) {
     for (const std::string stage : {"syntax", "symbol"}) {
       INFO(name, " ", stage);
-      CHECK(summaries(*intern_capture(fmt::format("3.7/url-{}/{}", stage, name))) ==
-            summaries(*intern_capture(fmt::format("3.7/graph-{}/{}", stage, name))));
+      CHECK(summaries(LiftedCapture(fmt::format("3.7/url-{}/{}", stage, name)).tree()) ==
+            summaries(LiftedCapture(fmt::format("3.7/graph-{}/{}", stage, name)).tree()));
     }
   }
+}
+
+TEST_CASE("in hopc's own graph, a use has the binding of the declaration that it points at") {
+  std::size_t compared = 0;
+  for (const std::string folder : {"3.3/graph-symbol", "3.7/graph-symbol"}) {
+    for (const std::string& name : capture_names(folder)) {
+      INFO(folder, " ", name);
+      const LiftedCapture capture(fmt::format("{}/{}", folder, name));
+      const BindingTable table(*capture.graph);
+      walk(*capture.graph, [&](J2SRef use) {
+        const Binding* declared = table.binding_of(use.child(Field::decl));
+        if (declared == nullptr || table.scope_of(use) == nullptr) return;
+        ++compared;
+        CHECK(table.binding_of(use) == declared);
+      });
+    }
+  }
+  CHECK(compared > 800);
 }
 
 TEST_CASE("bindings stay right after edits") {
@@ -209,7 +236,8 @@ TEST_CASE("bindings stay right after edits") {
 }
 
 TEST_CASE("after symbol, a name that a stage adds is a global") {
-  const auto program = intern_capture("3.7/graph-symbol/hoisting");
+  const LiftedCapture capture("3.7/graph-symbol/hoisting");
+  Program* const program = &capture.tree();
   const Builder make(program->root());
   const Node added = make.name("later");
   program->root().set(Field::nodes, program->list({make.statement(added)}));

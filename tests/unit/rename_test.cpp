@@ -2,7 +2,7 @@
 
 #include "schema/bindings/bindings.hpp"
 #include "schema/print/printer.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/support/lifted_capture.hpp"
 
 namespace hopstage::testing::rename_test {
 
@@ -49,6 +49,10 @@ TEST_CASE("rename keeps keys, and imported and exported names") {
   CHECK(renamed("let x; f({ x }); ({ x } = o)") ==
         as_printed("let y; f({ x: y }); ({ x: y } = o)"));
   CHECK(renamed("function f({ x = 1 }) { x }") == as_printed("function f({ x: y = 1 }) { y }"));
+  CHECK(renamed("const { a: [x], ...r } = o; x") == as_printed("const { a: [y], ...r } = o; y"));
+  CHECK(renamed("export const { x, z } = o") ==
+        as_printed("const { x: y, z } = o; export { y as x, z };"));
+  CHECK(renamed("export default class x {}") == as_printed("export default class y {}"));
   CHECK(renamed("import { x } from 'm'; x") == as_printed("import { x as y } from 'm'; y"));
   CHECK(renamed("let x; export { x }") == as_printed("let y; export { y as x }"));
   CHECK(renamed("export let x = 1") == as_printed("let y = 1; export { y as x };"));
@@ -65,6 +69,8 @@ TEST_CASE("rename refuses to change what a name means") {
            "function f(x) { let y }",
            "function f(y) { var x }",
            "function f(y = 1) { let x }",
+           "function f(x, a = 1) { var x }",
+           "function f(x, a = 1) { var y }",
            "async function f(x) { let y }",
            "try {} catch (x) { let y }",
            "try {} catch ({ x }) { let y }",
@@ -101,21 +107,22 @@ TEST_CASE("random renames among a few names keep each program's bindings") {
   std::mt19937 random(4);
   std::size_t done = 0;
   std::size_t refused = 0;
-  for (const char* folder : {"3.3/graph-syntax", "3.7/graph-syntax", "3.7/graph-symbol"}) {
-    for (const std::string& path :
-         list_fixtures(std::string("fixtures/hopc/captures/") + folder, ".request")) {
-      INFO(path);
-      const auto program = intern_text(read_fixture(path));
+  for (const char* folder : {"3.3/graph-syntax", "3.3/graph-symbol", "3.7/graph-syntax", "3.7/graph-symbol"}) {
+    for (const std::string& file : capture_names(folder)) {
+      INFO(folder, " ", file);
+      const LiftedCapture capture(std::string(folder) + "/" + file);
+      Program* const program = &capture.tree();
       const std::string before = shape_of(printed(*program), program->file());
       Bindings bindings(*program);
       const auto table = bindings.table();
       for (const Binding& binding : table->bindings()) {
-        if (!binding.declaration() || binding.name.starts_with('%')) continue;
+        if (!binding.declaration()) continue;
         const std::string name = std::array{"a", "b", "console"}[random() % 3];
         const auto rename = [&] { bindings.rename(binding.declaration(), name); };
         ++(error_code(rename) == "no error" ? done : refused);
       }
       CHECK(shape_of(printed(*program), program->file()) == before);
+      CHECK(printed(*lift(capture.lowered()).tree) == printed(*program));
     }
   }
   CHECK(done > 200);

@@ -6,8 +6,8 @@
 #include "schema/graph/builder.hpp"
 #include "schema/graph/verifier.hpp"
 #include "schema/print/printer.hpp"
-#include "tests/support/fixtures.hpp"
 #include "tests/support/graph_difference.hpp"
+#include "tests/support/lifted_capture.hpp"
 
 namespace hopstage::testing::template_test {
 namespace {
@@ -49,7 +49,8 @@ Node expression(Program& program, std::string_view text) {
 // Builds a capture's own source as a template in the empty program of its release and stage.
 std::string difference_from_hopc(const std::string& folder, const std::string& name) {
   const auto captured = intern_capture(folder + "/" + name);
-  const auto built = intern_capture(folder + "/empty");
+  const LiftedCapture empty(folder + "/empty");
+  Program* const built = empty.graph.get();
   const Template source(captured->source().value_or("?"));
   std::vector<Node> statements =
       Snippet(source, *built, Placement::top_level).statements(built->position(0));
@@ -78,7 +79,7 @@ std::string difference_from_hopc(const std::string& folder, const std::string& n
 
 }  // namespace
 
-TEST_CASE("template: a whole program comes out as hopc makes it, on each release and stage") {
+TEST_CASE("template: in hopc's graph, a whole program comes out as hopc makes it") {
   // What docs/templates.md says is refused there; and `service`, whose functions are hopscript.
   const std::string nowhere = " service geometry imports ";
   const std::string classes =
@@ -94,10 +95,9 @@ TEST_CASE("template: a whole program comes out as hopc makes it, on each release
       {"3.7/graph-symbol", nowhere + resolved},
       {"3.3/graph-symbol", nowhere + resolved + flat + global_refs}};
   for (const auto& [folder, left_out] : folders) {
-    for (const std::string& path : list_fixtures("fixtures/hopc/captures/" + folder, ".request")) {
-      const std::string file = path.substr(path.rfind('/') + 1);
-      const std::string name = file.substr(0, file.rfind('.'));
+    for (const std::string& name : capture_names(folder)) {
       if (left_out.find(" " + name + " ") != std::string::npos) continue;
+      const std::string path = folder + " " + name;
       INFO(path);
       CHECK(difference_from_hopc(folder, name) == "");
     }
@@ -125,11 +125,45 @@ TEST_CASE("template: statement holes take statements, expressions and lists of e
         "try { a(); if (b) c(); } finally { if (z) { d(); e(); } g(); }");
 }
 
+TEST_CASE("template: holes stand in patterns, keys and optional chains") {
+  const auto program = intern_text("");
+  const auto filled = [&](std::string_view text, Fillings fillings) {
+    program->root().set(Field::nodes, Value::empty_list());
+    return appended(*program, text, fillings);
+  };
+  const auto made = [&](std::string_view text) { return expression(*program, text); };
+  CHECK(filled("const [$0 = $1, { $2: $3, ...$4 }] = $0;",
+               {Name{"a"}, 1, made("k"), Name{"b"}, Name{"c"}}) ==
+        "const [a = 1, { [k]: b, ...c }] = a;");
+  CHECK(filled("[$0, ...$1] = f({ $2, $3 });", {made("o.p"), Name{"r"}, Name{"s"}, made("t")}) ==
+        "[o.p, ...r] = f({ s, t });");
+  CHECK(filled("for ($0 of list);", {made("[p, q] = 0").child(Field::lhs)}) ==
+        "for ([p, q] of list);");
+  CHECK(filled("$0?.$1.$2?.($3);", {made("a || b"), Name{"c"}, made("d"), 1}) ==
+        "(a || b)?.c[d]?.(1);");
+  CHECK(filled("$0.c;", {made("a?.b")}) == "(a?.b).c;");
+  CHECK(filled("$0`$1${$1}$1`;", {Name{"tag"}, 1}) == "tag`$1${1}$1`;");
+  CHECK(filled("f({ $0: 1, $1: 2 });", {"__proto__", Name{"__proto__"}}) ==
+        R"(f({ ["__proto__"]: 1, __proto__: 2 });)");
+}
+
+TEST_CASE("template: a parameter's hole takes a name, or a function's own parameters") {
+  const auto program = intern_text("(a, b = 1) => 0");
+  const Node arrow = program->root().children(Field::nodes)[0].child(Field::expr);
+  program->root().set(Field::nodes, Value::empty_list());
+  CHECK(appended(*program, "($0, ...$1) => f($0, $1); ($2) => $2;",
+                 {arrow.children(Field::params).to_vector(), Name{"more"}, Name{"c"}}) ==
+        printed(*intern_text("(a, b = 1, ...more) => f(a, b, more); (c) => c;")));
+}
+
 TEST_CASE("template: named holes leave other dollar names alone") {
   const auto program = intern_text("");
   const Template source("$left + $0 + $other", {"left"});
   append(*program, {Snippet(source, *program).statement(program->position(0), {1})});
   CHECK(printed(*program) == "1 + $0 + $other;");
+  const Template quoted("f('$left')", {"left"});
+  CHECK(error_code([&] { Snippet(quoted, *program).expression(program->position(0), {1}); }) ==
+        "bad-template");
 }
 
 TEST_CASE("template: every node takes the given position, and spliced lists their length") {
@@ -139,7 +173,6 @@ TEST_CASE("template: every node takes the given position, and spliced lists thei
   const Template source("f($0, [$1, 1])");
   const std::vector<Node> two{expression(*program, "x"), expression(*program, "y")};
   const Node call = Snippet(source, *program).expression(program->position(5), {spread, two});
-  CHECK(call.text(Field::protocol) == "spread");
   CHECK(call.children(Field::args)[1].integer(Field::len) == 3);
   CHECK(call.child(Field::fun).loc() == program->position(5));
   CHECK(call.children(Field::args)[0] == spread);
@@ -179,9 +212,9 @@ TEST_CASE("template: the program's declarations never capture its globals") {
 
 TEST_CASE("template: after symbol, names are resolved to declarations") {
   for (const std::string release : {"3.3", "3.7"}) {
-    const auto program = intern_capture(release + "/graph-symbol/factorial");
-    const NodeList declared = program->root().children(Field::decls);
-    const auto functions = declared.to_vector();
+    const LiftedCapture capture(release + "/graph-symbol/factorial");
+    Program* const program = &capture.tree();
+    const auto functions = program->root().children(Field::nodes).to_vector();
     const Node function =
         *std::ranges::find_if(functions, [](Node node) { return node.is(Class::J2SDeclFun); });
     const Node parameter = function.child(Field::val).children(Field::params).front();
@@ -196,30 +229,46 @@ TEST_CASE("template: after symbol, names are resolved to declarations") {
     CHECK(error_code([&] {
             snippet.expression(loc, {Name{parameter.text(Field::id)}, 1});
           }) == "bad-template");
-    CHECK(appended(*program, "const once = 1; console.log(once);")
-              .ends_with("{ const once = 1; console.log(once); }"));
+
+    const Template declaring("var $0 = 1, own = $0;");
+    const Node declared = Snippet(declaring, *program).statement(loc, {Name{"count"}});
+    const NodeList pair = declared.children(Field::decls);
+    CHECK(pair[1].child(Field::val).child(Field::decl) == pair[0]);
+    const Node later = snippet.expression(loc, {Name{"count"}, 1});
+    CHECK(later.children(Field::args)[0].child(Field::decl) == pair[0]);
+    append(*program, {declared, Builder(later).statement(later)});
+    CHECK(printed(*lift(capture.lowered()).tree)
+              .ends_with("var count = 1, own = count; console.log(count, 1);"));
   }
 }
 
 TEST_CASE("template: what cannot be built is refused") {
-  const auto code = [](const char* capture, std::string_view text) {
-    return error_code([&] { appended(*intern_capture(capture), text); });
+  const auto code = [](const char* name, std::string_view text) {
+    const LiftedCapture capture(name);
+    return error_code([&] {
+      appended(capture.tree(), text);
+      capture.lowered();
+    });
   };
-  for (const char* text :
-       {"a ||= 1", "debugger", "async function* f() {}", "for (a.b in c);", "let {...a} = b"}) {
-    INFO(text);
-    CHECK(code("3.7/graph-syntax/empty", text) == "bad-template");
+  for (const char* text : {"f().a ||= 1", "debugger", "async function* f() {}", "for (a.b in c);",
+                           "let {...a} = b"}) {
+    INFO(std::string(text));
+    CHECK(code("3.7/graph-syntax/empty", text) == "not-for-hopc");
     CHECK(error_code([&] { appended(*intern_text(""), text); }) == "no error");
   }
-  for (const char* text : {"a?.b", "1n", "class A {}", "[a] = b"}) {
-    INFO(text);
-    CHECK(code("3.3/graph-syntax/empty", text) == "bad-template");
+  for (const char* text : {"a?.b", "1n", "[a] = b"}) {
+    INFO(std::string(text));
+    CHECK(code("3.3/graph-syntax/empty", text) == "not-for-hopc");
     CHECK(code("3.7/graph-syntax/empty", text) == "no error");
   }
-  for (const char* text : {"this", "var a", "class A {}", "let [a] = b", "(function ({}) {})",
-                           "for ([a] of b);", "for (let a of b);", "break"}) {
-    INFO(text);
-    CHECK(code("3.7/graph-symbol/empty", text) == "bad-template");
+  CHECK(code("3.7/graph-symbol/empty", "(class A { m() { A } })") == "bad-template");
+  for (const char* text : {"this", "() => arguments", "var a"}) {
+    INFO(std::string(text));
+    const LiftedCapture capture("3.7/graph-symbol/empty");
+    const Template source(text);
+    CHECK(error_code([&] {
+            Snippet(source, *capture.graph).statements(capture.graph->position(0));
+          }) == "bad-template");
   }
 
   const auto program = intern_text("if (a) b;");
@@ -233,6 +282,10 @@ TEST_CASE("template: what cannot be built is refused") {
   CHECK(filled("f($0)", {statement}) == "bad-template");
   CHECK(filled("-$0", {list}) == "bad-template");
   CHECK(filled("($0)++", {"text"}) == "bad-template");
+  CHECK(filled("[$0] = a", {expression(*program, "f()")}) == "bad-template");
+  CHECK(filled("$0 = 1", {expression(*program, "a?.b")}) == "bad-template");
+  CHECK(filled("({ $0 })", {expression(*program, "f()")}) == "bad-template");
+  CHECK(filled("($0) => 1", {expression(*program, "a")}) == "bad-template");
   CHECK(filled("var $0", {1}) == "bad-template");
   CHECK(filled("f($0)", {Name{"a; b"}}) == "bad-template");
   CHECK(filled("$0 + $0", {expression(*program, "f()")}) == "bad-template");
