@@ -62,7 +62,6 @@ enum class Access : std::uint8_t {
   update,      // `+=` and `++` read and write
   initialise,  // the declaration gives it a value
   exported,
-  copy,  // unused
 };
 
 struct Use {

@@ -109,7 +109,7 @@ TEST_CASE("random renames among a few names keep each program's bindings") {
   std::size_t refused = 0;
   for (const char* folder : {"3.3/graph-syntax", "3.3/graph-symbol", "3.7/graph-syntax", "3.7/graph-symbol"}) {
     for (const std::string& file : capture_names(folder)) {
-      INFO(folder, " ", file);
+      INFO(std::string(folder), " ", file);
       const LiftedCapture capture(std::string(folder) + "/" + file);
       Program* const program = &capture.tree();
       const std::string before = shape_of(printed(*program), program->file());
