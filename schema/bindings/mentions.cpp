@@ -134,6 +134,9 @@ class Collector {
 
   void enter_other(Node node, const ClassInfo& info, Part part) {
     switch (info.kind) {
+      case Class::J2SVarDecls:
+        if (part == Part::written) mark(node, Field::decls, Part::initialised);
+        return;
       case Class::J2SDeclPattern:
         note_expression(node.flag(Field::val));
         return mark(node, Field::pattern, Part::initialised);

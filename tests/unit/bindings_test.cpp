@@ -42,6 +42,7 @@ TEST_CASE("bindings: reads and writes") {
   CHECK(xs("let x; [x] = a; ({ k: x = 1 } = a); for (x of a);") == "let x r0 w3 reassigned");
   CHECK(xs("let x; [...x] = a; ({ ...x } = a); for ([x] of a); ({ [x]: y = x } = a); x ||= 1") ==
         "let x r3 w4 reassigned");
+  CHECK(xs("var x = 1; for (var x in o);") == "var x r0 w0 reassigned");
   CHECK(xs("var [x] = a; var { x } = b") == "var x r0 w0 reassigned");
   CHECK(xs("const x = {}; x.y = 1; x.y++") == "const x r2 w0");
   CHECK(xs("var x = 1; var x = 2") == "var x r0 w0 reassigned");

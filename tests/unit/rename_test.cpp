@@ -78,6 +78,7 @@ TEST_CASE("rename refuses to change what a name means") {
            "{ let y; { var x } }",
            "{ let x; { var y } }",
            "try {} catch (x) { var x = 1 }",
+           "try {} catch (x) { for (var x in o); }",
            "var x; with (o) x",
            "var x; eval(s)",
            "service x() {}",
