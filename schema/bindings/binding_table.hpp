@@ -32,8 +32,8 @@ struct Scope {
   // The parameters of a function or a `catch`, and its body, are each other's partners.
   const Scope* partner = nullptr;
   bool has_expressions = false;  // of parameters: some have a default or a computed key
-  std::uint32_t index = 0;    // in BindingTable::scopes()
-  std::uint32_t entered = 0;  // with `left`, its interval in a walk of the scopes
+  std::uint32_t index = 0;       // in BindingTable::scopes()
+  std::uint32_t entered = 0;     // with `left`, its interval in a walk of the scopes
   std::uint32_t left = 0;
 
   // True for itself too.

@@ -79,8 +79,8 @@ void Bindings::rename(Node node, std::string_view name) {
   for (const Node declaration : binding->declarations) {
     declaration.set(name_field(declaration), after);
     if (binding->kind == BindingKind::function || binding->kind == BindingKind::class_) {
-      const Node value = declaration.is(Class::J2SClass) ? declaration
-                                                         : declaration.optional(Field::val);
+      const Node value =
+          declaration.is(Class::J2SClass) ? declaration : declaration.optional(Field::val);
       rename_holder(value, before, after);
       rename_holder(value.optional(Field::decl), before, after);
     }

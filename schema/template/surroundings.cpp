@@ -31,7 +31,10 @@ bool belongs_to_module(std::string_view name) {
 }  // namespace
 
 Surroundings::Surroundings(Program& program, Placement placement)
-    : program_(&program), placement_(placement), after_symbol_(program.phase() != Phase::syntax), first_unread_(program.original_count()) {}
+    : program_(&program),
+      placement_(placement),
+      after_symbol_(program.phase() != Phase::syntax),
+      first_unread_(program.original_count()) {}
 
 void Surroundings::find_declared_names() {
   std::vector<bool>& declared = declared_.emplace(program_->symbol_count());

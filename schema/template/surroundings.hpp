@@ -31,7 +31,7 @@ class Surroundings {
   Program* program_;
   Placement placement_;
   bool after_symbol_;
-  std::optional<std::vector<bool>> declared_;          // by symbol; found when first needed
+  std::optional<std::vector<bool>> declared_;  // by symbol; found when first needed
   // By symbol. The second holds a null node for a name that several new declarations have.
   std::optional<std::unordered_map<std::uint32_t, Node>> top_level_;
   std::unordered_map<std::uint32_t, Node> new_declarations_;

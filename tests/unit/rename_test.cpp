@@ -108,7 +108,8 @@ TEST_CASE("random renames among a few names keep each program's bindings") {
   std::mt19937 random(4);
   std::size_t done = 0;
   std::size_t refused = 0;
-  for (const char* folder : {"3.3/graph-syntax", "3.3/graph-symbol", "3.7/graph-syntax", "3.7/graph-symbol"}) {
+  for (const char* folder :
+       {"3.3/graph-syntax", "3.3/graph-symbol", "3.7/graph-syntax", "3.7/graph-symbol"}) {
     for (const std::string& file : capture_names(folder)) {
       INFO(std::string(folder), " ", file);
       const LiftedCapture capture(std::string(folder) + "/" + file);

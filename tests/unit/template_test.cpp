@@ -250,8 +250,8 @@ TEST_CASE("template: what cannot be built is refused") {
       capture.lowered();
     });
   };
-  for (const char* text : {"f().a ||= 1", "debugger", "async function* f() {}", "for (a.b in c);",
-                           "let {...a} = b"}) {
+  for (const char* text :
+       {"f().a ||= 1", "debugger", "async function* f() {}", "for (a.b in c);", "let {...a} = b"}) {
     INFO(std::string(text));
     CHECK(code("3.7/graph-syntax/empty", text) == "not-for-hopc");
     CHECK(error_code([&] { appended(*intern_text(""), text); }) == "no error");
