@@ -2,8 +2,8 @@
 
 namespace hopstage {
 
-std::vector<NodeId> reachable_from(Program& program, std::span<const Value> starts,
-                                   NodeId first_id) {
+std::vector<NodeId> reachable_from(Program& program, std::span<const Value> starts, NodeId first_id,
+                                   bool (*follows)(Node, const FieldInfo&)) {
   std::vector<NodeId> found;
   std::vector<bool> seen(program.node_count() - first_id);
   const auto add = [&](NodeId id) {
@@ -14,9 +14,12 @@ std::vector<NodeId> reachable_from(Program& program, std::span<const Value> star
   for (const Value start : starts) for_each_node(program, start, add);
   // The list grows while it is read.
   for (std::size_t done = 0; done != found.size();) {
-    const NodeId id = found[done++];
-    const std::span slots(program.slots(id), Node(program, id).info().fields.size());
-    for (const Value value : slots) for_each_node(program, value, add);
+    const Node node(program, found[done++]);
+    const Value* value = program.slots(node.id());
+    for (const FieldInfo& field : node.info().fields) {
+      if (follows == nullptr || follows(node, field)) for_each_node(program, *value, add);
+      ++value;
+    }
   }
   return found;
 }

@@ -16,9 +16,10 @@ void for_each_node(const Program& program, Value value, const Visit& visit) {
   for (const Value item : program.item_span(value)) for_each_node(program, item, visit);
 }
 
-// The nodes that the values lead to through any fields, nearest first. Ids below `first_id` are
-// neither listed nor followed.
+// The nodes that the values lead to through any fields, or those that `follows` admits, nearest
+// first. Ids below `first_id` are neither listed nor followed.
 std::vector<NodeId> reachable_from(Program& program, std::span<const Value> starts,
-                                   NodeId first_id = 0);
+                                   NodeId first_id = 0,
+                                   bool (*follows)(Node, const FieldInfo&) = nullptr);
 
 }  // namespace hopstage

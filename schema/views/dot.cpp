@@ -22,8 +22,7 @@ void append_label(Buffer& out, std::string_view text) {
 
 void write_dot(Program& program, Buffer& out) {
   out.append("digraph program {\n  ordering=out;\n  node [shape=box, fontname=monospace];\n");
-  const Value root = program.root();
-  for (const NodeId id : reachable_from(program, {&root, 1})) {
+  for (const NodeId id : shown_nodes(program)) {
     const Node node(program, id);
     const ClassInfo& info = node.info();
     out.append("  n");
@@ -34,6 +33,7 @@ void write_dot(Program& program, Buffer& out) {
     append_label(out, plain_fields_text(node, [](Node) { return "^"; }));
     out.append("\"];\n");
     for (std::size_t slot = 0; slot < info.fields.size(); ++slot) {
+      if (!is_shown(node, info.fields[slot])) continue;
       for_each_node(program, node.get_slot(slot), [&](NodeId target) {
         out.append("  n");
         out.append_integer(id);

@@ -15,8 +15,7 @@ class OutlineWriter {
       : program_(program), out_(out), states_(program.node_count()) {}
 
   void write() {
-    const Value root = program_.root();
-    count_holders(root);
+    count_holders();
     write_tree(program_.root(), "");
     // Some nodes, such as a function expression's own name, are referred to but not in the tree.
     for (std::size_t done = 0; done != labelled_.size();) {
@@ -37,14 +36,15 @@ class OutlineWriter {
     std::size_t depth;
   };
 
-  void count_holders(Value root) {
+  void count_holders() {
     const auto count = [&](NodeId id) {
       states_[id].holders = std::min(states_[id].holders + 1, 2);
     };
     const auto refer = [&](NodeId id) { states_[id].holders = 2; };
-    for (const NodeId id : reachable_from(program_, {&root, 1})) {
+    for (const NodeId id : shown_nodes(program_)) {
       const std::vector<FieldInfo>& fields = Node(program_, id).info().fields;
       for (std::size_t slot = 0; slot < fields.size(); ++slot) {
+        if (!is_shown(Node(program_, id), fields[slot])) continue;
         const Value value = program_.slots(id)[slot];
         fields[slot].role == Role::plain ? for_each_node(program_, value, refer)
                                          : for_each_node(program_, value, count);

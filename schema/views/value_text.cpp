@@ -1,6 +1,9 @@
 #include "schema/views/value_text.hpp"
 
+#include <algorithm>
+
 #include "schema/base/text.hpp"
+#include "schema/graph/reachable.hpp"
 #include "schema/wire/text/spelling.hpp"
 
 namespace hopstage {
@@ -72,6 +75,19 @@ void append_value_text(std::string& text, Program& program, Value value,
   }
 }
 
+bool is_shown(Node node, const FieldInfo& field) {
+  if (node.program().tree() == TreeKind::hopc || field.role != Role::plain) return true;
+  constexpr Field kHopcsOwn[] = {Field::headers, Field::decls,      Field::globals, Field::exports,
+                                 Field::thisp,   Field::argumentsp, Field::thisargs};
+  return std::ranges::count(kHopcsOwn, field.known) == 0 &&
+         !(field.known == Field::expr && node.is(Class::J2SWithRef));
+}
+
+std::vector<NodeId> shown_nodes(Program& program) {
+  const Value root = program.root();
+  return reachable_from(program, {&root, 1}, 0, is_shown);
+}
+
 std::string plain_fields_text(Node node, const std::function<std::string(Node)>& name_node) {
   Program& program = node.program();
   std::string text;
@@ -80,6 +96,7 @@ std::string plain_fields_text(Node node, const std::function<std::string(Node)>&
     const FieldInfo& field = fields[slot];
     const Value value = node.get_slot(slot);
     if (value == field.default_value || program.equal(value, field.default_value)) continue;
+    if (!is_shown(node, field)) continue;
     if (field.role != Role::plain && (value.is(Kind::node) || value.is(Kind::list))) continue;
     text += ' ';
     if (field.known != Field::loc) (text += field.name) += '=';

@@ -56,13 +56,15 @@ void Trees::check_edits(const Program& edited, const std::string& stage) {
 
 Program& Trees::written() {
   if (checked_input().tree() == TreeKind::written || input_.phase() == Phase::later) return input_;
-  if (!lifted_) {
+  // Nodes that a stage has made in hopc's graph, even unused ones, take ids that the tree uses.
+  if (!lifted_ || input_.node_count() != shared_ids_) {
+    shared_ids_ = input_.node_count();
     run_timed(timings_, "lift", input_.deadline(), [&] {
       lifted_ = lift(input_);
       lifted_verifier_.emplace(*lifted_->tree);
     });
   } else if (annotations_in_graph_) {
-    copy_annotations(input_, *lifted_->tree, input_.node_count());
+    copy_annotations(input_, *lifted_->tree, shared_ids_);
   }
   annotations_in_graph_ = false;
   return *lifted_->tree;
@@ -70,7 +72,7 @@ Program& Trees::written() {
 
 void Trees::lower_edits() {
   if (!lifted_ || std::exchange(annotations_in_graph_, true)) return;
-  copy_annotations(*lifted_->tree, input_, input_.node_count());
+  copy_annotations(*lifted_->tree, input_, shared_ids_);
   if (editors_.empty()) return;
   run_timed(timings_, "lower", input_.deadline(), [&] {
     blaming(std::exchange(editors_, {}), [&] {

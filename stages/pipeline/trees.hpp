@@ -43,6 +43,7 @@ class Trees {
   std::optional<Verifier> input_verifier_;
   std::optional<Lifted> lifted_;  // while input_ is as it was when lifted
   std::optional<Verifier> lifted_verifier_;
+  std::size_t shared_ids_ = 0;
   bool annotations_in_graph_ = false;  // the last stage to run got hopc's graph
   std::vector<std::string> editors_;   // of the written tree
   std::unique_ptr<Program> lowered_whole_;

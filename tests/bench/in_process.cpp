@@ -23,10 +23,23 @@ void keep_best(std::map<std::string, double>& best, const std::string& name, Clo
   kept = std::min(kept, milliseconds);
 }
 
+// `look` costs a lift and nothing else; `touch`, a lift and the least that lowering can cost.
+hopstage::StageTable stages_to_measure() {
+  using namespace hopstage;
+  StageTable stages = StageTable::built_in();
+  stages.add({.name = "look", .run = [](Program&, Context&) {}});
+  stages.add({.name = "touch", .run = [](Program& program, Context&) {
+                std::vector<Node> statements = program.root().children(Field::nodes).to_vector();
+                statements.push_back(Builder(program.root()).node(Class::J2SNop));
+                program.root().set(Field::nodes, program.list(statements));
+              }});
+  return stages;
+}
+
 nlohmann::json measure(const hopstage::Job& job, std::chrono::duration<double> budget) {
   const simdjson::padded_string text = simdjson::padded_string::load(job.file);
   hopstage::Buffer body(std::string_view{text});
-  const auto stages = hopstage::StageTable::built_in();
+  const auto stages = stages_to_measure();
   simdjson::dom::parser parser;
   const bool strict = parser.parse(text).error() == simdjson::SUCCESS;
 

@@ -19,6 +19,27 @@ test("`run` gives what the server gives, from a file or from standard input", as
   assert.deepEqual(JSON.parse(hopstage(["stages", "--json"]).stdout), JSON.parse((await ask(server, "/stages")).text));
 });
 
+test("`tree` and --tree choose the tree that json, outline and dot show", async (t) => {
+  const server = await serveDuring(t);
+  const request = readFileSync(join(captures, "3.7/graph-syntax/destructuring.request"));
+  for (const body of [request, readFileSync(join(programs, "destructuring.js"))]) {
+    for (const emit of ["json", "outline", "dot"]) {
+      for (const tree of ["", "written", "hopc"]) {
+        const { text } = await ask(server, `/hop/identity?emit=${emit}&tree=${tree}`, { body });
+        assert.equal(hopstage(["run", "identity", "-", "--emit", emit, "--tree", tree], { input: body }).stdout, text);
+        assert.equal(text.includes("J2SDeclPattern"), tree !== "hopc");
+        assert.equal(text.includes("J2SDProducer"), tree === "hopc");
+        if (emit === "json") assert.equal(JSON.parse(text).tree, tree || "written");
+      }
+    }
+  }
+  for (const [query, code] of [["emit=json&tree=ast", "unknown-tree"], ["emit=js&tree=hopc", "tree-not-shown"], ["tree=hopc", "tree-not-shown"]]) {
+    const { status, text } = await ask(server, `/hop/identity?${query}`, { body: request });
+    assert.equal(status, 400);
+    assert.ok(text.startsWith(`error[${code}]`), text);
+  }
+});
+
 test("`run` prints messages once, on standard error unless they are the output", () => {
   const file = join(programs, "factorial.js");
   const asked = hopstage(["run", "js2http", file, "--emit", "messages"]);

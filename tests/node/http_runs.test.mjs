@@ -22,12 +22,12 @@ describe("runs", { concurrency: 4 }, () => {
     const { messages } = JSON.parse(response.text);
     assert.equal(messages.at(-1), `reports: ${server.url}${path}`);
     await eventually(() => server.output().includes(`run=${server.url}${path} file=factorial.js\n  ${messages[0]}\n`));
-    assert.match(response.headers["server-timing"], /^intern;dur=[\d.]+, js2http;dur=[\d.]+, stats;dur=[\d.]+, extern;dur=[\d.]+$/);
+    assert.match(response.headers["server-timing"], /^intern;dur=[\d.]+, lift;dur=[\d.]+, js2http;dur=[\d.]+, stats;dur=[\d.]+, lower;dur=[\d.]+, extern;dur=[\d.]+$/);
 
     const run = await getJson(server, path);
     assert.deepEqual([run.pipeline, run.file, run.dialect, run.status, run.request_bytes, run.reply_bytes],
       ["js2http+stats", "factorial.js", "graph", 200, graphRequest.length, response.body.length]);
-    assert.deepEqual(run.timings.map(({ name }) => name), ["intern", "js2http", "stats", "extern"]);
+    assert.deepEqual(run.timings.map(({ name }) => name), ["intern", "lift", "js2http", "stats", "lower", "extern"]);
     assert.equal(run.messages.length, messages.length - 1);
     assert.deepEqual(run.reports.map(({ url }) => url), [`${server.url}${path}/stats`]);
 
@@ -121,7 +121,7 @@ describe("runs", { concurrency: 4 }, () => {
     const server = await serveDuring(t, ["--stages", stages, "--keep-failures", failures]);
     await assertServes(server);
     assert.deepEqual(readdirSync(failures), []);
-    for (const [path, body] of [["stats+fail;a='$(b)'", graphRequest], ["identity?file=-my%20'file.js&emit=dot", "let = = 1;\n"]]) {
+    for (const [path, body] of [["stats+fail;a='$(b)'", graphRequest], ["identity?file=-my%20'file.js&emit=dot&tree=hopc", "let = = 1;\n"]]) {
       const { text } = await ask(server, `/hop/${path}`, { body });
       const [error, command] = text.split("The request was saved. To replay it:\n");
       const env = { ...process.env, PATH: `${dirname(binary)}:${process.env.PATH}` };

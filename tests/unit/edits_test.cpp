@@ -29,9 +29,10 @@ void log_on_entry(Program& program, Context& context) {
                   " function instrumented");
 }
 
-std::string reply_of(void (*stage)(Program&, Context&), std::string_view capture) {
+std::string reply_of(void (*stage)(Program&, Context&), std::string_view capture,
+                     Needs needs = Needs::written_tree) {
   StageTable stages;
-  stages.add({.name = "test", .run = stage});
+  stages.add({.name = "test", .run = stage, .needs = [=](const Deadline&) { return needs; }});
   return run_pipeline("test", read_capture(capture), {}, stages);
 }
 
