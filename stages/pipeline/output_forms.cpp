@@ -21,7 +21,7 @@ constexpr OutputForm kForms[] = {
     {"js", "text/javascript; charset=utf-8", Shows::source, print_javascript},
     {"diff", "text/x-diff; charset=utf-8", Shows::changes, nullptr},
     {"map", kJsonContent, Shows::source, print_source_map},
-    {"json", kJsonContent, Shows::either_tree, write_json_form},
+    {"json", kJsonContent, Shows::either_tree, write_json_form_with_spans},
     {"outline", kText, Shows::either_tree, write_outline},
     {"dot", "text/vnd.graphviz; charset=utf-8", Shows::either_tree, write_dot},
     {"messages", kText, Shows::messages, nullptr},

@@ -164,6 +164,19 @@ TEST_CASE("a written tree's JSON form reads back as that tree") {
   }
 }
 
+TEST_CASE("the JSON form gives the source of each node that was written") {
+  const std::string source = "f( /* a */ x + 1 );";
+  const auto form = nlohmann::json::parse(text_of({.pipeline = "add", .emit = "json"}, source));
+  std::vector<std::string> texts;
+  for (const auto& node : form["nodes"]) {
+    if (!node.contains("span") || node["class"] == "J2SProgram") continue;
+    const std::size_t begin = node["span"][0];
+    texts.push_back(source.substr(begin, node["span"][1].get<std::size_t>() - begin));
+  }
+  std::ranges::sort(texts);
+  CHECK(texts == std::vector<std::string>{"1", "f", "f( /* a */ x + 1 )", source, "x", "x + 1"});
+}
+
 TEST_CASE("a JSON form that names no tree holds hopc's graph") {
   const std::string request = read_capture("3.7/graph-syntax/destructuring");
   auto form = nlohmann::json::parse(

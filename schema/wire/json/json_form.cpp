@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "schema/graph/reachable.hpp"
+#include "schema/parse/recorded.hpp"
 #include "schema/wire/json/json_form_reader.hpp"
 #include "schema/wire/text/tagged_value.hpp"
 
@@ -11,13 +12,21 @@ namespace {
 
 constexpr wire::Audience kAudience = wire::Audience::any_parser;
 
-void write_node(Node node, Buffer& out) {
+void write_node(Node node, std::optional<Span> span, Buffer& out) {
   const ClassInfo& info = node.info();
   out.append("\n{\"id\":");
   out.append_integer(node.id());
   out.append(R"(,"class":")");
   out.append(info.name);
-  out.append(R"(","fields":{)");
+  out.append('"');
+  if (span) {
+    out.append(R"(,"span":[)");
+    out.append_integer(span->begin);
+    out.append(',');
+    out.append_integer(span->end);
+    out.append(']');
+  }
+  out.append(R"(,"fields":{)");
   for (std::size_t slot = 0; slot < info.fields.size(); ++slot) {
     const Value value = node.get_slot(slot);
     if (value == Value()) continue;
@@ -60,9 +69,7 @@ void write_annotations(Program& program, const std::vector<NodeId>& written, Buf
   }
 }
 
-}  // namespace
-
-void write_json_form(Program& program, Buffer& out) {
+void write_members(Program& program, const SourceRecord* record, Buffer& out) {
   std::vector<Value> starts{program.root()};
   for (const auto& [subject, value] : program.annotations()) starts.push_back(value);
   std::vector<NodeId> written;
@@ -95,7 +102,8 @@ void write_json_form(Program& program, Buffer& out) {
   out.append(R"(,"nodes":[)");
   for (const NodeId id : written) {
     if (id != written.front()) out.append(',');
-    write_node(Node(program, id), out);
+    const Node node(program, id);
+    write_node(node, record != nullptr ? record->span(node) : std::nullopt, out);
   }
   out.append("],\n\"annotations\":[");
   write_annotations(program, written, out);
@@ -112,6 +120,16 @@ void write_json_form(Program& program, Buffer& out) {
     wire::append_text(out, *source, kAudience);
   }
   out.append("}\n");
+}
+
+}  // namespace
+
+void write_json_form(Program& program, Buffer& out) { write_members(program, nullptr, out); }
+
+void write_json_form_with_spans(Program& program, Buffer& out) {
+  const bool has_spans =
+      program.tree() == TreeKind::written && program.source() && source_record(program).exact;
+  write_members(program, has_spans ? program.record() : nullptr, out);
 }
 
 void apply_json_form(Program& program, Buffer& form) {
