@@ -35,7 +35,8 @@ Node Reader::make_declarator(const Declarator& declarator, Binder binder, Node v
     made = tree_.make(J2SDeclPattern, declarator.at,
                       {{Field::pattern, declarator.pattern}, {Field::val, value}});
   } else if (value) {
-    made = tree_.make(J2SDeclInit, declarator.at, {{Field::id, declarator.id}, {Field::val, value}});
+    made =
+        tree_.make(J2SDeclInit, declarator.at, {{Field::id, declarator.id}, {Field::val, value}});
   } else {
     made = tree_.make(J2SDecl, declarator.at, {{Field::id, declarator.id}});
   }

@@ -45,7 +45,7 @@ Node Reader::read_for() {
   } else if (at(word_var) || at(word_const) || (at(word_let) && at_let_declaration())) {
     loop = read_for_with_declaration(start);
   } else {
-    loop = read_for_with_expression(start);
+    loop = read_for_with_expression(start, awaits);
   }
   declared_.leave();
   if (awaits) {
@@ -71,12 +71,13 @@ Node Reader::read_for_with_declaration(Offset start) {
       start, ended(keyword_at, tree_.make(J2SVarDecls, keyword_at, {{Field::decls, variable}})));
 }
 
-Node Reader::read_for_with_expression(Offset start) {
+Node Reader::read_for_with_expression(Offset start, bool awaits) {
   const Token opening = token_;
   const Node head = read_expression(In::ends_expression);
   if (!at(word_in) && !at(word_of)) return read_for_clauses(start, head);
-  if (at(word_of) && opening.kind == word_let) {
-    fail(opening.begin, "`let` cannot be the variable of `for ... of`");
+  const bool is_async = opening.kind == word_async && opening.end == previous_end_ && !awaits;
+  if (at(word_of) && (opening.kind == word_let || is_async)) {
+    fail(opening.begin, "`let` and `async` cannot be the variable of `for ... of`");
   }
   return read_for_each(start, to_target(head, {}));
 }

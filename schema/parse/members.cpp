@@ -145,7 +145,7 @@ Node Reader::read_shorthand(const Token& word, Node key) {
   if (!at(assign)) return value;
   const Offset mark = advance();
   return ended(value,
- tree_.make(J2SAssig, mark, {{Field::lhs, value}, {Field::rhs, read_assignment()}}));
+               tree_.make(J2SAssig, mark, {{Field::lhs, value}, {Field::rhs, read_assignment()}}));
 }
 
 Node Reader::read_class(BoundName& name, bool needs_name) {
@@ -211,7 +211,11 @@ Node Reader::read_class_element(Node owner, bool derived, bool& has_constructor)
   const bool is_special = is_accessor || head.is_async || head.is_generator;
   const bool is_field = !is_special && !at(open_paren);
   const bool is_constructor = !computed && is_key(key, "constructor") && (!is_static || is_field);
-  if (is_static && !computed && is_key(key, "prototype")) fail(head.at, "`prototype` cannot be static");
+  if (is_static && !computed && is_key(key, "prototype"))
+    fail(head.at, "`prototype` cannot be static");
+  if (key_kind == private_name && is_key(key, "#constructor")) {
+    fail(head.at, "`#constructor` cannot be a name");
+  }
   if (is_constructor && (is_special || is_field || std::exchange(has_constructor, true))) {
     fail(head.at, "a class has one `constructor`, which is a plain method");
   }

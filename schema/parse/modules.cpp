@@ -46,8 +46,8 @@ Node Reader::read_import() {
     if (is_name(token_.kind)) {
       const BoundName local = read_name();
       start = local.at;
-      stack_.push_back(import_name(start, at(comma) ? token_.begin : start,
-                                   tree_.symbol("default"), local));
+      stack_.push_back(
+          import_name(start, at(comma) ? token_.begin : start, tree_.symbol("default"), local));
       has_more = take(comma);
     }
     if (has_more) read_named_imports();
@@ -140,7 +140,8 @@ Node Reader::read_export_all(Offset start) {
   if (take(word_as)) claim_exported_name(alias = read_module_word());
   const Node entry = ended(star_at, add_export(start, all, alias.id));
   expect(word_from, "`from`");
-  return read_module_source(tree_.make(J2SExportList, start, {{Field::names, tree_.list({entry})}}));
+  return read_module_source(
+      tree_.make(J2SExportList, start, {{Field::names, tree_.list({entry})}}));
 }
 
 Node Reader::read_export_default() {

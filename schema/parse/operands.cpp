@@ -123,7 +123,8 @@ Node Reader::read_named_operand() {
     return read_arrow(word.at, false, tree_.list({as_name}), assignment_in_);
   }
   if ((kind == word_async || kind == word_service) && !token_.after_newline) {
-    return read_after_async_or_service(word, as_name, kind == word_async, may_be_arrow, assignment_in_);
+    return read_after_async_or_service(word, as_name, kind == word_async, may_be_arrow,
+                                       assignment_in_);
   }
   if (kind == word_await && context_.in_function && is_name(token_.kind) && !at(word_of) &&
       !token_.after_newline) {
@@ -133,13 +134,15 @@ Node Reader::read_named_operand() {
 }
 
 // Both words are plain names unless what follows shows a function.
-Node Reader::read_after_async_or_service(BoundName word, Node as_name, bool is_async, bool may_be_arrow, In in) {
+Node Reader::read_after_async_or_service(BoundName word, Node as_name, bool is_async,
+                                         bool may_be_arrow, In in) {
   if (is_async && at(word_function)) return read_function(word.at, false, true);
   if (is_name(token_.kind) && peek().kind == (is_async ? arrow : open_paren)) {
     if (!is_async && !at(word_of)) return read_service_expression(word.at, read_name(), {});
     if (is_async && may_be_arrow) {
       const BoundName only = read_name();
-      return read_arrow(word.at, true, tree_.list({tree_.name({only.at, previous_end_}, only.id)}), in);
+      return read_arrow(word.at, true, tree_.list({tree_.name({only.at, previous_end_}, only.id)}),
+                        in);
     }
   }
   if (!at(open_paren)) return as_name;
@@ -199,7 +202,8 @@ Node Reader::read_new() {
   const Node head = plain_word ? tree_.name(word, read_word()) : read_primary();
   const Node callee = read_chain(start, head, false);
   const Value arguments = at(open_paren) ? read_arguments() : Value::empty_list();
-  return ended(start, tree_.make(J2SNew, start, {{Field::clazz, callee}, {Field::args, arguments}}));
+  return ended(start,
+               tree_.make(J2SNew, start, {{Field::clazz, callee}, {Field::args, arguments}}));
 }
 
 Node Reader::read_super() {
@@ -211,6 +215,8 @@ Node Reader::read_super() {
     fail_expected("`.`, `[` or `(` after `super`");
   } else if (!context_.can_read_super) {
     fail(start, "`super` needs a method");
+  } else if (peek().kind == private_name && at(dot)) {
+    fail(start, "`super` has no private properties");
   }
   return tree_.name({start, previous_end_}, id);
 }

@@ -52,7 +52,6 @@ bool is_and_or(Node node) {
   return node.is(J2SBinary) && (node.text(Field::op) == "OR" || node.text(Field::op) == "&&");
 }
 
-
 }  // namespace
 
 Value Reader::operator_symbol(const Token& token) {
@@ -70,7 +69,8 @@ Node Reader::read_expression(In in) {
   const std::size_t first = stack_.size();
   stack_.push_back(head);
   while (take(comma)) stack_.push_back(read_assignment(in));
-  return ended(head, tree_.make(J2SSequence, Tree::offset_of(head), {{Field::exprs, pop_list(first)}}));
+  return ended(head,
+               tree_.make(J2SSequence, Tree::offset_of(head), {{Field::exprs, pop_list(first)}}));
 }
 
 Node Reader::read_assignment(In in) {
@@ -134,9 +134,9 @@ Node Reader::read_yield(In in) {
                     at(colon) || at(word_in);
   const Node value = bare && !delegates ? tree_.untyped_undefined(start) : read_assignment(in);
   return ended(start, tree_.make(J2SYield, start,
-                    {{Field::expr, value},
-                     {Field::generator, Value::boolean(delegates)},
-                     {Field::await, kFalse}}));
+                                 {{Field::expr, value},
+                                  {Field::generator, Value::boolean(delegates)},
+                                  {Field::await, kFalse}}));
 }
 
 Node Reader::read_binary(Node left, int least_level, In in) {
@@ -156,7 +156,8 @@ Node Reader::read_binary(Node left, int least_level, In in) {
       fail(mark, "`??` needs parentheses to be mixed with `||` or `&&`");
     }
     if (at(word_in) && is_private_name(right)) fail(mark, "only `in` can take a private name");
-    left = ended(left, tree_.make(J2SBinary, mark, {{Field::op, op}, {Field::lhs, left}, {Field::rhs, right}}));
+    left = ended(left, tree_.make(J2SBinary, mark,
+                                  {{Field::op, op}, {Field::lhs, left}, {Field::rhs, right}}));
   }
 }
 
@@ -204,13 +205,18 @@ Node Reader::read_prefix_operator() {
   if (is_private_name(operand)) fail(start, "only `in` can take a private name");
   if (kind == word_await) {
     context_.last_suspension_end = previous_end_;
-    return ended(start, tree_.make(J2SYield, start, {{Field::expr, operand}, {Field::await, kTrue}}));
+    return ended(start,
+                 tree_.make(J2SYield, start, {{Field::expr, operand}, {Field::await, kTrue}}));
   }
   if ((kind == plus || kind == minus) && operand.is(J2SNumber)) {
     if (const Node folded = fold_sign(start, kind == minus, operand)) return ended(start, folded);
   }
   if (kind == word_delete && context_.strict) {
-    const Node deleted = without_parentheses(operand);
+    Node deleted = without_parentheses(operand);
+    if (deleted.is(J2SOptionalChain)) deleted = deleted.child(Field::expr);
+    if (deleted.is(J2SAccess) && is_private_name(deleted.child(Field::field))) {
+      fail(start, "a private property cannot be deleted");
+    }
     if (deleted.is(J2SUnresolvedRef) && deleted.get(Field::id) != tree_.symbols().this_) {
       fail(start, "strict mode cannot `delete` a variable");
     }

@@ -19,8 +19,8 @@ enum class SourceGoal : std::uint8_t {
   expression,  // which becomes the one statement of the program
 };
 
-// Parses program.source() and sets the classes, the root and the record. Raises `syntax-error`, `unsupported-syntax` (both
-// 422) or `source-too-deep` (413).
+// Parses program.source() and sets the classes, the root and the record. Raises `syntax-error`,
+// `unsupported-syntax` (both 422) or `source-too-deep` (413).
 void parse_javascript(Program& program, SourceGoal goal = SourceGoal::program);
 
 }  // namespace hopstage

@@ -3,11 +3,11 @@
 
 #include <array>
 #include <map>
+#include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
-#include <memory>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -141,7 +141,9 @@ class Reader {
     return advance();
   }
   // Gives a node the span from `start` to the last token passed.
-  Node ended(Offset start, Node node) const { return tree_.with_span(node, {start, previous_end_}); }
+  Node ended(Offset start, Node node) const {
+    return tree_.with_span(node, {start, previous_end_});
+  }
   Node ended(Node first_part, Node node) const { return ended(tree_.span(first_part).begin, node); }
   // A node for the one token at hand.
   Node read_token_as(Class kind, Program::Fields fields = {}) {
@@ -199,7 +201,8 @@ class Reader {
   Node read_property_name();
   Node read_primary();
   Node read_named_operand();
-  Node read_after_async_or_service(BoundName word, Node as_name, bool is_async, bool may_be_arrow, In in);
+  Node read_after_async_or_service(BoundName word, Node as_name, bool is_async, bool may_be_arrow,
+                                   In in);
   Node read_parenthesized();
   Node read_new();
   Node read_super();
@@ -291,7 +294,7 @@ class Reader {
   Node read_do();
   Node read_for();
   Node read_for_with_declaration(Offset start);
-  Node read_for_with_expression(Offset start);
+  Node read_for_with_expression(Offset start, bool awaits);
   Node read_for_clauses(Offset start, Node init);
   Node read_for_each(Offset start, Node variable);
 

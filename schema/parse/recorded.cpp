@@ -35,7 +35,8 @@ std::optional<std::uint32_t> offset_in_source(Node node, const Changes& changes,
   if (!loc.is(Kind::position)) return std::nullopt;
   const Position position = node.program().position_of(loc);
   const bool fits = position.in_main_file && std::in_range<std::int32_t>(position.offset);
-  return fits && position.offset >= 0 ? std::optional<std::uint32_t>(position.offset) : std::nullopt;
+  return fits && position.offset >= 0 ? std::optional<std::uint32_t>(position.offset)
+                                      : std::nullopt;
 }
 
 // `symbol` gives uses and declarations other classes than the parser does.
@@ -55,7 +56,8 @@ class Matching {
     const Changes none(parsed);
     for (const auto& [id, parent] : nodes_as_read(parsed, none)) {
       const Node node(parsed, id);
-      if (parsed.record()->span(node)) places_.push_back({node.loc().payload(), family_of(node), id});
+      if (parsed.record()->span(node))
+        places_.push_back({node.loc().payload(), family_of(node), id});
     }
     std::ranges::stable_sort(places_, {}, &Placed::key);
   }
@@ -105,7 +107,8 @@ class Matching {
       const Node child = program_.node(our_child);
       const Node other = parsed_.node(their_child);
       if (!child || !other || partners_[child.id()] || family_of(child) != family_of(other)) return;
-      const bool same_place = offset_in_source(child, changes_, Field::loc) == other.loc().payload();
+      const bool same_place =
+          offset_in_source(child, changes_, Field::loc) == other.loc().payload();
       if (same_place || !placed_like(child)) partners_[child.id()] = other;
     };
     if (!ours.is(Kind::list) || !theirs.is(Kind::list)) return pair(ours, theirs);

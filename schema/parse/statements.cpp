@@ -183,8 +183,7 @@ Node Reader::read_with() {
   const Offset start = advance();
   const Node object = read_condition();
   return tree_.make(J2SWith, start,
-                    {{Field::obj, object},
-                     {Field::block, read_statement(Spot::nested)}});
+                    {{Field::obj, object}, {Field::block, read_statement(Spot::nested)}});
 }
 
 const Reader::Label* Reader::find_label(Value id) const {
@@ -253,10 +252,12 @@ Node Reader::read_switch() {
     const Node test = is_default ? tree_.undefined(mark) : read_expression();
     const Offset colon_end = expect(colon, "`:`") + 1;
     const std::size_t first = stack_.size();
-    while (!at(word_case) && !at(word_default) && !at(close_brace)) stack_.push_back(read_statement(Spot::in_list));
+    while (!at(word_case) && !at(word_default) && !at(close_brace))
+      stack_.push_back(read_statement(Spot::in_list));
     const Node body = tree_.block(mark, token_.begin, pop_list(first));
-    stack_.push_back(ended(mark, tree_.make(is_default ? J2SDefault : J2SCase, mark,
-                                {{Field::expr, test}, {Field::body, ended(colon_end, body)}})));
+    stack_.push_back(
+        ended(mark, tree_.make(is_default ? J2SDefault : J2SCase, mark,
+                               {{Field::expr, test}, {Field::body, ended(colon_end, body)}})));
   }
   context_.in_switch = was_in_switch;
   declared_.leave();

@@ -37,8 +37,7 @@ Node Reader::read_number() {
     const auto* whole = std::get_if<std::int64_t>(&parsed);
     value = whole != nullptr ? program_.integer(*whole) : program_.real(std::get<double>(parsed));
   }
-  return read_token_as(is_legacy_octal(text) ? J2SOctalNumber : J2SNumber,
-                    {{Field::val, value}});
+  return read_token_as(is_legacy_octal(text) ? J2SOctalNumber : J2SNumber, {{Field::val, value}});
 }
 
 // hopc makes `-1` one number. Null where that would change the meaning, as for `+1n`, which throws.
@@ -58,7 +57,8 @@ Node Reader::fold_sign(Offset at, bool negate, Node number) {
 
 Node Reader::read_string() {
   const std::string_view text = text_of(token_).substr(1, token_.end - token_.begin - 2);
-  if (!token_.needs_decoding) return read_token_as(J2SString, {{Field::val, program_.string(text)}});
+  if (!token_.needs_decoding)
+    return read_token_as(J2SString, {{Field::val, program_.string(text)}});
 
   const DecodedText decoded = decode_text(text);
   const Offset first = token_.begin + 1;
@@ -93,9 +93,8 @@ Node Reader::read_regexp() {
            "this flag of a regular expression is unknown or repeated");
     }
   }
-  return read_token_as(J2SRegExp,
-                    {{Field::val, program_.string(text.substr(1, close - 1))},
-                     {Field::flags, program_.string(flags)}});
+  return read_token_as(J2SRegExp, {{Field::val, program_.string(text.substr(1, close - 1))},
+                                   {Field::flags, program_.string(flags)}});
 }
 
 std::string_view Reader::template_text() const {

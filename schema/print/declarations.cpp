@@ -73,9 +73,9 @@ bool SourcePrinter::function_or_class_declaration(Node declaration) {
   if (is_function && (!value.is(Class::J2SFun) || value.is(Class::J2SArrow))) {
     refuse(declaration, "a function declaration whose value is no plain function");
   }
-  if (!is_function && (value.kind() != Class::J2SClass ||
-                       (value.optional(Field::decl) != declaration &&
-                        value.get(Field::name) != declaration.get(Field::id)))) {
+  if (!is_function &&
+      (value.kind() != Class::J2SClass || (value.optional(Field::decl) != declaration &&
+                                           value.get(Field::name) != declaration.get(Field::id)))) {
     return false;
   }
   put(export_keyword(declaration, true));

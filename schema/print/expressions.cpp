@@ -26,23 +26,24 @@ Node first_optional_link(Node chain) {
 
 }  // namespace
 
-[[gnu::always_inline]] inline SourcePrinter::Opening SourcePrinter::opening_of(Node node) {
-  const auto with = [&](Field field) __attribute__((always_inline)) {
-    return Opening{bare_if_no_value(node.child(field)), precedence_.operand_level(node, field)};
-  };
+HOPSTAGE_FOLDED SourcePrinter::Opening SourcePrinter::opening_with(Node node, Field field) {
+  return {bare_if_no_value(node.child(field)), precedence_.operand_level(node, field)};
+}
+
+HOPSTAGE_FOLDED SourcePrinter::Opening SourcePrinter::opening_of(Node node) {
   switch (node.kind()) {
     case Class::J2SAccess:
-      return with(Field::obj);
+      return opening_with(node, Field::obj);
     case Class::J2SCall:
-      return with(Field::fun);
+      return opening_with(node, Field::fun);
     case Class::J2STaggedTemplate:
-      return with(Field::tag);
+      return opening_with(node, Field::tag);
     case Class::J2SOptionalChain:
-      return with(Field::expr);
+      return opening_with(node, Field::expr);
     case Class::J2SBinary:
-      return with(Field::lhs);
+      return opening_with(node, Field::lhs);
     case Class::J2SCond:
-      return with(Field::test);
+      return opening_with(node, Field::test);
     case Class::J2SAssig:
     case Class::J2SAssigOp:
       return assignment_target(node);

@@ -47,7 +47,8 @@ void SourcePrinter::require_top_level(Node node) {
 std::string_view SourcePrinter::export_keyword(Node declaring, bool may_be_default) {
   if (declaring.is(Class::J2SDecl) && !declaring.optional(Field::export_)) return {};
   std::vector<Node> exported = declarations_in(declaring);
-  const bool all = std::erase_if(exported, [](Node each) { return !each.optional(Field::export_); }) == 0;
+  const bool all =
+      std::erase_if(exported, [](Node each) { return !each.optional(Field::export_); }) == 0;
   if (exported.empty()) return {};
   const auto alias_of = [](Node each) { return each.child(Field::export_).text(Field::alias); };
   const auto keeps_name = [&](Node each) { return alias_of(each) == each.text(Field::id); };
@@ -126,8 +127,9 @@ void SourcePrinter::import_statement(Node node) {
   require_top_level(node);
   if (node.optional(Field::dollarpath).is(Class::J2SDollar)) refuse(node.child(Field::dollarpath));
   const Value listed = node.get(Field::names);
-  if (!listed.is(Kind::list) ||
-      !std::ranges::all_of(program_.items(listed), [](Value each) { return each.is(Kind::node); })) {
+  if (!listed.is(Kind::list) || !std::ranges::all_of(program_.items(listed), [](Value each) {
+        return each.is(Kind::node);
+      })) {
     refuse(node, "hopc 3.3's form of `import *` or `export from`");
   }
   const NodeList names = node.children(Field::names);

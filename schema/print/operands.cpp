@@ -219,7 +219,7 @@ void SourcePrinter::tagged_template(Node node) {
     const std::string_view text = cooked[index].is_false() ? spelled : program_.text(cooked[index]);
     // Without an escape both are equal, unless a stage has changed the cooked one.
     const bool agrees = spelled == text || spelled.find('\\') != std::string_view::npos;
-    agrees && is_raw_template_text(spelled) ? put(spelled) : append_template_text(text, out_);
+    agrees&& is_raw_template_text(spelled) ? put(spelled) : append_template_text(text, out_);
   }
   put('`');
 }

@@ -9,6 +9,14 @@
 
 #include "schema/graph/program.hpp"
 
+// Inlined where the field is known, a table leaves one case. With no optimiser to drop the others,
+// inlining would only swell the frames of a recursive caller.
+#ifdef __OPTIMIZE__
+#define HOPSTAGE_FOLDED [[gnu::always_inline]] inline
+#else
+#define HOPSTAGE_FOLDED inline
+#endif
+
 namespace hopstage::print {
 
 enum class Level : std::uint8_t {
@@ -57,7 +65,7 @@ class Precedence {
     return known != nullptr ? *known : look_up(node);
   }
 
-  [[gnu::always_inline]] Level level_of(Node node) {
+  HOPSTAGE_FOLDED Level level_of(Node node) {
     switch (node.kind()) {
       case Class::J2SSequence:
         return Level::comma;
@@ -92,8 +100,7 @@ class Precedence {
   }
 
   // The loosest level that can stand in that field. `body` is the value of a concise arrow.
-  // Inlined, a known field leaves one case.
-  [[gnu::always_inline]] Level operand_level(Node parent, Field field) {
+  HOPSTAGE_FOLDED Level operand_level(Node parent, Field field) {
     const Class kind = parent.kind();
     switch (field) {
       case Field::obj:

@@ -12,7 +12,8 @@ void refuse(Node node, std::string_view what) {
   throw Error(422, "not-javascript", fmt::format("JavaScript has no way to write {}", found))
       .at(program.place(node))
       .hint(
-          "Source can be printed after hopc's `syntax` or `symbol`, if hopc's own forms are whole.\n"
+          "Source can be printed after hopc's `syntax` or `symbol`, if hopc's own forms are "
+          "whole.\n"
           "emit=outline shows any tree.");
 }
 

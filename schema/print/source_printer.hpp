@@ -75,16 +75,16 @@ class SourcePrinter {
     bool hides_name = false;  // as `(f) = function () {}` does
   };
   void expression(Node node, Level level);
-  [[gnu::always_inline]] void operand(Node parent, Field field) {
+  HOPSTAGE_FOLDED void operand(Node parent, Field field) {
     expression(parent.child(field), precedence_.operand_level(parent, field));
   }
   // Between brackets of any kind, `in` is an operator again.
-  [[gnu::always_inline]] void enclosed(Node node, Node parent, Field field) {
+  HOPSTAGE_FOLDED void enclosed(Node node, Node parent, Field field) {
     const bool forbade_in = std::exchange(forbids_in_, false);
     expression(node, precedence_.operand_level(parent, field));
     forbids_in_ = forbade_in;
   }
-  [[gnu::always_inline]] void enclosed(Node parent, Field field) {
+  HOPSTAGE_FOLDED void enclosed(Node parent, Field field) {
     enclosed(parent.child(field), parent, field);
   }
   void parenthesised(Node node);
@@ -92,6 +92,7 @@ class SourcePrinter {
     return out_.size() == statement_start_ || out_.size() == arrow_body_start_;
   }
   bool short_expression(Node node);
+  Opening opening_with(Node node, Field field);
   Opening opening_of(Node node);
   bool is_misread(Node node, Node first_operand);
   void after_opening(Node node);

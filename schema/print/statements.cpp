@@ -199,7 +199,8 @@ void SourcePrinter::if_chain(Node node) {
     if (!goes_on) return;
     out_.data()[out_.size() - 1] == '}' ? put(' ') : new_line();
     put("else");
-    if (node.child(Field::else_).kind() != Class::J2SIf) return nested_statement(node, Field::else_);
+    if (node.child(Field::else_).kind() != Class::J2SIf)
+      return nested_statement(node, Field::else_);
     node = node.child(Field::else_);
     put(' ');
     mark(node);

@@ -81,7 +81,7 @@ class Lexer {
  public:
   struct Options {
     Pool<Token>* comments = nullptr;  // where to list those that it passes
-    bool html_comments = true;  // `<!--` and `-->`, which only scripts have.
+    bool html_comments = true;        // `<!--` and `-->`, which only scripts have.
   };
 
   Lexer(std::string_view source, Options options);

@@ -1,4 +1,4 @@
-// Any bytes, as source, give a graph that verifies or an error with a place; and tokens in order.
+// Any bytes, as source, give an error with a place, or a tree that verifies and a sound record.
 // Seeds: tests/fixtures/hopc/programs
 
 #include <cstdint>
@@ -7,18 +7,12 @@
 
 #include "schema/graph/verifier.hpp"
 #include "schema/parse/parser.hpp"
-#include "schema/source/lexer.hpp"
+#include "schema/source/record.hpp"
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an escaping exception is a finding.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace hopstage;
   const std::string_view source(reinterpret_cast<const char*>(data), size);
-
-  std::size_t reached = 0;
-  for (const Token& token : tokenize_javascript(source)) {
-    if (token.begin < reached || token.end <= token.begin || token.end > size) std::abort();
-    reached = token.end;
-  }
 
   Program program;
   program.set_file("fuzz.js");
@@ -32,5 +26,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   verify(program);
+
+  std::size_t reached = 0;
+  for (const Token& token : program.record()->tokens) {
+    if (token.begin < reached || token.end <= token.begin || token.end > size) std::abort();
+    reached = token.end;
+  }
+  for (const Span span : program.record()->spans) {
+    if (span.begin > span.end || span.end > size) std::abort();
+  }
   return 0;
 }

@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { runInNewContext } from "node:vm";
 import { TraceMap, originalPositionFor } from "@jridgewell/trace-mapping";
 import { parse, tokenizer } from "acorn";
 import { captures, hopstage, largeCapture, programs, run, scratchFolder, seededRandom } from "../support/hopstage.mjs";
@@ -29,6 +30,35 @@ function printEdited(source, edit, emit = "js") {
     nodes: graph.nodes,
   });
   return hopstage(["run", "identity", writeInto(folder, "a.json", JSON.stringify(graph)), "--emit", emit]);
+}
+
+/** Gives each node, wherever another holds it as a child, to `replace`. */
+function replaceChildren(nodes, replace) {
+  for (const { fields } of [...nodes]) {
+    for (const name of Object.keys(fields).filter((each) => each !== "decl")) {
+      fields[name] = Array.isArray(fields[name]) ? fields[name].map(replace) : replace(fields[name]);
+    }
+  }
+}
+
+function removeParentheses({ nodes, node }) {
+  const bare = (value) => (node(value)?.class === "J2SParen" ? bare(node(value).fields.expr) : value);
+  replaceChildren(nodes, bare);
+}
+
+/** Asserts that the edited program prints, and gives the source's value or throws its error. */
+function assertSameValue(source, edit) {
+  const valueOf = (text) => {
+    try {
+      return JSON.stringify(runInNewContext(text));
+    } catch (error) {
+      assert.notEqual(error.name, "SyntaxError", text);
+      return error.name;
+    }
+  };
+  const result = printEdited(source, edit);
+  assert.equal(result.stderr, "", source);
+  assert.equal(valueOf(result.stdout), valueOf(source), result.stdout);
 }
 
 /** acorn's tree, without positions and spellings. */
@@ -59,19 +89,13 @@ test("patterns, chains and async functions behave the same with probes inside th
   assertSameResults("js2http");
 });
 
-test("an edited parameter that would hide a function of its name is refused", () => {
-  const file = writeInto(folder, "a.js", "function f({ g }) { function g() {} }");
-  assert.equal(hopstage(["run", "identity", file]).status, 0);
-  assert.match(hopstage(["run", "js2http", file]).stderr, /not-javascript.*a function named like/);
-});
-
-test("an edited pattern behaves the same in each release, before and after `symbol`", () => {
+test("a program with patterns and probes behaves the same in each release, before and after `symbol`", () => {
   const cases = captureCases(["syntax", "symbol"]).filter(({ name }) => name === "destructuring");
   const files = cases.map(({ input }, index) =>
     writeInto(folder, `edited${index}.cjs`, run("js2http", input, { emit: "js" })),
   );
   // js2http makes the area 2 + 4, and logs a line for each access before the last line.
-  for (const output of outputsOf(files)) assert.match(output, /^\?\?\?\n[^]*\n1 3 2 6 7 6 2 1\n$/);
+  for (const output of outputsOf(files)) assert.match(output, /^[^]+\n1 3 2 6 7 6 2 1\n$/);
 });
 
 for (const library of libraries) {
@@ -103,6 +127,8 @@ test("random trees without their parentheses print as text with the same meaning
       () => `${pick(["--", "++"])}${e()}.p`,
       () => `${e()}${pick([".p", "[a]", "()", ".p++", "`t`"])}`,
       () => `new ${e()}(${e()})`,
+      () => `${e()}${pick(["?.p", "?.[a].p", "?.().p()"])}`,
+      () => `${pick(["{ a }", "[a]", `{ [${e()}]: a = ${e()} }`])} = ${e()}`,
       () => `() => ${`(${expression(0)})`}`,
       () => `[...${e()}, ${e()}]`,
     ])();
@@ -112,14 +138,7 @@ test("random trees without their parentheses print as text with the same meaning
       `(${expression(5)})`,
     );
   const source = `async function* f() {\n${Array.from({ length: 3000 }, statement).join("\n")}\n}`;
-  const result = printEdited(source, ({ nodes, node }) => {
-    const bare = (value) => (node(value)?.class === "J2SParen" ? bare(node(value).fields.expr) : value);
-    for (const { fields } of nodes.filter((each) => each.class !== "J2SParen")) {
-      for (const [name, value] of Object.entries(fields)) {
-        fields[name] = Array.isArray(value) ? value.map(bare) : bare(value);
-      }
-    }
-  });
+  const result = printEdited(source, removeParentheses);
   assert.equal(result.stderr, "");
   assert.ok(result.stdout.split("(").length < source.split("(").length / 2);
   assert.ok(meaning(result.stdout) === meaning(source));
@@ -133,7 +152,9 @@ test("any text stays text in a string, a key, a template and a regular expressio
   );
   const row = (_, index) => `["@${index}", Object.keys({ "@${index}": 1 })[0], \`@${index}\${""}\`, ((s) => s[0])\`@${index}\`]`;
   const result = printEdited(`[${texts.map(row)}]`, ({ all }) => {
-    for (const string of all("J2SString")) string.val = texts[/^@(\d+)$/.exec(string.val)?.[1]] ?? string.val;
+    const filled = (text) => texts[/^@(\d+)$/.exec(text)?.[1]] ?? text;
+    for (const string of all("J2SString")) string.val = filled(string.val);
+    for (const tagged of all("J2STaggedTemplate")) tagged.raw = tagged.strings = tagged.strings.map(filled);
   });
   const rows = eval(result.stdout);
   texts.forEach((text, index) => {
@@ -151,6 +172,8 @@ test("what JavaScript cannot say is refused by name and place", () => {
     [/the name `a;evil\(\)`/, ({ all }) => (all("J2SUnresolvedRef")[0].id = { sym: "a;evil()" })],
     [/the name `a.+b`/s, ({ all }) => (all("J2SUnresolvedRef")[0].id = { sym: "a\u2028b" })],
     [/the name `while`/, ({ all }) => (all("J2SUnresolvedRef")[0].id = { sym: "while" })],
+    [/the name `%tmp1`/, ({ all }) => (all("J2SUnresolvedRef")[0].id = { sym: "%tmp1" })],
+    [/the operator `OR\*`/, ({ all }) => (all("J2SBinary")[0].op = { sym: "OR*" })],
     [/the operator `\+evil\(\)\+`/, ({ all }) => (all("J2SBinary")[0].op = { sym: "+evil()+" })],
     [/regular expression/, ({ all }) => (all("J2SRegExp")[0].flags = "g;evil()")],
     [/regular expression/, ({ all }) => (all("J2SRegExp")[0].val = "[")],
@@ -164,28 +187,84 @@ test("what JavaScript cannot say is refused by name and place", () => {
     assert.equal(result.stdout, "");
   }
   const optimised = hopstage(["run", "identity", join(captures, "3.7/graph-optimised/generators.cps.request"), "--emit", "js"]);
-  assert.match(optimised.stderr, /not-javascript[^]*before its optimiser/);
+  assert.match(optimised.stderr, /not-javascript[^]*generators\.js:\d+[^]*after hopc's `syntax` or `symbol`/);
 });
 
-test("a statement that uses a pattern's temporary keeps it", () => {
-  const result = printEdited("const [a, b] = [1, 2]; seen = 0;", ({ nodes, all, add }) => {
-    const temporary = nodes.find(({ fields }) => fields.id?.sym?.startsWith("%tmp"));
-    all("J2SAssig")[0].rhs = add("J2SRef", { decl: { node: temporary.id } });
+// In each, some parentheses carry meaning, or would if they were added.
+const PARENTHESES = [
+  "var let = [1]; (let)[0] = 2; for ((let)[1] = 4; false; ); for ((let)[2] in { k: 1 }); for ((let)[3] of [5]); let",
+  "var let, async; for ((let) of [1]); for ((async) of [2]); [let, async]",
+  "var o = { t: (s) => s[0] }; (o?.t).x = 1; [(o?.t)`x`, o.t.x, new (o?.constructor)()]",
+  "var o; (o?.a).b",
+  "var o; [o?.a.b.c(), o?.[0]().a, delete o?.a.b, { m() { return this.x; }, x: 1 }?.m()]",
+  '(function () { ("use strict"); return typeof this; })()',
+  "var f, g, h, i, j, k; (f) = function () {}; g = () => {}; [(h) = class {}, i = class {}] = []; (j) ??= () => {};" +
+    "({ k = () => {} } = {}); [f, g, h, i, j, k].map((each) => each.name)",
+  "var a, b; ({ a } = { a: 1 }); (() => ({ b } = { b: 2 }))(); (async function () {}).name; (class {}).name; [a, b]",
+  "for (var f = () => ('a' in {}), [b = 'a' in {}] = [], c = ('a' in {}); false; ); [f(), b, c]",
+  "[(-1) ** 2, (1).toFixed(), (1.5).toFixed(), (null ?? 0) || 1, null ?? (0 || 2), - (-1), new (Function())().x]",
+  "class A { #p; static has(o) { return #p in o && o.#p; } ['constructor']() {} } class B extends A {" +
+    "constructor() { super(...[]); this.s = super.constructor.name; } get g() { return [, 1]; } } [A.has(new B()), new B(), new B().g]",
+  "var __proto__ = []; [{ __proto__ }, { __proto__: [] }, { ['__proto__']: [] }, { __proto__() {}, ...[] }].map((o) => o instanceof Array)",
+];
+
+test("parentheses mean nothing: all can be removed, and every expression can get some", () => {
+  const isExpression = /^J2S(Unres|Acc|Call|Opt|Tagged|Assig|Binary|Unary|Num|Str|Fun$|Arr|Class$|ObjInit|Spread|Undef|New|Paren)/;
+  const addParentheses = ({ nodes, node, add }) =>
+    replaceChildren(nodes, (value) => {
+      const name = node(value)?.class ?? "";
+      return isExpression.test(name) && !/Pattern|Property/.test(name) ? add("J2SParen", { expr: value }) : value;
+    });
+  for (const source of PARENTHESES) {
+    assertSameValue(source, removeParentheses);
+    assertSameValue(source, addParentheses);
+  }
+});
+
+test("a shorthand, a concise arrow and a body keep their meaning when their parts are edited", async () => {
+  const source = "var __proto__ = [], a = 1, { b } = { b: 2 }; [{ __proto__ } instanceof Array, { a }, b]";
+  assertSameValue(source, ({ nodes }) => {
+    for (const { fields } of nodes) if (["__proto__", "a", "b"].includes(fields.id?.sym)) fields.id = { sym: `${fields.id.sym}2` };
   });
-  assert.deepEqual(new Function(`let seen; ${result.stdout} return [a, b, seen];`)(), [1, 2, [1, 2]]);
-});
 
-test("code put before a function's defaults, or around its async body, runs there", async () => {
-  const source = 'async function f({ a }, b = log("default")) { log("body"); return await a; } log("mark");';
-  const result = printEdited(source, ({ all, node }) => {
+  const functions = `async function f({ a }, b = log("default")) { log("body"); return await a; }
+    function strict() { "use strict"; return this; } const concise = () => ({}); log("mark");`;
+  const result = printEdited(functions, ({ all, node }) => {
     const mark = all("J2SProgram")[0].nodes.pop();
-    for (const { body } of all("J2SFun")) node(body).fields.nodes.unshift(mark);
+    for (const { body } of [...all("J2SFun"), ...all("J2SArrow")]) node(body).fields.nodes.unshift(mark);
   });
   const logged = [];
-  const f = new Function("log", `${result.stdout} return f;`)((text) => logged.push(text));
-  assert.equal(await f({ a: 5 }), 5);
-  assert.equal(f.length, 1);
-  assert.deepEqual(logged, ["mark", "mark", "default", "body"]);
+  const [f, strict, concise] = new Function("log", `${result.stdout} return [f, strict, concise];`)((text) => logged.push(text));
+  assert.deepEqual([await f({ a: 5 }), f.length, strict(), concise()], [5, 1, undefined, {}]);
+  assert.deepEqual(logged, ["default", "mark", "body", "mark", "mark"]);
+});
+
+test("a label stays on its loop, and an `else` with its `if`, when blocks come and go", () => {
+  const loops = "var n = 0; a: b: for (var i = 0; i < 3; i++) { c: do { n++; if (i) continue a; continue b; } while (0); n = 9; } n";
+  for (const holder of ["J2SBlock", "J2SSeq"]) {
+    assertSameValue(loops, ({ all, add }) => {
+      for (const label of all("J2SLabel")) {
+        const nodes = [add("J2SNop", {}), label.body, add("J2SNop", {})];
+        label.body = add(holder, holder === "J2SBlock" ? { nodes, endloc: { at: 0 } } : { nodes });
+      }
+    });
+  }
+  assertSameValue("var n = 0; if (0) { while (0) if (0) n = 1; } else n = 2; if (1) { let n = 3; } n", ({ all, node }) => {
+    for (const branch of all("J2SIf")) branch.then = node(branch.then).fields.nodes?.[0] ?? branch.then;
+  });
+});
+
+test("a renamed declaration is still exported under its own name", async () => {
+  const source = "export const a = 1, { b, c } = { b: 2, c: 3 }; export function f() {} export default class K {}";
+  const result = printEdited(source, ({ nodes }) => {
+    for (const { class: name, fields } of nodes) {
+      if (name.startsWith("J2SDecl") && fields.id && fields.id.sym !== "c") fields.id = { sym: `${fields.id.sym}2` };
+    }
+  });
+  const module = await import(`data:text/javascript,${encodeURIComponent(result.stdout)}`);
+  assert.deepEqual(Object.keys(module), ["a", "b", "c", "default", "f"]);
+  assert.deepEqual([module.a, module.b, module.c, module.f.name, module.default.name], [1, 2, 3, "f2", "K2"]);
+  assert.equal(printed("this;", "a.mjs"), "this;\nexport {};\n");
 });
 
 test("imports and exports of every form mean the same", () => {

@@ -20,7 +20,7 @@ async function valueOf(source) {
   return JSON.stringify([value, log], spell);
 }
 
-// Each is a case in docs/source.md where hopc's own tree would be wrong, or hopc has none.
+// In each, hopc's own parser would change the meaning, or would refuse.
 const FOLLOWING_THE_LANGUAGE = [
   "(function () { { var [a] = [1], { b } = { b: 2 }; } return [a, b]; })()",
   "const [[a], [b, c]] = [new Set([1]), 'xy']; [a, b, c]",
@@ -113,6 +113,10 @@ test("an error names the syntax, its line and column, and shows the line", async
     ["({ a = 1 })", "syntax-error", "only a pattern", 6],
     ["function f() { await g() }", "syntax-error", "`await` needs an async function", 16],
     ["a?.b = 1", "syntax-error", "can be assigned to", 2],
+    ["for (async of a);", "syntax-error", "cannot be the variable", 6],
+    ["class A { #constructor() {} }", "syntax-error", "cannot be a name", 11],
+    ["class A { #a = delete (b?.#a) }", "syntax-error", "cannot be deleted", 16],
+    ["class A { #a = super.#a }", "syntax-error", "no private properties", 16],
     ["class A extends B { constructor() { new super() } }", "syntax-error", "`new` cannot take", 37],
     [Buffer.from("a = 'caf\xE9'", "latin1"), "syntax-error", "not UTF-8", 9],
     ["(".repeat(2000), "source-too-deep", "more than 1000 levels", 1000],

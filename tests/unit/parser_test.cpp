@@ -3,6 +3,8 @@
 #include "schema/parse/parser.hpp"
 
 #include "schema/graph/verifier.hpp"
+#include "schema/graph/walker.hpp"
+#include "schema/hopc/lift.hpp"
 #include "schema/parse/recorded.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -14,6 +16,7 @@ std::unique_ptr<Program> parse(std::string_view source, std::string_view file = 
   program->set_file(file);
   program->set_source(source);
   parse_javascript(*program);
+  program->seal();
   verify(*program);
   return program;
 }
@@ -32,6 +35,15 @@ std::string tokens_of(std::string_view source, TokenCategory category) {
     if (token_category(token.kind) != category) continue;
     found += "<" + std::string(source.substr(token.begin, token.end - token.begin)) + ">";
   }
+  return found;
+}
+
+// The text of each node of a class, in the order of the walk.
+std::string texts_of(Program& program, Class kind) {
+  std::string found;
+  walk(program, [&](J2SNode node) {
+    if (node.is(kind)) found += "<" + std::string(source_text(node)) + ">";
+  });
   return found;
 }
 
@@ -93,6 +105,47 @@ TEST_CASE("tokens: the grammar tells a regular expression from a division") {
         "<`a${><`c`><}d${><}`>");
   CHECK(tokens_of("#!/bin/node\n/* a */ b // c\r\n'/* d */'", TokenCategory::comment) ==
         "<#!/bin/node></* a */><// c>");
+}
+
+TEST_CASE("record: a span is the text that the node was written as") {
+  using enum Class;
+  struct Case {
+    const char* source;
+    Class kind;
+    const char* texts;
+  };
+  for (const Case& each : std::initializer_list<Case>{
+           {"x = (a) + b /* c */ * -1;", J2SBinary, "<(a) + b /* c */ * -1><b /* c */ * -1>"},
+           {"a = b ? c : d = e // f", J2SAssig, "<a = b ? c : d = e><d = e>"},
+           {"if (a) b; else if (c) d\ne", J2SIf, "<if (a) b; else if (c) d><if (c) d>"},
+           {"if (a) return;", J2SNop, "<>"},
+           {"f(async (a) => ({}), async b => b)", J2SArrow, "<async (a) => ({})><async b => b>"},
+           {"({ async *m(a) {}, get b() {} })", J2SFun, "<(a) {}><() {}>"},
+           {"let { a = 1, b: [...c] } = d", J2SPatternItem, "<a = 1><b: [...c]><...c>"},
+           {"(a)?.b().c; new (d)`e`", J2SOptionalChain, "<(a)?.b().c>"},
+           {"'a\\n'.b, `é`, `c${d}`", J2SString, "<'a\\n'><b><`é`><c><>"},
+           {"export const a = 1; for (var b of c);", J2SVarDecls, "<export const a = 1;><var b>"},
+           {"class A { static b = 1; }", J2SClassElement, "<static b = 1;>"}}) {
+    INFO(each.source);
+    CHECK(texts_of(*parse(each.source), each.kind) == each.texts);
+  }
+}
+
+TEST_CASE("record: a request's nodes get the spans that its source gives") {
+  using enum Class;
+  for (const std::string folder : {"3.7/graph-syntax", "3.7/graph-symbol", "3.3/graph-syntax"}) {
+    const auto paths = list_fixtures("fixtures/hopc/captures/" + folder, ".request");
+    CHECK(paths.size() > 20);
+    for (const std::string& path : paths) {
+      INFO(path);
+      const auto graph = intern_text(read_fixture(path));
+      const Lifted lifted = lift(*graph);
+      const auto parsed = parse(graph->source().value_or("?"), graph->file());
+      for (const Class kind : {J2SFun, J2SIf, J2SCall, J2SAccess, J2SBinary, J2SLoop, J2SReturn}) {
+        CHECK(texts_of(*lifted.tree, kind) == texts_of(*parsed, kind));
+      }
+    }
+  }
 }
 
 }  // namespace hopstage::testing::parser_test
