@@ -6,6 +6,7 @@
 #include <random>
 
 #include "schema/graph/verifier.hpp"
+#include "schema/hopc/lift.hpp"
 #include "schema/print/printer.hpp"
 #include "schema/wire/intern.hpp"
 #include "stages/pipeline/stage_table.hpp"
@@ -39,8 +40,15 @@ void print(Program& program) {
 
 void exercise(std::string_view input) {
   Buffer body(input);
-  Program program;
-  intern(program, body, BodyType::unknown, "fuzz.js");
+  Program arrived;
+  intern(arrived, body, BodyType::unknown, "fuzz.js");
+  Lifted lifted;
+  if (arrived.tree() == TreeKind::hopc) {
+    const Verifier has_no_cycle(arrived);
+    if (find_phase(arrived) == Phase::later) return;
+    lifted = lift(arrived);
+  }
+  Program& program = lifted.tree ? *lifted.tree : arrived;
   std::minstd_rand random(std::hash<std::string_view>()(input));
   for (unsigned edits = random() % 24; edits > 0; --edits) rewire(program, random);
   // The verifier trusts a parsed program, which this no longer is.
