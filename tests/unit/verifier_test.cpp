@@ -52,6 +52,15 @@ Node first_of(Program& program, Class kind) {
   return {};
 }
 
+// Those that use none of Hop's own syntax.
+std::vector<std::string> plain_programs() {
+  std::vector<std::string> paths = list_fixtures("fixtures/hopc/programs", ".js");
+  for (const std::string& path : list_fixtures("fixtures/hopc/forms/programs", ".js")) {
+    if (path.find("/hop-") == std::string::npos) paths.push_back(path);
+  }
+  return paths;
+}
+
 TEST_CASE("every capture verifies") {
   for (const std::string folder : {"3.3/graph-syntax", "3.3/graph-symbol", "3.3/url-syntax",
                                    "3.3/url-symbol", "3.7/graph-syntax", "3.7/graph-symbol",
@@ -71,11 +80,9 @@ TEST_CASE("every capture of a form verifies, and so does every program that the 
       CHECK_NOTHROW(verify(*intern_text(read_fixture(path))));
     }
   }
-  for (const char* folder : {"fixtures/hopc/programs", "fixtures/hopc/forms/programs"}) {
-    for (const std::string& path : list_fixtures(folder, ".js")) {
-      INFO(path);
-      CHECK_NOTHROW(verify(*intern_text(read_fixture(path))));
-    }
+  for (const std::string& path : plain_programs()) {
+    INFO(path);
+    CHECK_NOTHROW(verify(*intern_text(read_fixture(path))));
   }
 }
 
@@ -327,11 +334,9 @@ TEST_CASE("parentheses may go around any expression") {
            cursor.replace(build.node(Class::J2SParen, {{Field::expr, expression}}));
          }));
   };
-  for (const char* folder : {"fixtures/hopc/programs", "fixtures/hopc/forms/programs"}) {
-    for (const std::string& path : list_fixtures(folder, ".js")) {
-      INFO(path);
-      CHECK(fault_on(read_fixture(path), Needs::written_tree, everywhere) == "accepted");
-    }
+  for (const std::string& path : plain_programs()) {
+    INFO(path);
+    CHECK(fault_on(read_fixture(path), Needs::written_tree, everywhere) == "accepted");
   }
 }
 
