@@ -1,5 +1,6 @@
 // Which tree each stage gets, and what passes between the two.
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/fixtures.hpp"

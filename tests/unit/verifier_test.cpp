@@ -1,5 +1,7 @@
 #include "schema/graph/verifier.hpp"
 
+#include <algorithm>
+
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing {
