@@ -232,10 +232,10 @@ function createCalls(parts, isNewGenerator) {
     /** @param {number} site @param {any} subject @param {any[]} list @param {Frame} caller */
     callSpread: function (site, subject, list, caller) {
       const frame = prepare(site, subject, caller);
-      if (frame === null) return list;
+      if (frame === null) return inspector.spreadable(list);
       const count = encodeList(list, 0, (frame.site << 2) + 1024, frame);
       push(frame, putList(log.put(begin(site, frame, caller), count), count));
-      return list;
+      return inspector.spreadable(list);
     },
 
     /** A call has given its result to the caller. @param {any} result @param {Frame} caller */

@@ -14,6 +14,11 @@ function createInspector(nativeToString, types) {
   const hasOwn = uncurry(Object.prototype.hasOwnProperty);
   const nativeText = uncurry(nativeToString);
   const seenProxies = weakTable();
+  const ITERATOR = Symbol.iterator;
+  const arrays = Array.prototype;
+  const iterate = peek(arrays, ITERATOR);
+  const iterators = typeof iterate === "function" ? prototypeOf(iterate.call([])) : null;
+  const step = peek(iterators, "next");
 
   /** @param {Function} method @returns {(self: any, a?: any, b?: any) => any} */
   function uncurry(method) {
@@ -94,6 +99,24 @@ function createInspector(nativeToString, types) {
     isProxy: isProxy,
     isData: isData,
     peek: peek,
+
+    /** The list in a form that a call can spread, even if the program has changed how arrays iterate.
+     * @param {any[]} list @returns {any} */
+    spreadable: function (list) {
+      if (peek(arrays, ITERATOR) === iterate && peek(iterators, "next") === step) return list;
+      let index = 0;
+      /** @type {any} */
+      const items = {
+        __proto__: null,
+        next: function () {
+          return index < list.length ? { done: false, value: list[index++] } : { done: true };
+        },
+      };
+      items[ITERATOR] = function () {
+        return items;
+      };
+      return items;
+    },
 
     /** A primitive, a function, an array or a regular expression. @param {any} value */
     isBasic: function (value) {
