@@ -37,6 +37,9 @@ const hazards = {
   "a local eval in parentheses": `
     function f(eval, hidden) { return (eval)("hidden"); }
     return f(eval, 1);`,
+  "an eval with a spread": `
+    const hidden = 1;
+    return [eval(...[], "typeof hidden"), eval(...["typeof hidden"])];`,
   "optional chains and tags": `
     const o = { t() { return this === o; }, u: () => o }, none = null;
     return [(o?.u().t)\`\`, (o?.u().t)(), (o?.u().t)?.(), none?.u().t(), delete none?.u().t, o.u()?.t()];`,
@@ -53,7 +56,7 @@ const hazards = {
     return Function("return " + f)()({ a: 1 });`,
   "a changed iterator of arrays": `
     const original = Array.prototype[Symbol.iterator];
-    Array.prototype[Symbol.iterator] = function* () { yield "changed"; };
+    Array.prototype[Symbol.iterator] = function* () { yield String({}); };
     const found = ((...all) => all)(0, ..."ab", ...[1]);
     Array.prototype[Symbol.iterator] = original;
     return found;`,

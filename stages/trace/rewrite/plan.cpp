@@ -135,7 +135,12 @@ class Planner {
     // `f() = 1` is an error only when it runs, which anything else in its place would not be.
     const bool is_target = cursor.field() == Field::lhs && !cursor.parent().is(Class::J2SBinary);
     if (is_target) return;
-    if (!is_framed() || callee.is(Class::J2SOptionalChain) || arguments.size() > kMostArguments) {
+    const bool spreads =
+        std::ranges::any_of(arguments, [](Node argument) { return argument.is(Class::J2SSpread); });
+    // In V8, whether such an `eval` is direct depends on where the spread stands.
+    const bool must_keep_arguments = spreads && spells(callee, "eval");
+    if (!is_framed() || callee.is(Class::J2SOptionalChain) || must_keep_arguments ||
+        arguments.size() > kMostArguments) {
       return plan_opaque(call);
     }
 
@@ -146,8 +151,6 @@ class Planner {
       form = property_in(callee) ? Form::method : Form::computed;
       if (name_in(callee.child(Field::obj)) == "super") form = Form::super_method;
     }
-    bool spreads = false;
-    for (const Node argument : arguments) spreads = spreads || argument.is(Class::J2SSpread);
     plan(call, Action::call, function().sites.size());
     function().sites.push_back({call, form, callee, spreads});
 

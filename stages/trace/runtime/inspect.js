@@ -48,6 +48,8 @@ function createInspector(nativeToString, types) {
         let next;
         class Stamp extends (class { constructor(key) { return key; } }) {
           #value = next;
+          // The default one would run the arrays' iterator, which the program may replace.
+          constructor(key) { super(key); }
           static get(key) { return #value in key ? key.#value : others.get(key); }
           static set(key, value) {
             if (#value in key) return void (key.#value = value);
