@@ -146,7 +146,7 @@ class Reader {
   }
   Node ended(Node first_part, Node node) const { return ended(tree_.span(first_part).begin, node); }
   // A node for the one token at hand.
-  Node read_token_as(Class kind, Program::Fields fields = {}) {
+  [[gnu::always_inline]] Node read_token_as(Class kind, Program::Fields fields = {}) {
     const Offset start = advance();
     return ended(start, tree_.make(kind, start, fields));
   }

@@ -33,8 +33,8 @@ class Tree {
   [[gnu::always_inline]] Node make(Class kind, Offset at, Program::Fields fields = {}) const {
     const ClassInfo& info = *classes_->find(kind);
     const std::size_t size = info.fields.size();
-    const Node node(*program_, program_->add_row(info.index, size));
     spans_->push_back({});
+    const Node node(*program_, program_->add_row(info.index, size));
     Value* const row = program_->slots(node.id());
     // A fixed size needs no call, and the pool's padding makes it safe.
     constexpr std::size_t kUsual = Buffer::kPadding / sizeof(Value);

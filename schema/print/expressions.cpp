@@ -58,7 +58,7 @@ HOPSTAGE_FOLDED SourcePrinter::Opening SourcePrinter::opening_of(Node node) {
 
 // True where the place, and not the precedence, would give the text another meaning.
 inline bool SourcePrinter::is_misread(Node node, Node first_operand) {
-  if (first_operand.kind() == Class::J2SObjectPattern) return brace_is_misread();
+  if (brace_is_misread() && first_operand.kind() == Class::J2SObjectPattern) return true;
   return forbids_in_ && node.kind() == Class::J2SBinary &&
          precedence_.operator_of(node).name == "in";
 }
@@ -89,15 +89,13 @@ void SourcePrinter::expression(Node node, Level level) {
   if (level <= Level::update && short_expression(node)) return;
   const std::size_t base = spine_.size();
   for (Node chain_start;;) {
-    if (spine_.size() - base > program_.node_count()) {
-      refuse(node, "an expression that contains itself");
-    }
     const Opening opening = opening_of(node);
+    const bool is_loose = level > Level::comma && precedence_.level_of(node) < level;
     if (!opening.operand) {
-      precedence_.level_of(node) < level ? parenthesised(node) : token_first(node);
+      is_loose ? parenthesised(node) : token_first(node);
       break;
     }
-    const bool wraps = precedence_.level_of(node) < level || is_misread(node, opening.operand);
+    const bool wraps = is_loose || is_misread(node, opening.operand);
     if (wraps) put('(');
     spine_.push_back({node, wraps});
     if (node == chain_start) chain_start = {};
@@ -187,13 +185,18 @@ void SourcePrinter::after_opening(Node node) {
 
 void SourcePrinter::access(Node node) {
   const Node key = bare_if_no_value(node.child(Field::field));
-  const bool optional = node.flag(Field::optional);
+  const bool optional = !node.get(Field::optional).is_false();
   if (key.kind() == Class::J2SString) {
-    const bool is_private = key.flag(Field::private_);
+    const bool is_private = !key.get(Field::private_).is_false();
     const std::string_view text = key.text(Field::val);
     if (is_private || is_plain_name(text)) {
       // The space keeps the dot out of the number.
-      put(optional ? "?." : node.child(Field::obj).is(Class::J2SNumber) ? " ." : ".");
+      if (optional) {
+        put('?');
+      } else if (node.child(Field::obj).is(Class::J2SNumber)) {
+        put(' ');
+      }
+      put('.');
       mark(key);
       return is_private ? private_name(key) : put(text);
     }

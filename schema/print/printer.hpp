@@ -21,8 +21,9 @@ struct Mapping {
   std::size_t source;
 };
 
-// Appends to `out`. Raises `not-javascript` (422) for a node that has no meaning in JavaScript,
-// and `too-deep` past kMaxPrintNesting. Mappings come in the order of the output.
+// The tree must have no cycle among its children. Appends to `out`. Raises `not-javascript` (422)
+// for a node that has no meaning in JavaScript, and `too-deep` past kMaxPrintNesting. Mappings come
+// in the order of the output.
 void print_javascript(Program& program, Buffer& out);
 void print_javascript(Program& program, Buffer& out, std::vector<Mapping>& mappings);
 

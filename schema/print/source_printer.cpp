@@ -87,7 +87,7 @@ void SourcePrinter::undefined() {
       }
     }
   }
-  put(*undefined_is_shadowed_ ? "(void 0)" : "undefined");
+  put(*undefined_is_shadowed_ || in_with_ ? "(void 0)" : "undefined");
 }
 
 void SourcePrinter::refuse_nesting(Node node) {

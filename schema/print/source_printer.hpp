@@ -191,6 +191,7 @@ class SourcePrinter {
 
   bool forbids_in_ = false;  // in the first part of a `for`
   bool in_function_ = false;
+  bool in_with_ = false;
   bool shows_module_ = false;
   std::size_t depth_ = 0;
   std::size_t indent_ = 0;

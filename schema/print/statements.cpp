@@ -125,10 +125,14 @@ void SourcePrinter::statement(Node node) {
     case Class::J2SWhile:
     case Class::J2SDo:
       return loop(node);
-    case Class::J2SWith:
+    case Class::J2SWith: {
       put("with ");
       parenthesised(node.child(Field::obj));
-      return nested_statement(node, Field::block);
+      const bool was_in_with = std::exchange(in_with_, true);
+      nested_statement(node, Field::block);
+      in_with_ = was_in_with;
+      return;
+    }
     case Class::J2SBreak:
     case Class::J2SContinue:
       put(kind == Class::J2SBreak ? "break" : "continue");

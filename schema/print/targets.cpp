@@ -17,6 +17,7 @@ Node SourcePrinter::assignable(Node target) {
 SourcePrinter::Opening SourcePrinter::target_of(Node holder, Field field, Node value) {
   const Level level = precedence_.operand_level(holder, field);
   const Node whole = holder.child(field);
+  if (whole.kind() == Class::J2SAccess) return {whole, level};
   const Node inner = without_parentheses(whole);
   if (inner.is(Class::J2SPattern) && holder.kind() != Class::J2SAssigOp) return {inner, level};
   assignable(inner);
