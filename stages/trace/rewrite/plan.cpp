@@ -171,8 +171,9 @@ class Planner {
       return;
     }
     // hopc evaluates the target of `a.b ||= c` twice.
-    const bool may_not_write = write.is(Class::J2SAssigOp) && is_choice(write);
-    if (!is_framed() || may_not_write || spells(target.child(Field::obj), "super") ||
+    const bool repeats_target =
+        runtime_.for_hopc() && write.is(Class::J2SAssigOp) && is_choice(write);
+    if (!is_framed() || repeats_target || spells(target.child(Field::obj), "super") ||
         is_export_target(target)) {
       return plan_opaque(write);
     }

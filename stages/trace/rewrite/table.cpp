@@ -120,7 +120,8 @@ class TableWriter {
       if (const auto index = parameter_index(*binding)) return {at, "parameter", *index};
       node = binding->initial_value;
     }
-    const Node plain = without_parentheses(written);
+    Node plain = without_parentheses(written);
+    if (plain.is(Class::J2SOptionalChain)) plain = plain.child(Field::expr);
     if (plain.is(Class::J2SAccess) || plain.is(Class::J2SUnresolvedRef)) return {at, "read"};
     return Json::array({at});
   }
