@@ -16,7 +16,7 @@ export default function ({ ast, program, bindings, rename }) {
   });
 
   table.all().forEach((binding, index) => {
-    if (!["var", "let", "constant", "parameter", "caught", "import"].includes(binding.kind)) return;
+    if (["function", "class", "service", "arguments", "global"].includes(binding.kind)) return;
     if (binding.dynamic || naming.has(binding)) return;
     // What a script declares at its top is shared with other scripts.
     if (binding.scope.node === program && !program.ismodule) return;

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import vm from "node:vm";
-import { createRealm, fs } from "./realm.mjs";
+import { createRealm, fs } from "../../support/realm.mjs";
 
 const folder = process.argv[2];
 const read = (path) => readFileSync(join(folder, path), "utf8");
