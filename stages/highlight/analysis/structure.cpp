@@ -147,7 +147,8 @@ class Structure {
       case TokenKind::word_super:
         return text_.dependents.push_back({token, here_.method_at});
       default:
-        if (node.is(Class::J2SNewTarget)) return text_.dependents.push_back({token, here_.method_at});
+        if (node.is(Class::J2SNewTarget))
+          return text_.dependents.push_back({token, here_.method_at});
         if (text_.text(token) != "undefined" || text_.ranges[token].aspect != Aspect::name) return;
         text_.ranges[token].aspect = Aspect::builtin;  // `symbol` has made it a literal
         text_.ranges[token].from_tree = true;

@@ -66,9 +66,8 @@ class Cutter {
     const auto& dependents = text_.dependents;
     const auto first = std::ranges::lower_bound(dependents, span.first, {}, &Dependent::token);
     const auto last = std::ranges::upper_bound(dependents, span.last, {}, &Dependent::token);
-    return verdict->second = std::all_of(first, last, [&](const Dependent& word) {
-             return word.owner >= span.first;
-           });
+    return verdict->second = std::all_of(
+               first, last, [&](const Dependent& word) { return word.owner >= span.first; });
   }
 
   // True if the text of a chosen definition holds the token.
@@ -191,7 +190,8 @@ class Cutter {
       const DefinitionId id = defined(member).container;
       const Extent& span = extent(id);
       add_start(all, span, span.first, open, "\n");  // its comment is about the whole of it
-      all.push_back({start_of(defined(member).braces.close), text_.ranges[span.last].end, ending(id)});
+      all.push_back(
+          {start_of(defined(member).braces.close), text_.ranges[span.last].end, ending(id)});
     }
     std::ranges::stable_sort(all, {}, &Piece::begin);
     // Only a graph whose positions contradict its source gives pieces that cross.
