@@ -62,7 +62,7 @@ void add_field(ClassInfo& info, const FieldDeclaration& declared) {
                   .sent_in_tree = !has_mark(declared, "nojson"),
                   .sent_as_key = has_mark(declared, "jsonref")};
   if (!has_mark(declared, "unwalked")) field.role = role_of(info, field, field.role == Role::child);
-  field.default_value = default_of(field);
+  field.default_value = has_mark(declared, "false") ? Value::boolean(false) : default_of(field);
   info.fields.push_back(field);
 }
 
@@ -191,7 +191,9 @@ std::string ClassTable::to_json() const {
 
 ClassTable::ClassTable(std::vector<ClassDeclaration> declarations,
                        std::shared_ptr<const ClassTable> hopc)
-    : hopc_(std::move(hopc)), declarations_(std::move(declarations)), classes_(declarations_.size()) {
+    : hopc_(std::move(hopc)),
+      declarations_(std::move(declarations)),
+      classes_(declarations_.size()) {
   if (classes_.size() > kMostClasses) refuse(fmt::format("more than {} classes", kMostClasses));
   for (std::size_t index = 0; index < classes_.size(); ++index) {
     check_name(declarations_[index].name);

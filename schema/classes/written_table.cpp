@@ -17,6 +17,12 @@ void lay_over(std::vector<ClassDeclaration>& classes, const ClassDeclaration& ad
     return;
   }
   for (const FieldDeclaration& field : added.fields) {
+    // 3.3 gives only J2SDeclImport an `export`.
+    for (ClassDeclaration& below : classes) {
+      if (below.super != added.name || field.name != "export") continue;
+      std::erase_if(below.fields,
+                    [&](const FieldDeclaration& own) { return own.name == field.name; });
+    }
     const auto same = std::ranges::find_if(known->fields, [&](const FieldDeclaration& each) {
       return field_named(each.name) == field_named(field.name);
     });

@@ -53,6 +53,7 @@ void Lifter::run() {
   constexpr NodeId kEndOfFrame = UINT32_MAX;
   copy_rows();
   tree_.set_root(Node(tree_, graph_.root().id()));
+  frames_.push_back({.resolved = graph_.phase() == Phase::symbol});
   pending_.push_back(tree_.root().id());
   while (!pending_.empty()) {
     const NodeId id = pending_.back();
@@ -73,7 +74,7 @@ void Lifter::run() {
 
 // True if it opened a frame.
 bool Lifter::enter(Node node) {
-  if (frames_.empty()) return lift_program(node), true;
+  if (node == tree_.root()) return lift_program(node), true;
   switch (node.kind()) {
     case J2SFun:
     case J2SArrow:
@@ -159,7 +160,7 @@ bool Lifter::enter(Node node) {
       }
       break;
     case J2SPragma:
-      if (says(node, Field::lang, "javascript") && says(node, Field::expr, "new.target")) {
+      if (says(node, Field::expr, "new.target")) {
         recast(node, J2SNewTarget);
       }
       break;

@@ -98,8 +98,8 @@ Lifter::Entries Lifter::entries_of(Node block, const Nodes& lexicals, bool flatt
       Steps& steps = entries.emplace_back().steps;
       for (const Node declaration : run.children(Field::decls))
         steps.push_back({declaration, declaration.optional(Field::val)});
-      std::ranges::stable_partition(
-          steps, [](const Step& step) { return !step.declaration.is(J2SDeclFun); });
+      std::stable_partition(steps.begin(), steps.end(),
+                            [](const Step& step) { return !step.declaration.is(J2SDeclFun); });
       const Node only = count_of(run, Field::nodes) == 1 ? item_of(run, Field::nodes, 0) : Node();
       if (only.is(J2SStmtExpr) && only.optional(Field::expr).is(J2SUndefined)) break;
     }

@@ -212,8 +212,6 @@ void Lifter::close_frame() {
   if (opening.empty()) return;
   for (const Node statement : frame.body.children(Field::nodes)) opening.push_back(statement);
   frame.body.set(Field::nodes, tree_.list(opening));
-  // What the functions hold is lifted next, and needs a frame around it.
-  if (frames_.empty()) frames_.push_back({.resolved = true});
 }
 
 }  // namespace hopstage::hopc

@@ -26,7 +26,7 @@ bool is_on_declaration(Node entry) {
 }  // namespace
 
 void Lifter::lift_program(Node program) {
-  frames_.push_back({.body = program, .resolved = graph_.phase() == Phase::symbol});
+  frames_.push_back({.body = program, .resolved = frames_.back().resolved});
   Nodes lexicals;
   Nodes own;
   for (const Node declaration : program.children(Field::decls)) {

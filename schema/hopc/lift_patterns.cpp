@@ -133,7 +133,8 @@ class Lifter::PatternReader {
   }
 
   static bool fits(Holder& holder) {
-    std::ranges::stable_partition(holder.takes, [](const Take& take) { return !take.dots; });
+    std::stable_partition(holder.takes.begin(), holder.takes.end(),
+                          [](const Take& take) { return !take.dots; });
     std::int64_t previous = kNoIndex;
     for (const Take& take : holder.takes) {
       if (take.dots && (&take != &holder.takes.back() || bool{take.keys} == holder.is_array))

@@ -8,6 +8,7 @@
 namespace hopstage {
 
 struct Traits {
+  bool takes_driver_ellipsis;  // `...,syntax,STAGE`
   // Its parser.
   std::string_view of_operator;      // J2SForIn.op for `for ... of`
   std::string_view pattern_default;  // the operator between a pattern's item and its default
@@ -35,7 +36,8 @@ struct Traits {
   bool pauses_within_try;  // a generator's or an async function's body may be wrapped in one
 };
 
-inline constexpr Traits kHopc33{.of_operator = "ID",
+inline constexpr Traits kHopc33{.takes_driver_ellipsis = false,
+                                .of_operator = "ID",
                                 .pattern_default = "OR",
                                 .pattern_binder = "var",
                                 .this_binder = "var",
@@ -57,7 +59,8 @@ inline constexpr Traits kHopc33{.of_operator = "ID",
                                 .global_object = "global",
                                 .pauses_within_try = false};
 
-inline constexpr Traits kHopc37{.of_operator = "of",
+inline constexpr Traits kHopc37{.takes_driver_ellipsis = true,
+                                .of_operator = "of",
                                 .pattern_default = "OR*",
                                 .pattern_binder = "let",
                                 .this_binder = "let-opt",
