@@ -45,7 +45,8 @@ void exercise(std::string_view input) {
   Lifted lifted;
   if (arrived.tree() == TreeKind::hopc) {
     const Verifier has_no_cycle(arrived);
-    if (find_phase(arrived) == Phase::later) return;
+    arrived.set_phase(find_phase(arrived));
+    if (arrived.phase() == Phase::later) return;
     lifted = lift(arrived);
   }
   Program& program = lifted.tree ? *lifted.tree : arrived;

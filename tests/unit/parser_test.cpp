@@ -133,12 +133,14 @@ TEST_CASE("record: a span is the text that the node was written as") {
 
 TEST_CASE("record: a request's nodes get the spans that its source gives") {
   using enum Class;
-  for (const std::string folder : {"3.7/graph-syntax", "3.7/graph-symbol", "3.3/graph-syntax"}) {
+  for (const std::string folder :
+       {"3.7/graph-syntax", "3.7/graph-symbol", "3.3/graph-syntax", "3.3/graph-symbol"}) {
     const auto paths = list_fixtures("fixtures/hopc/captures/" + folder, ".request");
     CHECK(paths.size() > 20);
     for (const std::string& path : paths) {
       INFO(path);
       const auto graph = intern_text(read_fixture(path));
+      graph->set_phase(find_phase(*graph));
       const Lifted lifted = lift(*graph);
       const auto parsed = parse(graph->source().value_or("?"), graph->file());
       for (const Class kind : {J2SFun, J2SIf, J2SCall, J2SAccess, J2SBinary, J2SLoop, J2SReturn}) {
