@@ -5,45 +5,19 @@
 #include "schema/graph/written.hpp"
 
 namespace hopstage::highlight {
-namespace {
 
-// True if the tree has the position of its last brace.
-bool ends_in_body(Node node) {
-  for (const Field field : {Field::prop, Field::val}) {
-    if (const Node inner = node.optional(field)) node = inner;
-  }
-  return node.is(Class::J2SClass) || node.is(Class::J2SAccessorPropertyInit) ||
-         (node.is(Class::J2SFun) && !node.is(Class::J2SArrow));
+Extents::Extents(Names& names) : names_(names), text_(names.text) {
+  if (!names.tokens.is_exact()) completion_.emplace(text_);
 }
-
-}  // namespace
 
 TokenId Extents::with_semicolon(TokenId last) const {
   return text_.kind(text_.next(last)) == TokenKind::semicolon ? text_.next(last) : last;
 }
 
-// Positions alone leave out the keywords before a definition, and the signs that end it.
-void Extents::complete(Extent& extent, Node last_part) const {
-  using enum TokenKind;
-  for (const TokenKind word : {word_var, word_let, word_const, word_class, word_import, word_async,
-                               word_static, word_default, word_export}) {
-    const TokenId before = text_.previous(extent.first);
-    if (text_.is_keyword(before, word)) extent.first = before;
-  }
-  if (ends_in_body(last_part)) return;
-  for (TokenId token = text_.next(extent.last);
-       text_.kind(token) == close_paren || text_.kind(token) == close_bracket;
-       token = text_.next(token)) {
-    extent.last = token;
-  }
-  extent.last = with_semicolon(extent.last);
-  extent.has_end = text_.kind(extent.last) == semicolon;
-}
-
 Extent Extents::measure(TokenId name, TokenId first, Node last_part) const {
   Extent extent{std::min(first, name), names_.tokens.last(last_part)};
   if (extent.last == kNone || extent.last < name) return {name, name, kNone, true};
-  if (!names_.tokens.is_exact()) complete(extent, last_part);
+  if (completion_) completion_->complete(extent, last_part);
   return extent;
 }
 

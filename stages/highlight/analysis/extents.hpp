@@ -2,12 +2,13 @@
 #pragma once
 
 #include "stages/highlight/analysis/names.hpp"
+#include "stages/highlight/analysis/unparsed.hpp"
 
 namespace hopstage::highlight {
 
 class Extents {
  public:
-  explicit Extents(Names& names) : names_(names), text_(names.text) {}
+  explicit Extents(Names& names);
 
   // Does nothing for kNone.
   void of_statement(DefinitionId definition, Node statement);
@@ -21,11 +22,11 @@ class Extents {
 
  private:
   Extent measure(TokenId name, TokenId first, Node last_part) const;
-  void complete(Extent& extent, Node last_part) const;
   TokenId with_semicolon(TokenId last) const;
 
   Names& names_;
   Highlighting& text_;
+  std::optional<Completion> completion_;
 };
 
 }  // namespace hopstage::highlight

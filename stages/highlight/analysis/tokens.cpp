@@ -6,7 +6,7 @@
 #include "schema/graph/written.hpp"
 #include "schema/parse/literals.hpp"
 #include "schema/parse/recorded.hpp"
-#include "stages/highlight/analysis/plain_lexing.hpp"
+#include "stages/highlight/analysis/unparsed.hpp"
 
 namespace hopstage::highlight {
 namespace {
@@ -99,7 +99,7 @@ TokenId TokenFinder::last(Node node) const {
 }
 
 TokenId TokenFinder::start(Node node) const {
-  if (record_.exact) return first(node);
+  if (record_.exact && record_.span(node)) return first(node);
   if (!node || node.program().is_new(node) || !node.loc().is(Kind::position)) return kNone;
   const Position position = node.program().position_of(node.loc());
   return position.in_main_file ? at(position.offset) : kNone;

@@ -20,7 +20,7 @@ class TokenFinder {
   // The ends of a node's span.
   TokenId first(Node node) const;
   TokenId last(Node node) const;
-  // Its first token; if the record is not exact, the one at its position.
+  // Its first token; if it has no exact span, the one at its position.
   TokenId start(Node node) const;
   // The same, if it spells `name`.
   TokenId spelling(Node node, std::string_view name) const;
