@@ -117,7 +117,7 @@ test("scripts that go wrong", async (t) => {
       /missing-field.*J2SStmtExpr\.expr/,
     ],
     cyclic: ["program.nodes.push(program);", 422, /error\[cycle\]/],
-    dangling: ["program.decls = [];", 422, /dangling-reference/],
+    dangling: ["program.nodes.shift();", 422, /dangling-reference/],
   };
   for (const [name, [body, ...expected]] of Object.entries(cases)) {
     await t.test(name, () => fails(`${name}.js`, common(body), ...expected));

@@ -107,7 +107,7 @@ test("stages that ask for hopc's graph", async (t) => {
     assert.equal(await said("script+plain", formCapture("3.3/graph-symbol/updates")), AS_HOPC + AS_WRITTEN);
     write("which.js", "module.exports = ({ tree }) => console.log(tree);");
     assert.equal(await said("which"), "written\n");
-    assert.equal(await said("which", capture("3.7/graph-optimised/factorial")), "hopc\n");
+    assert.equal(await said("which", capture("3.7/graph-optimised/numbers.tyflow")), "hopc\n");
   });
 
   await t.test("an executable asks in a comment, which is not its summary", async () => {
