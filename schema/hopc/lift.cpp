@@ -117,6 +117,9 @@ bool Lifter::enter(Node node) {
         node.set(Field::param, pattern);
       }
       break;
+    case J2SWithRef:
+      if (const Node inner = node.optional(Field::expr)) pending_.push_back(inner.id());
+      break;
     case J2SRef:
       if (const auto found = originals_.find(node.get(Field::decl).payload());
           found != originals_.end()) {
@@ -142,7 +145,8 @@ bool Lifter::enter(Node node) {
       lift_assigned_pattern(node);
       break;
     case J2SYield:
-      if (!traits_.marks_awaits) node.set(Field::await, Value::boolean(frames_.back().is_async));
+      node.set(Field::await, traits_.marks_awaits ? Node(graph_, node.id()).get(Field::await)
+                                                  : Value::boolean(frames_.back().is_async));
       break;
     case J2SObjInit:
       lift_object(node);
@@ -160,7 +164,9 @@ bool Lifter::enter(Node node) {
       }
       break;
     case J2SPragma:
-      if (says(node, Field::expr, "new.target")) {
+      // The URL dialect puts the text in quotes.
+      if (says(node, Field::lang, "javascript") &&
+          (says(node, Field::expr, "new.target") || says(node, Field::expr, "\"new.target\""))) {
         recast(node, J2SNewTarget);
       }
       break;

@@ -22,6 +22,15 @@ bool is_run(Node block) {
          says(item_of(block, Field::decls, 0), Field::scope, "letblock");
 }
 
+// hopc drops `debugger`, but its source still shows it.
+bool stands_at_word(Node statement, std::string_view word) {
+  const std::string_view source = statement.program().source().value_or("");
+  const std::int64_t offset = offset_of(statement);
+  return offset >= 0 && std::cmp_less(offset, source.size()) &&
+         source.substr(offset).starts_with(word) &&
+         source.substr(offset + word.size()).find_first_of("; \t\r\n}") == 0;
+}
+
 // The names in a block so far. A later run that declares one of them must stay a block.
 class Mentions {
  public:
@@ -181,6 +190,8 @@ Node Lifter::lift_statement(const Entry& entry, bool in_list) {
       frame.sites.push_back(statement);
     return statement;
   }
+  if (statement.is(J2SNop) && stands_at_word(statement, "debugger"))
+    return recast(statement, J2SDebugger);
   if (!frame.resolved) return statement;
   if (statement.is(J2SNop) && in_list) {
     const auto found = frame.functions.lower_bound(offset_of(statement));

@@ -56,7 +56,7 @@ bool Lifter::lift_for_each_head(Node wrapper, Node site, Node loop) {
   Node variable = used_by(use);
   if (wrapper.kind() == J2SLetBlock) {
     if (count_of(wrapper, Field::decls) != 1 || item_of(wrapper, Field::decls, 0) != variable ||
-        !says(variable, Field::binder, "let-forin") || !site.is(J2SNop)) {
+        !says(variable, Field::binder, traits_.each_binder) || !site.is(J2SNop)) {
       return false;
     }
     const Node copy = drop_copies(loop, wrapper);

@@ -57,7 +57,10 @@ void Lifter::lift_module_statements(Node program, Entries& entries) {
   std::map<std::int64_t, Nodes> lists;  // by position, which they share with their statement
   for (const Node entry : program.children(Field::exports)) {
     const Node declaration = entry.optional(Field::decl);
-    if (entry.is(J2SExportDefault) || says(declaration, Field::binder, "export")) continue;
+    if (entry.is(J2SExportDefault) || says(declaration, Field::binder, "export")) {
+      origins_.note(entry, Part::added, entry);
+      continue;
+    }
     is_module = true;
     exports.push_back(entry);
     if (!traits_.places_exports) {

@@ -85,16 +85,18 @@ Node Lowerer::leave(const Cursor& cursor) {
   const Node parent = cursor.parent();
   if (!parent) return lower_program(written);
   if (written.is(J2SRef)) return lower_use(written);
+  if (const Node inner = written.is(J2SWithRef) ? written.child(Field::expr) : Node();
+      inner.is(J2SRef)) {
+    store(counterpart(written), Field::expr, lower_use(inner));
+  }
   if (written.is(J2SFun)) return lower_function(written);
   if (written.is(J2SClass)) return lower_class(written);
-  if (written.is(J2STilde) || written.is(J2SDollar)) functions_.pop_back();
+  if (written.is(J2STilde) || written.is(J2SDollar)) return close_tier(written);
   if (written.is(J2SUpdate)) return lower_update(written);
   if (written.kind() == J2SAssigOp && is_logical(written)) return lower_logical_assignment(written);
-  if (written.is(J2SExpr) && is_clean(written) && origin(written) && !written.is(J2STilde) &&
-      !written.is(J2SDollar)) {
-    return origin(written);
-  }
-  if (written.is(J2SPropertyInit)) return lower_property(written, parent);
+  if (written.is(J2SExpr) && is_clean(written) && origin(written)) return origin(written);
+  if (written.is(J2SPropertyInit))
+    return is_clean(parent) ? origin(written) : lower_property(written, parent);
   if (written.is(J2SLoop)) return lower_loop(written, parent);
   if (written.is(J2SDeclFun)) return lower_function_declaration(written, parent);
   if (written.is(J2SDecl) || written.is(J2SDeclPattern)) {
@@ -135,14 +137,15 @@ Node Lowerer::leave(const Cursor& cursor) {
     case J2SString:
       return lower_string(written);
     case J2SNewTarget:
-      return make(
-          J2SPragma, written.loc(),
-          {{Field::lang, symbol("javascript")}, {Field::expr, graph_.string("new.target")}});
+      return origin(written) ? origin(written)
+                             : make(J2SPragma, written.loc(),
+                                    {{Field::lang, symbol("javascript")},
+                                     {Field::expr, graph_.string("new.target")}});
     case J2SImportMeta:
       return make(J2SHopRef, written.loc(),
                   {{Field::id, symbol("%import-meta")}, {Field::type, symbol("any")}});
     case J2SDebugger:
-      return make(J2SNop, written.loc());
+      return put(origin(written), J2SNop, written.loc());
     case J2SDirective:
       return lower_directive(written);
     case J2SBlock:
@@ -258,8 +261,8 @@ void Lowerer::copy_value(Node written, std::size_t slot, Node node) {
   for_each_node(tree_, value, [&](NodeId) { refers = true; });
   if (refers) {
     references_.push_back({node, place, value, !graph_.is_new(node)});
-  } else if (!graph_.equal(node.get_slot(place), value)) {
-    node.set_slot(place, value);
+  } else {
+    store_slot(node, place, value);
   }
 }
 
@@ -269,15 +272,18 @@ Node Lowerer::with_children(Node written, Node node) {
   for (const std::uint8_t slot : written.info().walked_slots) {
     const std::uint8_t place = slot_like(written.info().fields[slot], node.info());
     if (place == ClassInfo::kNoSlot) continue;
-    const Value value = lowered(written.get_slot(slot));
-    if (!graph_.equal(node.get_slot(place), value)) node.set_slot(place, value);
+    store_slot(node, place, lowered(written.get_slot(slot)));
   }
   return node;
 }
 
 // Nothing happens where this release lacks the field.
 void Lowerer::store(Node node, Field field, Value value) {
-  if (node.has(field) && !graph_.equal(node.get(field), value)) node.set(field, value);
+  if (node.has(field)) store_slot(node, node.info().slot_of(field), value);
+}
+
+void Lowerer::store_slot(Node node, std::size_t slot, Value value) {
+  if (graph_.is_new(node) || !graph_.equal(node.get_slot(slot), value)) node.set_slot(slot, value);
 }
 
 // Uses `old` again if it has the class.

@@ -183,7 +183,11 @@ void Lowerer::declare(const Step& step, Value loc, bool held, Nodes& out) {
 Node Lowerer::initialisation(Node old, Value loc, Node declaration, Node value) {
   const Node old_init = old.optional(Field::expr);
   const Node old_name = old_init.optional(Field::lhs);
-  const Node target = old_name.is(J2SWithRef) ? old_name : use(old_name, loc, declaration);
+  const bool in_with = old_name.is(J2SWithRef);
+  Node target = use(in_with ? old_name.optional(Field::expr) : old_name, loc, declaration);
+  if (in_with)
+    target = put(old_name, J2SWithRef, loc,
+                 {{Field::id, declaration.get(Field::id)}, {Field::expr, target}});
   return put(
       old, J2SStmtExpr, loc,
       {{Field::expr, put(old_init, J2SInit, loc, {{Field::lhs, target}, {Field::rhs, value}})}});

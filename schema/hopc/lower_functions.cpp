@@ -72,8 +72,15 @@ void Lowerer::open_tier(Node written) {
                   .resolved = written.is(J2SDollar) && functions_.front().resolved};
   opened.receiver = function().receiver;
   opened.scope = function().scope;
+  open_scope(written);
   opened.mode = std::min(function().mode, Mode::strict);
   functions_.push_back(std::move(opened));
+}
+
+Node Lowerer::close_tier(Node written) {
+  functions_.pop_back();
+  scopes_.pop_back();
+  return plain(written);
 }
 
 Node Lowerer::lower_parameter(Node written, std::size_t index) {
@@ -206,16 +213,15 @@ Node Lowerer::spawn(Node written, Node node, Node body) {
   const Node steps = put(old_steps, J2SFun, loc, {{Field::body, body}});
   if (steps != old_steps) {
     put(steps, J2SFun, loc,
-        {{Field::name, symbol(fmt::format("{}*", text_of(written, Field::name)))},
+        {{Field::name,
+          symbol(fmt::format("{}*", written.is(J2SArrow) ? "" : text_of(written, Field::name)))},
          {Field::mode, symbol("strict")},
          {Field::generator, kTrue},
          {Field::thisp, node.get(Field::thisp)}});
   }
   Node receiver = item_of(old_call, Field::args, 1);
-  const Node declaration =
-      resolved() && !function().receiver && !receiver ? header("this") : function().receiver;
-  if (resolved() && declaration)
-    receiver = put(receiver, J2SThis, loc, {{Field::decl, declaration}});
+  if (resolved() && (function().receiver || !receiver))
+    receiver = put(receiver, J2SThis, loc, {{Field::decl, this_declaration()}});
   if (!receiver) receiver = make(J2SUnresolvedRef, loc, {{Field::id, symbol("this")}});
   const Node statement =
       put(old, J2SReturn, loc,

@@ -43,7 +43,7 @@ Node Lowerer::lower_loop_variable(Loop& loop, Node head) {
                    resolved() ? make(J2SUndefined, written.loc()) : undefined(written.loc()));
     if (resolved()) {
       put(variable, J2SDeclInit, {},
-          {{Field::binder, symbol("let-forin")},
+          {{Field::binder, symbol(traits_.each_binder)},
            {Field::writable, kTrue},
            {Field::_scmid, graph_.is_new(variable)
                                ? symbol(fmt::format("%I{}", written.text(Field::id)))

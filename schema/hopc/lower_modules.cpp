@@ -85,37 +85,37 @@ Node Lowerer::export_entry(Node written, Class kind) {
 
 // `symbol` has a program with no default export give `module.exports`.
 Node Lowerer::added_export(Node written, Nodes& exports) {
-  Node statement = part(written, Part::added);
-  const auto is_default = [](Node entry) { return says(entry, Field::id, "default"); };
-  if (origins_ == nullptr && resolved() && header("module") &&
-      std::ranges::none_of(exports, is_default)) {
-    const Value loc = written.loc();
-    const Node value =
-        make(J2SAccess, loc,
-             {{Field::obj, use({}, loc, header("module"))},
-              {Field::field, make(J2SString, loc, {{Field::val, graph_.string("exports")}})}});
-    if (traits_.places_exports) {
-      statement = make(J2SExportDefault, loc,
-                       {{Field::id, symbol("default")},
-                        {Field::alias, symbol("default")},
-                        {Field::index, graph_.integer(std::ssize(exports))},
-                        {Field::eprgm, counterpart(written)},
-                        {Field::expr, value}});
-    }
-    for (const Node own : written.children(Field::decls)) {
-      if (!says(own, Field::binder, "export")) continue;
-      const Node assignment =
-          make(J2SAssig, loc, {{Field::lhs, use({}, loc, referent(own))}, {Field::rhs, value}});
-      exports.push_back(referent(item_of(own, Field::exports, 0)));
-      return make(J2SStmtExpr, loc, {{Field::expr, assignment}});
-    }
+  const Node program = counterpart(written);
+  for (const Node entry : program.children(Field::exports)) {
+    if (part(entry, Part::added)) exports.push_back(entry);
   }
-  const Node entry = statement.is(J2SExport)
-                         ? statement
-                         : item_of(used_by(statement.optional(Field::expr).optional(Field::lhs)),
-                                   Field::exports, 0);
-  if (entry) exports.push_back(entry);
-  return statement;
+  const auto is_default = [](Node entry) { return says(entry, Field::id, "default"); };
+  if (origins_ != nullptr || !resolved() || !header("module") ||
+      std::ranges::any_of(exports, is_default)) {
+    return part(written, Part::added);
+  }
+  const Value loc = written.loc();
+  const Node value =
+      make(J2SAccess, loc,
+           {{Field::obj, use({}, loc, header("module"))},
+            {Field::field, make(J2SString, loc, {{Field::val, graph_.string("exports")}})}});
+  if (traits_.places_exports) {
+    return exports.emplace_back(make(J2SExportDefault, loc,
+                                     {{Field::id, symbol("default")},
+                                      {Field::alias, symbol("default")},
+                                      {Field::index, graph_.integer(std::ssize(exports))},
+                                      {Field::eprgm, program},
+                                      {Field::expr, value}}));
+  }
+  for (const Node own : written.children(Field::decls)) {
+    if (!says(own, Field::binder, "export") || !item_of(own, Field::exports, 0)) continue;
+    exports.push_back(referent(item_of(own, Field::exports, 0)));
+    return make(
+        J2SStmtExpr, loc,
+        {{Field::expr,
+          make(J2SAssig, loc, {{Field::lhs, use({}, loc, referent(own))}, {Field::rhs, value}})}});
+  }
+  return {};
 }
 
 //   import a, {b} from "m"   becomes   Seq[import a from "m", import {b} from "m"]
@@ -135,9 +135,17 @@ Node Lowerer::lower_import(Node written) {
                 {Field::dollarpath, path},
                 {Field::names, graph_.list(listed)}});
   };
-  const Node first = counterpart(written, J2SImport);
-  if (!has_default || names.size() == 1) return importing(first, names);
-  const Node second = make(J2SImport, token_from(extent(written).first, 0, written.loc()));
+  if (!has_default || names.size() == 1) return importing(counterpart(written, J2SImport), names);
+  // After `symbol`, each name's declaration tells of the import that hopc resolved it by.
+  const auto import_of = [&](Node imported, Value loc) {
+    for (const Node own : tree_.root().children(Field::decls)) {
+      if (own.is(J2SDeclImport) && own.get(Field::id) == imported.get(Field::alias))
+        return counterpart(own.child(Field::import));
+    }
+    return make(J2SImport, loc);
+  };
+  const Node first = import_of(names.front(), written.loc());
+  const Node second = import_of(names.back(), token_from(extent(written).first, 0, written.loc()));
   return make(J2SSeq, written.loc(),
               {{Field::nodes, graph_.list({importing(first, std::span(names).first(1)),
                                            importing(second, std::span(names).subspan(1))})}});

@@ -141,7 +141,7 @@ class Lowerer::PatternWriter {
           (lowerer_.changes_.edited(item, Field::name) || lowerer_.changes_.edited(key)))
         same_keys = false;
     }
-    if (lowerer_.origins_ == nullptr) {
+    if (lowerer_.origins_ == nullptr && !lowerer_.is_made(rest)) {
       keys = lowerer_.make(J2SPragma, rest.loc(),
                            {{Field::expr, path("quote", {graph_.list(taken)})}});
     } else if (!keys || !same_keys) {

@@ -68,11 +68,24 @@ Node Lowerer::header(std::string_view id) {
   return {};
 }
 
+// Outside a function, `this` has a declaration that stands nowhere.
+Node Lowerer::this_declaration() {
+  if (function().receiver) return function().receiver;
+  if (!global_this_) {
+    global_this_ = make(J2SDecl, tree_.root().loc(),
+                        {{Field::id, symbol("this")},
+                         {Field::_scmid, symbol("%this")},
+                         {Field::vtype, symbol("object")}});
+  }
+  return global_this_;
+}
+
 Node Lowerer::lower_use(Node written) {
   const Node node = counterpart(written);
   const Node declaration = written.child(Field::decl);
   if (written.is(J2SThis) || written.is(J2SSuper)) {
-    store(node, Field::decl, function().receiver ? function().receiver : referent(declaration));
+    const bool stays_global = !function().receiver && says(declaration, Field::_scmid, "%this");
+    store(node, Field::decl, stays_global ? referent(declaration) : this_declaration());
     return node;
   }
   uses_.push_back({node, declaration, scopes_.back().number});
@@ -90,11 +103,8 @@ Node Lowerer::lower_use(Node written) {
 // After `symbol`, a name is a global, but for the three that a function binds by itself.
 Node Lowerer::lower_name(Node written) {
   if (!resolved() || !is_made(written)) return plain(written);
-  if (says(written, Field::id, "this")) {
-    const Node receiver = function().receiver ? function().receiver : header("this");
-    if (!receiver) refuse(written, "`this` outside a function, after `symbol`");
-    return make(J2SThis, written.loc(), {{Field::decl, receiver}});
-  }
+  if (says(written, Field::id, "this"))
+    return make(J2SThis, written.loc(), {{Field::decl, this_declaration()}});
   if (says(written, Field::id, "super")) refuse(written, "`super`, after `symbol`");
   if (!says(written, Field::id, "arguments")) return plain(written);
   if (!function().arguments)

@@ -79,7 +79,7 @@ class Lowerer {
   bool enter(const Cursor& cursor);
   Node leave(const Cursor& cursor);
   bool is_clean(Node written) const { return origins_ != nullptr && !touched_[written.id()]; }
-  bool is_made(Node written) const { return origins_ != nullptr && tree_.is_new(written); }
+  bool is_made(Node written) const { return tree_.is_new(written); }
   bool differs(Node written, Field field) const;
   Node origin(Node written) const;
   Node part(Node written, Part part) const;
@@ -94,6 +94,7 @@ class Lowerer {
   Node plain(Node written);
   Node with_children(Node written, Node node);
   void store(Node node, Field field, Value value);
+  void store_slot(Node node, std::size_t slot, Value value);
   Node put(Node old, Class kind, Value loc, Program::Fields fields = {});
   Node make(Class kind, Value loc, Program::Fields fields = {}) {
     return put({}, kind, loc, fields);
@@ -115,6 +116,7 @@ class Lowerer {
   Node find_in(std::uint32_t scope, Value id) const;
   Node look_up(std::uint32_t scope, Value id) const;
   Node header(std::string_view id);
+  Node this_declaration();
   Node lower_use(Node written);
   Node lower_name(Node written);
   void link_jump(Node jump, Node written);
@@ -156,6 +158,7 @@ class Lowerer {
   // lower_functions.cpp
   void open_function(Node written);
   void open_tier(Node written);
+  Node close_tier(Node written);
   void settle_mode(Node node);
   Node lower_parameter(Node written, std::size_t index);
   Node lower_fallback(Node written, Node parameter);
@@ -228,6 +231,7 @@ class Lowerer {
   std::vector<std::uint32_t> outer_scopes_;  // by scope
   std::unordered_map<std::uint64_t, Node> names_;
   std::unordered_map<NodeId, Node> default_exports_;  // the entry, by written statement
+  Node global_this_;
   std::uint32_t names_made_ = 0;
 
   // What is set once every declaration has its node.

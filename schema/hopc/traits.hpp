@@ -25,6 +25,7 @@ struct Traits {
   bool marks_declarations_assigned;
   bool has_es2020;  // `?.`, `??`, logical assignment, BigInt, class fields, `import.meta`
   // Its `symbol`.
+  std::string_view each_binder;           // of `let` in the head of a `for ... in` or `of`
   std::string_view loop_variable_prefix;  // of the Scheme name of `let` in the head of a `for`
   bool copies_every_loop_variable;        // and not only those that a function uses
   bool lists_variables_first;             // before `let` and `const`, in J2SProgram.decls
@@ -51,6 +52,7 @@ inline constexpr Traits kHopc33{.takes_driver_ellipsis = false,
                                 .gives_runtime_calls_a_this = true,
                                 .marks_declarations_assigned = true,
                                 .has_es2020 = false,
+                                .each_binder = "let-opt",
                                 .loop_variable_prefix = "%I",
                                 .copies_every_loop_variable = true,
                                 .lists_variables_first = true,
@@ -74,6 +76,7 @@ inline constexpr Traits kHopc37{.takes_driver_ellipsis = true,
                                 .gives_runtime_calls_a_this = false,
                                 .marks_declarations_assigned = false,
                                 .has_es2020 = true,
+                                .each_binder = "let-forin",
                                 .loop_variable_prefix = "%for_",
                                 .copies_every_loop_variable = false,
                                 .lists_variables_first = false,
