@@ -143,8 +143,12 @@ bool is_declared_at(const Binding& binding, std::int64_t offset) {
   if (binding.kind == BindingKind::arguments) return offset == offset_of(binding.scope->node);
   // hopc's declaration of an import stands at the statement.
   if (binding.kind == BindingKind::import) return offset != kGlobal;
-  return std::ranges::any_of(binding.declarations,
-                             [&](Node declaration) { return offset_of(declaration) == offset; });
+  return std::ranges::any_of(binding.declarations, [&](Node declaration) {
+    // 3.3 declares a class twice: just after the word `class`, and at the name.
+    const Node value = declaration.has(Field::val) ? declaration.child(Field::val) : declaration;
+    return offset_of(declaration) == offset ||
+           (value.is(Class::J2SClass) && (offset == offset_of(value) + 5 || offset == offset_of(value) + 6));
+  });
 }
 
 std::multiset<std::string> summaries(Program& program) {
