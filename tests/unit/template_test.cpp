@@ -1,5 +1,7 @@
 #include "schema/template/template.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -47,20 +49,23 @@ Node expression(Program& program, std::string_view text) {
 }
 
 // Builds a capture's own source as a template in the empty program of its release and stage.
-std::string difference_from_hopc(const std::string& folder, const std::string& name) {
-  const auto captured = intern_capture(folder + "/" + name);
-  const LiftedCapture empty(folder + "/empty");
-  Program* const built = empty.graph.get();
+std::string difference_from_hopc(const std::string& capture, TreeKind tree) {
+  const auto captured = intern_capture(capture);
+  const LiftedCapture empty(capture.substr(0, capture.rfind('/')) + "/empty");
+  Program& target = tree == TreeKind::hopc ? *empty.graph : empty.tree();
   const Template source(captured->source().value_or("?"));
-  std::vector<Node> statements =
-      Snippet(source, *built, Placement::top_level).statements(built->position(0));
-  const Verifier verifier(*built);
-  append(*built, statements);
+  const Verifier verifier(*empty.graph);
+  std::vector<Node> all =
+      Snippet(source, target, Placement::top_level).statements(target.position(0));
+  // After `symbol`, hopc has added a last statement for the module's export.
+  for (const Node last : target.root().children(Field::nodes)) all.push_back(last);
+  target.root().set(Field::nodes, target.list(all));
+  Program& built = tree == TreeKind::hopc ? target : empty.lowered();
   verifier.check_edits();
 
-  // After `symbol`, hopc has added a last statement for the module's export.
-  std::vector<Node> wanted = captured->root().children(Field::nodes).to_vector();
-  if (folder.ends_with("symbol")) wanted.pop_back();
+  const auto statements_of = [](Program& program) {
+    return Builder(program.root()).block(program.root().children(Field::nodes).to_vector());
+  };
   const auto ignored = [&](Node node, const FieldInfo& field) {
     const Field known = field.known;
     const bool names = (known == Field::id && !node.is(Class::J2SHopRef)) ||
@@ -71,35 +76,33 @@ std::string difference_from_hopc(const std::string& folder, const std::string& n
                          known == Field::need_bind_exit_continue;
     const bool receiver = known == Field::binder && node.text(Field::id) == "this";
     return known == Field::loc || known == Field::endloc || names || derived || receiver ||
-           node.is(Class::J2SDeclExtern);
+           node.is(Class::J2SDeclExtern) || node.is(Class::J2SProgram);
   };
-  return graph_difference(Builder(captured->root()).block(wanted),
-                          Builder(built->root()).block(statements), ignored);
+  return graph_difference(statements_of(*captured), statements_of(built), ignored);
 }
 
 }  // namespace
 
-TEST_CASE("template: in hopc's graph, a whole program comes out as hopc makes it") {
-  // What docs/templates.md says is refused there; and `service`, whose functions are hopscript.
-  const std::string nowhere = " service geometry imports ";
-  const std::string classes =
-      " class-fields class-name classes function-name inheritance destructuring ";
-  const std::string resolved = classes + "arguments generators let-const with-eval ";
-  // 3.3 puts no block around the body after its defaults, and makes J2SGlobalRefs where a
-  // J2SUnresolvedRef means the same.
-  const std::string flat = " default-rest-spread ";
+TEST_CASE("template: a whole program comes out as hopc makes it, in either tree") {
+  // Modules; `service`, whose functions are hopscript; and parentheses that lowering drops.
+  const std::string nowhere = " service geometry imports callee-this ";
+  // What the docs say is refused there.
+  const std::string patterns = " destructuring ";
+  const std::string resolved = " arguments class-fields class-name inheritance with-eval ";
+  // 3.3 makes J2SGlobalRefs where a J2SUnresolvedRef means the same.
   const std::string global_refs = " async exceptions new-target operators strict-this ";
   const std::pair<std::string, std::string> folders[] = {
       {"3.7/graph-syntax", nowhere},
-      {"3.3/graph-syntax", nowhere + classes + flat},
+      {"3.3/graph-syntax", nowhere + patterns},
       {"3.7/graph-symbol", nowhere + resolved},
-      {"3.3/graph-symbol", nowhere + resolved + flat + global_refs}};
+      {"3.3/graph-symbol", nowhere + resolved + patterns + global_refs}};
   for (const auto& [folder, left_out] : folders) {
     for (const std::string& name : capture_names(folder)) {
       if (left_out.find(" " + name + " ") != std::string::npos) continue;
-      const std::string path = folder + " " + name;
+      const std::string path = fmt::format("{}/{}", folder, name);
       INFO(path);
-      CHECK(difference_from_hopc(folder, name) == "");
+      CHECK(difference_from_hopc(path, TreeKind::written) == "");
+      CHECK(difference_from_hopc(path, TreeKind::hopc) == "");
     }
   }
 }
