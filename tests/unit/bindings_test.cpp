@@ -147,7 +147,8 @@ bool is_declared_at(const Binding& binding, std::int64_t offset) {
     // 3.3 declares a class twice: just after the word `class`, and at the name.
     const Node value = declaration.has(Field::val) ? declaration.child(Field::val) : declaration;
     return offset_of(declaration) == offset ||
-           (value.is(Class::J2SClass) && (offset == offset_of(value) + 5 || offset == offset_of(value) + 6));
+           (value.is(Class::J2SClass) &&
+            (offset == offset_of(value) + 5 || offset == offset_of(value) + 6));
   });
 }
 

@@ -64,7 +64,10 @@ std::string difference_from_hopc(const std::string& capture, TreeKind tree) {
   verifier.check_edits();
 
   const auto statements_of = [](Program& program) {
-    return Builder(program.root()).block(program.root().children(Field::nodes).to_vector());
+    std::vector<Node> statements = program.root().children(Field::nodes).to_vector();
+    // hopc reads the `;` after `do ... while ()` as a statement.
+    std::erase_if(statements, [](Node statement) { return statement.is(Class::J2SNop); });
+    return Builder(program.root()).block(statements);
   };
   const auto ignored = [&](Node node, const FieldInfo& field) {
     const Field known = field.known;
