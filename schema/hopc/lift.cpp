@@ -147,6 +147,8 @@ bool Lifter::enter(Node node) {
     case J2SYield:
       node.set(Field::await, traits_.marks_awaits ? Node(graph_, node.id()).get(Field::await)
                                                   : Value::boolean(frames_.back().is_async));
+      if (node.flag(Field::await) && frames_.back().body == tree_.root())
+        tree_.root().set(Field::ismodule, kTrue);
       break;
     case J2SObjInit:
       lift_object(node);
