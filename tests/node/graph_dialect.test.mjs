@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { captures, filesIn, largeCapture, run } from "../support/hopstage.mjs";
 import { Graph, parseGraphRequest } from "../support/wire.mjs";
 
-const answer = (pipeline, input, emit) => run(pipeline, "-", { input, emit, encoding: "latin1" });
+const answer = (pipeline, input, emit, tree = "") => run(pipeline, "-", { input, emit, args: ["--tree", tree], encoding: "latin1" });
 const capture = (name) => readFileSync(join(captures, `${name}.request`));
 
 function nameOf(graph, node) {
@@ -15,8 +15,8 @@ function nameOf(graph, node) {
   return /^J2S(Ref|LetRef|Aref)$/.test(node.name) ? graph.at(node.fields.decl).fields.id.sym : "???";
 }
 
-/** For each access that can take a print: the node and field that must hold it, and its text. */
-function expectedPrints(graph) {
+/** For each written access that can take a print: the node and field that must hold it, and its text. */
+function expectedPrints(graph, isLater) {
   const isLink = (node) => node.name === "J2SUnary" && node.fields.op.sym === "?.";
   const mayBeCutShort = (start) => {
     let node = start;
@@ -25,7 +25,19 @@ function expectedPrints(graph) {
     }
     return isLink(node);
   };
-  const accesses = graph.tree().filter((node) => node.name === "J2SAccess");
+  const tree = graph.tree();
+  // hopc makes up accesses for patterns and its own export, and copies the target of an update.
+  const copies = new Set(tree.filter(({ name }) => /^J2S(Pre|Post)fix$/.test(name)).flatMap((update) => {
+    const copy = graph.at(graph.at(update.fields.rhs).fields.lhs);
+    return copy === graph.at(update.fields.lhs) ? [] : [copy];
+  }));
+  const inWith = new Set(tree.filter(({ name }) => name === "J2SWith").flatMap((node) => graph.tree(node)));
+  const isWritten = (access) => {
+    const object = graph.at(access.fields.obj);
+    return ".[?".includes(graph.request.source[access.fields.loc.at]) && !copies.has(access) &&
+      !nameOf(graph, object).startsWith("%") && object.name !== "J2SDConsumer";
+  };
+  const accesses = tree.filter((node) => node.name === "J2SAccess" && !inWith.has(node) && (isLater || isWritten(node)));
   return accesses.flatMap((access) => {
     const link = graph.at(access.fields.obj);
     const [holder, field] = isLink(link) ? [link, "expr"] : [access, "obj"];
@@ -39,7 +51,7 @@ function checkGraphRequest(name, bytes) {
   assert.equal(answer("identity", bytes), '{"new":[],"set":[],"messages":[]}', name);
 
   const graph = new Graph(parseGraphRequest(bytes));
-  const prints = expectedPrints(graph);
+  const prints = expectedPrints(graph, name.includes("optimised"));
   const reply = JSON.parse(answer("js2http", bytes));
   graph.apply(reply);
   assert.equal(reply.new.filter((made) => made === "J2SCall").length, prints.length, name);
@@ -102,15 +114,19 @@ test("emit=json is strict UTF-8 JSON that gives the same graph again", () => {
   const names = ["control-characters", "lone-surrogate", "bigint-literal", "numbers", "classes", "imports"];
   for (const name of names) {
     const bytes = capture(`3.7/graph-symbol/${name}`);
-    const form = Buffer.from(answer("identity", bytes, "json"), "latin1");
-    assert.equal(JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(form)).hopstage, 1);
-    assert.equal(answer("identity", form, "outline"), answer("identity", bytes, "outline"), name);
-    assert.equal(answer("identity", form), form.toString("latin1"), name);
+    for (const tree of ["written", "hopc"]) {
+      const form = Buffer.from(answer("identity", bytes, "json", tree), "latin1");
+      assert.equal(JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(form)).hopstage, 1);
+      assert.equal(answer("identity", form, "outline", tree), answer("identity", bytes, "outline", tree), name);
+      // Reading closes the gaps that lifting leaves between ids.
+      const dense = tree === "hopc" ? form : Buffer.from(answer("identity", form), "latin1");
+      assert.equal(answer("identity", dense, "", tree), dense.toString("latin1"), name);
+    }
   }
 });
 
 test("Graphviz draws emit=dot, and users' text stays text", () => {
-  const dot = answer("identity", capture("3.7/graph-syntax/strings"), "dot");
+  const dot = answer("identity", capture("3.7/graph-syntax/strings"), "dot", "hopc");
   const { stdout, stderr } = spawnSync("dot", ["-Tsvg"], { input: dot, encoding: "utf8" });
   assert.equal(stderr, "");
   assert.match(stdout, /&lt;\/script&gt;&lt;!/);
@@ -120,10 +136,13 @@ test("Graphviz draws emit=dot, and users' text stays text", () => {
 test("stats counts what an independent reader counts", () => {
   const bytes = capture("3.7/graph-syntax/factorial");
   const counts = {};
-  for (const { name } of new Graph(parseGraphRequest(bytes)).nodes) counts[name] = (counts[name] ?? 0) + 1;
-  const expected = { file: "factorial.js", nodes: 41, depth: 9, functions: 1, declarations: 4, uses: 7 };
+  // The written tree has neither a function's `this` nor a call's receiver.
+  const graph = new Graph(parseGraphRequest(bytes));
+  const hopcsOwn = new Set(graph.nodes.flatMap(({ fields }) => [fields.thisp, fields.thisargs].flat().map((held) => graph.at(held))));
+  for (const { name } of graph.nodes.filter((node) => !hopcsOwn.has(node))) counts[name] = (counts[name] ?? 0) + 1;
+  const expected = { file: "factorial.js", nodes: 37, depth: 9, functions: 1, declarations: 3, uses: 7 };
   assert.deepEqual(JSON.parse(answer("stats", bytes, "stats")), { ...expected, classes: counts });
   assert.deepEqual(JSON.parse(answer("stats", bytes)).messages, [
-    "factorial.js: nodes 41, depth 9, functions 1, declarations 4, uses 7",
+    "factorial.js: nodes 37, depth 9, functions 1, declarations 3, uses 7",
   ]);
 });

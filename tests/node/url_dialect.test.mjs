@@ -103,7 +103,7 @@ test("a class or a field that we have never seen passes through, and is walked",
 
 test("two declarations with one key are one node", () => {
   const text = capture("3.7/url-syntax/factorial").replace('"key": 3', '"key": 2');
-  assert.match(answer(text, "outline").toString(), /thisp: #1 J2SDecl .*id=n.*\n *params: \^1:n\n/);
+  assert.match(run("identity", "-", { input: text, emit: "outline", args: ["--tree", "hopc"] }), /thisp: #1 J2SDecl .*id=n.*\n *params: \^1:n\n/);
 });
 
 test("3.3's import, with its bare word, is refused as needing the bridge", () => {

@@ -68,7 +68,7 @@ export class Graph {
   }
 
   /** The nodes of the tree, each once. */
-  tree() {
+  tree(root = this.nodes[0]) {
     const alsoChildren = /^J2S(Fun\.params|Svc\.init|Spread\.expr|Import\.dollarpath|ExportDefault\.expr)$/;
     const children = (name) => {
       const entry = this.classes.get(name);
@@ -78,7 +78,7 @@ export class Graph {
       );
       return [...children(entry.super), ...own.map((field) => field.name)];
     };
-    const found = new Set([this.nodes[0]]);
+    const found = new Set([root]);
     for (const node of found) {
       for (const name of children(node.name)) {
         if (/^J2S(Program\.(globals|types)|Default\.expr)$/.test(`${node.name}.${name}`)) continue;

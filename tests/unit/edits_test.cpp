@@ -1,5 +1,6 @@
 // The replies in captures/3.7/edits, which hopc applied and ran.
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/fixtures.hpp"
@@ -42,14 +43,40 @@ nlohmann::json with_edits_sorted(const std::string& text) {
   return reply;
 }
 
-TEST_CASE("test stages reproduce the replies that hopc applied") {
+// With each new node written out where it is held, so that its row does not matter.
+nlohmann::json with_rows_inlined(const std::string& text, std::size_t first_new) {
+  const nlohmann::json reply = nlohmann::json::parse(text);
+  const std::function<nlohmann::json(nlohmann::json)> inlined = [&](nlohmann::json value) {
+    if (value.is_array()) std::ranges::transform(value, value.begin(), inlined);
+    if (!value.contains("node") || value["node"] < first_new) return value;
+    nlohmann::json node{{"class", reply["new"][value["node"].get<std::size_t>() - first_new]}};
+    for (const auto& edit : reply["set"]) {
+      // hopc's own parser types a call's receiver, and the replies did without.
+      const bool types_receiver = node["class"] == "J2SUndefined" && edit[1] == "type";
+      if (edit[0] == value["node"] && !types_receiver)
+        node[edit[1].get<std::string>()] = inlined(edit[2]);
+    }
+    return node;
+  };
+  nlohmann::json edits = reply["messages"];
+  for (const auto& edit : reply["set"]) {
+    if (edit[0] < first_new) edits.push_back(inlined(edit));
+  }
+  return edits;
+}
+
+TEST_CASE("test stages reproduce the replies that hopc applied, on either tree") {
   for (const std::string position : {"syntax", "symbol"}) {
     const std::string capture = "3.7/graph-" + position + "/factorial";
-    const std::string replies = "fixtures/hopc/captures/3.7/edits/factorial." + position;
-    CHECK(with_edits_sorted(reply_of(multiply_to_add, capture)) ==
-          with_edits_sorted(read_fixture(replies + ".multiply-to-add.reply")));
-    CHECK(with_edits_sorted(reply_of(log_on_entry, capture)) ==
-          with_edits_sorted(read_fixture(replies + ".log-on-entry.reply")));
+    const std::size_t rows = intern_capture(capture)->node_count();
+    for (const auto& [name, stage] :
+         {std::pair("multiply-to-add", multiply_to_add), {"log-on-entry", log_on_entry}}) {
+      const std::string applied = read_fixture("fixtures/hopc/captures/3.7/edits/factorial." +
+                                               position + "." + name + ".reply");
+      CHECK(with_edits_sorted(reply_of(stage, capture, Needs::hopc_graph)) ==
+            with_edits_sorted(applied));
+      CHECK(with_rows_inlined(reply_of(stage, capture), rows) == with_rows_inlined(applied, rows));
+    }
   }
 }
 
