@@ -101,6 +101,18 @@ test("a class or a field that we have never seen passes through, and is walked",
   assert.deepEqual([classes.J2SUnless, classes.J2SReturn], [1, 2]);
 });
 
+test("an edit to the written tree goes back in every capture that identity can answer", () => {
+  for (const folder of ["3.3/url-syntax", "3.3/url-symbol", "3.7/url-syntax", "3.7/url-symbol"]) {
+    const paths = filesIn(join(captures, folder), ".reply").map((path) => path.replace(/reply$/, "request"));
+    assert.ok(paths.length > 20);
+    for (const path of paths) {
+      const reply = run("js2http", path, { encoding: "buffer" });
+      const calls = (...args) => JSON.parse(run(...args)).classes.J2SCall;
+      assert.equal(calls("stats", "-", { input: reply, emit: "stats" }), calls("js2http+stats", "-", { input: readFileSync(path.replace(/request$/, "reply")), emit: "stats" }), path);
+    }
+  }
+});
+
 test("two declarations with one key are one node", () => {
   const text = capture("3.7/url-syntax/factorial").replace('"key": 3', '"key": 2');
   assert.match(run("identity", "-", { input: text, emit: "outline", args: ["--tree", "hopc"] }), /thisp: #1 J2SDecl .*id=n.*\n *params: \^1:n\n/);

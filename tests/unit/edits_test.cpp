@@ -70,7 +70,7 @@ TEST_CASE("test stages reproduce the replies that hopc applied, on either tree")
     const std::string capture = "3.7/graph-" + position + "/factorial";
     const std::size_t rows = intern_capture(capture)->node_count();
     for (const auto& [name, stage] :
-         {std::pair("multiply-to-add", multiply_to_add), {"log-on-entry", log_on_entry}}) {
+         {std::pair("multiply-to-add", &multiply_to_add), {"log-on-entry", log_on_entry}}) {
       const std::string applied = read_fixture("fixtures/hopc/captures/3.7/edits/factorial." +
                                                position + "." + name + ".reply");
       CHECK(with_edits_sorted(reply_of(stage, capture, Needs::hopc_graph)) ==
