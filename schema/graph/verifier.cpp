@@ -84,6 +84,12 @@ Marks mark_tree(Program& program) {
   }
   if (!met_again.empty()) refuse_cycles(program, met_again);
 
+  for (const Field field : {Field::headers, Field::decls}) {
+    const Value outside = root.has(field) ? root.get(field) : Value();
+    for (const Value held : held_values(program, outside)) {
+      if (held.is(Kind::node) && marks[held.payload()] == absent) marks[held.payload()] = named;
+    }
+  }
   const Value exports = root.has(Field::exports) ? root.get(Field::exports) : Value();
   for (const Value exported : held_values(program, exports))
     naming.push_back(program.node(exported));

@@ -12,7 +12,8 @@
 namespace hopstage {
 
 // A node is `named` if it is a declaration that only a function or class holds, as its own name,
-// `this` or `arguments`, or only an export.
+// `this` or `arguments`, or only an export; or if it is one of hopc's own, outside the written
+// tree.
 enum class Mark : std::uint8_t { absent, in_tree, named };
 using Marks = std::vector<Mark>;  // by node
 

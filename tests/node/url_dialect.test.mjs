@@ -102,7 +102,7 @@ test("a class or a field that we have never seen passes through, and is walked",
 });
 
 test("an edit to the written tree goes back in every capture that identity can answer", () => {
-  for (const folder of ["3.3/url-syntax", "3.3/url-symbol", "3.7/url-syntax", "3.7/url-symbol"]) {
+  for (const folder of folders) {
     const paths = filesIn(join(captures, folder), ".reply").map((path) => path.replace(/reply$/, "request"));
     assert.ok(paths.length > 20);
     for (const path of paths) {

@@ -37,12 +37,6 @@ std::string reply_of(void (*stage)(Program&, Context&), std::string_view capture
   return run_pipeline("test", read_capture(capture), {}, stages);
 }
 
-nlohmann::json with_edits_sorted(const std::string& text) {
-  nlohmann::json reply = nlohmann::json::parse(text);
-  std::sort(reply["set"].begin(), reply["set"].end());
-  return reply;
-}
-
 // With each new node written out where it is held, so that its row does not matter.
 nlohmann::json with_rows_inlined(const std::string& text, std::size_t first_new) {
   const nlohmann::json reply = nlohmann::json::parse(text);
@@ -73,9 +67,10 @@ TEST_CASE("test stages reproduce the replies that hopc applied, on either tree")
          {std::pair("multiply-to-add", &multiply_to_add), {"log-on-entry", log_on_entry}}) {
       const std::string applied = read_fixture("fixtures/hopc/captures/3.7/edits/factorial." +
                                                position + "." + name + ".reply");
-      CHECK(with_edits_sorted(reply_of(stage, capture, Needs::hopc_graph)) ==
-            with_edits_sorted(applied));
-      CHECK(with_rows_inlined(reply_of(stage, capture), rows) == with_rows_inlined(applied, rows));
+      for (const Needs needs : {Needs::hopc_graph, Needs::written_tree}) {
+        CHECK(with_rows_inlined(reply_of(stage, capture, needs), rows) ==
+              with_rows_inlined(applied, rows));
+      }
     }
   }
 }
@@ -126,10 +121,19 @@ TEST_CASE("in the URL dialect, a new declaration that is used gets a key that ho
     const Node use = build.use(variable.children(Field::decls).front());
     program.root().set(Field::nodes, program.list({variable, build.statement(use)}));
   };
-  const auto nodes =
-      nlohmann::json::parse(reply_of(stage, "3.7/url-symbol/factorial"))["__ast__"]["nodes"];
-  CHECK(nodes[0]["decls"][0]["key"] > 100'000);
-  CHECK(nodes[1]["expr"]["decl"]["__ref__"] == nodes[0]["decls"][0]["key"]);
+  for (const Needs needs : {Needs::hopc_graph, Needs::written_tree}) {
+    auto root =
+        nlohmann::json::parse(reply_of(stage, "3.7/url-symbol/factorial", needs))["__ast__"];
+    // From the written tree, the declaration is hoisted, as `symbol` would have done.
+    const auto& declarations =
+        needs == Needs::hopc_graph ? root["nodes"][0]["decls"] : root["decls"];
+    const auto added = std::find_if(
+        declarations.begin(), declarations.end(),
+        [](const auto& declaration) { return declaration.at("id").at("__symbol__") == "added"; });
+    REQUIRE(added != declarations.end());
+    CHECK(added->at("key") > 100'000);
+    CHECK(root["nodes"][1]["expr"]["decl"]["__ref__"] == added->at("key"));
+  }
 }
 
 }  // namespace edits_test

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schema/hopc/lift.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace hopstage::testing {
@@ -85,6 +86,20 @@ TEST_CASE("every capture of a form verifies, and so does every program that the 
   for (const std::string& path : plain_programs()) {
     INFO(path);
     CHECK_NOTHROW(verify(*intern_text(read_fixture(path))));
+  }
+}
+
+TEST_CASE("the tree lifted from each capture verifies") {
+  for (const std::string kind : {"captures", "forms"}) {
+    for (const char* folder :
+         {"/3.3/graph-syntax", "/3.3/graph-symbol", "/3.7/graph-syntax", "/3.7/graph-symbol"}) {
+      for (const std::string& path : list_fixtures("fixtures/hopc/" + kind + folder, ".request")) {
+        INFO(path);
+        const auto graph = intern_text(read_fixture(path));
+        graph->set_phase(find_phase(*graph));
+        CHECK_NOTHROW(verify(*lift(*graph).tree));
+      }
+    }
   }
 }
 
