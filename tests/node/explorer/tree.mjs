@@ -48,7 +48,7 @@ export function testTree(shared) {
     assert.match(await page.textContent("#node-details h3"), /at 3:12$/);
 
     await explorer.caretAt("++n");
-    assert.equal(await marked(page, "extent"), "++n;");
+    assert.equal(await marked(page, "extent"), "++n");
     const holders = page.getByRole("treeitem", { name: /shared/ });
     assert.equal(await holders.count(), 0);
 

@@ -209,7 +209,7 @@ export function testViews(shared) {
     assert.match(await page.textContent("#effect > p"), /to read, .* to lift, .* to lower and /);
     assert.match(await page.inputValue("#source textarea"), /^var limits/);
     await explorer.view("Tree");
-    assert.match(await page.textContent("#graph-tree"), /J2SDeclFunfactorial.*outside the tree/);
+    assert.match(await page.textContent("#graph-tree"), /^J2SProgram[^[]*nodes.0.J2SVarDecls.*J2SDeclFunfactorial/);
     assertQuiet(errors);
 
     await explorer.view("Runs");
