@@ -257,3 +257,13 @@ test("a trace that cannot be written is reported, and the program runs", () => {
   assert.deepEqual([stdout, status], ["1\n", 0]);
   assert.match(stderr, /^hopstage trace: cannot write absent\/x.hat: ENOENT.*\n$/);
 });
+
+test("an object is shown afresh after each form that can change it", () => {
+  const changes = ["[o.n] = [1]", "({ a: [o.n] } = { a: [2] })", "for ([o.n] of [[3]]);", "for (o.n of [4]);", "o.n &&= 5",
+    "++o.n", "Object?.assign(o, { n: 7 })", "Object.assign.bind(null, o, { n: 8 })?.().n", "tag``", "delete o?.n"];
+  const { file } = traced(`const o = { n: 0 }, tag = Function("o", "return () => o.n = 9")(o);
+    function show(x) {}
+    show(o); ${changes.map((change) => `${change}; show(o);`).join("\n")}`);
+  const states = [...changes.keys()].map((n) => `{n: ${n}}`).concat("{}");
+  assert.deepEqual(equations(file, "show"), states.map((state) => `show(${state}) = undefined`));
+});
