@@ -7,6 +7,7 @@
 #include "schema/base/embedded.hpp"
 #include "schema/bindings/fresh_name.hpp"
 #include "schema/graph/written.hpp"
+#include "schema/hopc/traits.hpp"
 #include "stages/instrument/insertion.hpp"
 
 namespace hopstage {
@@ -47,9 +48,8 @@ void require_syntax_tree(Program& program, std::string_view stage) {
   const std::string next = program.dialect() == Dialect::url
                                ? fmt::format("http://HOST:PORT/hop/{}", stage)
                                : fmt::format("{}.hop", stage);
-  // 3.3 has no `...`, so its whole driver must be spelled out.
   const std::string driver =
-      program.release() == Release::hopc_3_3
+      !traits_of(program.release()).takes_driver_ellipsis
           ? fmt::format(
                 "syntax,{},sourcemap,hopscript-header,loopexit,bestpractice,module,symbol,"
                 "letfusion,this,use,ronly,uninit,cspecs,return,cps,tyflow,constant,cast,"
