@@ -44,17 +44,19 @@ Node down_the_spine(Node node) {
 class FormChecker {
  public:
   FormChecker(Program& program, const Marks& marks)
-      : program_(program),
-        marks_(marks),
-        written_(program.tree() == TreeKind::written),
-        super_(program.find_symbol("super")) {}
+      : program_(program), marks_(marks), written_(program.tree() == TreeKind::written) {}
 
   std::vector<FormFault> find(std::span<const GuardedLink> guarded_before) && {
-    std::vector<Check> checks;
-    for (const ClassInfo& info : program_.classes().classes()) checks.push_back(check_for(info));
-    for (NodeId id = 0; id < marks_.size(); ++id) {
-      const Check check = checks[program_.class_index(id)];
-      if (check != nullptr && marks_[id] == Mark::in_tree) (this->*check)(Node(program_, id));
+    std::vector<Concern> concerns;
+    for (const ClassInfo& info : program_.classes().classes())
+      concerns.push_back(concern_for(info));
+    const NodeId count = marks_.size();
+    for (NodeId id = 0; id < count; ++id) {
+      const Concern& concern = concerns[program_.class_index(id)];
+      if (concern.check == nullptr) continue;
+      if (concern.slot != ClassInfo::kNoSlot && program_.slots(id)[concern.slot] != concern.value)
+        continue;
+      if (marks_[id] == Mark::in_tree) (this->*concern.check)(Node(program_, id));
     }
     if (!parts_.empty()) check_places();
     for (const GuardedLink guarded : guarded_before) check_guard(guarded);
@@ -77,17 +79,40 @@ class FormChecker {
   enum class Part : std::uint8_t { unknown, none, skippable, question, spread, hole, super };
   enum Use : std::uint8_t { assigns = 1, declares = 2 };
 
+  // With a slot, only the few nodes that hold the value there are checked.
+  struct Concern {
+    Check check = nullptr;
+    std::uint8_t slot = ClassInfo::kNoSlot;
+    Value value;
+  };
+
+  Concern concern_for(const ClassInfo& info) const {
+    const auto holding = [&](Field field, Value value, Check check) {
+      const std::uint8_t slot = info.slot_of(field);
+      return slot != ClassInfo::kNoSlot && value != Value() ? Concern{check, slot, value}
+                                                            : Concern();
+    };
+    if (info.is(J2SUnresolvedRef)) {
+      return holding(Field::id, program_.find_symbol("super"), &FormChecker::note<Part::super>);
+    }
+    if (info.is(J2SUnary)) {
+      return holding(Field::op, program_.find_symbol("?."), &FormChecker::note<Part::question>);
+    }
+    if (info.is(J2SAccess) || info.is(J2SCall)) {
+      return holding(Field::optional, Value::boolean(true), &FormChecker::note<Part::skippable>);
+    }
+    return {check_for(info)};
+  }
+
   Check check_for(const ClassInfo& info) const {
     if (info.is(J2SAssig) || info.is(J2SUpdate)) return &FormChecker::check_assignment;
     if (info.is(J2SForIn)) return &FormChecker::check_loop_head;
     if (info.is(J2STry)) return &FormChecker::check_try;
     if (info.is(J2SDeclFun)) return &FormChecker::check_function_holder;
-    if (info.is(J2SUnresolvedRef)) return super_ != Value() ? &FormChecker::note_part : nullptr;
-    if (info.is(J2SSuper) || info.is(J2SUnary)) return &FormChecker::note_part;
+    if (info.is(J2SSuper)) return &FormChecker::note<Part::super>;
     if (!written_) return nullptr;
-    if (info.is(J2SAccess) || info.is(J2SCall) || info.is(J2SSpread) || info.is(J2SArrayAbsent)) {
-      return &FormChecker::note_part;
-    }
+    if (info.is(J2SSpread)) return &FormChecker::note<Part::spread>;
+    if (info.is(J2SArrayAbsent)) return &FormChecker::note<Part::hole>;
     if (info.is(J2SMethodPropertyInit) || info.is(J2SAccessorPropertyInit)) {
       return &FormChecker::check_function_holder;
     }
@@ -255,34 +280,26 @@ class FormChecker {
     }
   }
 
-  Part own_part(Node node) const {
-    switch (node.kind()) {
-      case J2SAccess:
-      case J2SCall:
-        return is_optional_link(node) ? Part::skippable : Part::none;
-      case J2SUnary:
-        return holds_symbol(node, Field::op, "?.") ? Part::question : Part::none;
-      case J2SSpread:
-        return Part::spread;
-      case J2SArrayAbsent:
-        return Part::hole;
-      case J2SSuper:
-        return Part::super;
-      default:
-        return node.has(Field::id) && node.get(Field::id) == super_ ? Part::super : Part::none;
-    }
-  }
-
-  void note_part(Node node) {
-    const Part part = own_part(node);
-    if (part == Part::none) return;
+  template <Part kPart>
+  void note(Node node) {
     parts_.resize(marks_.size());
-    parts_[node.id()] = part;
+    parts_[node.id()] = kPart;
+    has_chains_ = has_chains_ || kPart == Part::skippable;
   }
 
-  Part part_of(Node node) {
-    for (; node && parts_[node.id()] == Part::unknown; node = down_the_spine(node)) {
-      if (!written_ || spine_field(node) == Field::Unknown) break;
+  bool passes_part_on(Node node) const {
+    if (node.kind() == J2SParen) return written_;
+    return has_chains_ && spine_field(node) != Field::Unknown;
+  }
+
+  [[gnu::always_inline]] Part part_of(Node node) {
+    if (!node) return Part::none;
+    return passes_part_on(node) ? part_passed_to(node) : std::max(parts_[node.id()], Part::none);
+  }
+
+  Part part_passed_to(Node node) {
+    for (; passes_part_on(node) && parts_[node.id()] == Part::unknown;
+         node = down_the_spine(node)) {
       spine_.push_back(node);
     }
     Part part = node ? std::max(parts_[node.id()], Part::none) : Part::none;
@@ -347,7 +364,8 @@ class FormChecker {
   void check_guard(GuardedLink guarded) {
     const Node link(program_, guarded.link);
     if (marks_[guarded.link] != Mark::in_tree || marks_[guarded.guard] != Mark::in_tree) return;
-    if (!is_optional_link(Node(program_, guarded.guard)) || part_of(link) == Part::skippable)
+    if (!has_chains_ || !is_optional_link(Node(program_, guarded.guard)) ||
+        part_of(link) == Part::skippable)
       return;
     faults_.push_back({guarded.link, spine_field(link), Rule::broken_chain,
                        "is cut off from the `?.` that skipped it", Value()});
@@ -356,7 +374,7 @@ class FormChecker {
   Program& program_;
   const Marks& marks_;
   bool written_;
-  Value super_;
+  bool has_chains_ = false;
   std::vector<FormFault> faults_;
   std::vector<Part> parts_;         // by node; empty while there is no part
   std::vector<std::uint8_t> uses_;  // by pattern
@@ -376,9 +394,11 @@ std::vector<GuardedLink> find_guarded_links(Program& program) {
   // A chain that no field holds any more may be a cycle, and chains may share links.
   std::vector<bool> seen;
   std::vector<NodeId> waiting;
-  for (NodeId id = 0; id < program.node_count(); ++id) {
-    if (program.class_index(id) != chain->index) continue;
-    seen.resize(program.node_count());
+  const NodeId count = program.node_count();
+  const std::uint32_t wanted = chain->index;
+  for (NodeId id = 0; id < count; ++id) {
+    if (program.class_index(id) != wanted) continue;
+    seen.resize(count);
     waiting.clear();
     for (Node link = Node(program, id).optional(Field::expr); link && !seen[link.id()];
          link = down_the_spine(link)) {
