@@ -144,16 +144,21 @@ void Program::reset_row(NodeId id, const ClassInfo& info) {
   std::fill_n(slots_.extend(info.fields.size()), info.fields.size(), Value());
 }
 
-Node Program::make(Class kind, Fields fields) {
+const ClassInfo& Program::class_info(Class kind) const {
   const ClassInfo* info = table_->find(kind);
   if (info == nullptr) {
     throw Error(422, "bad-graph",
                 fmt::format("hopc {} has no class {}", name_of(release()), name_of(kind)));
   }
-  const Node node = make(*info);
+  return *info;
+}
+
+Node Program::make(Class kind, Fields fields) {
+  const ClassInfo& info = class_info(kind);
+  const Node node = make(info);
   Value* const row = slots(node.id());
   for (const auto& [field, value] : fields) {
-    const std::uint8_t slot = info->slot_of(field);
+    const std::uint8_t slot = info.slot_of(field);
     if (slot == ClassInfo::kNoSlot) node.set(field, value);  // raises, naming the field
     row[slot] = value;
   }

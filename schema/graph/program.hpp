@@ -150,6 +150,7 @@ class Program {
   Dialect dialect() const { return store_->dialect; }
   const ClassTable& classes() const { return *table_; }
   const std::shared_ptr<const ClassTable>& shared_classes() const { return table_; }
+  const ClassInfo& class_info(Class kind) const;  // raises if this release lacks the class
   TreeKind tree() const { return table_->tree(); }
   Phase phase() const { return store_->phase; }
   Release release() const { return table_->release(); }

@@ -190,7 +190,7 @@ Node Lifter::make(Class kind, Value loc, Program::Fields fields) {
 // Keeps the fields that both classes have.
 Node Lifter::recast(Node node, Class kind, Program::Fields fields) {
   const ClassInfo& from = node.info();
-  const ClassInfo& to = *tree_.classes().find(kind);
+  const ClassInfo& to = tree_.class_info(kind);
   if (&from != &to) {
     std::array<Value, ClassInfo::kMostFields> values;
     std::copy_n(tree_.slots(node.id()), from.fields.size(), values.begin());

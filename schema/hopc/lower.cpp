@@ -223,7 +223,7 @@ Node Lowerer::counterpart(Node written) {
 }
 
 Node Lowerer::counterpart(Node written, Class kind) {
-  return counterpart(written, class_for(*tree_.classes().find(kind)), origin(written));
+  return counterpart(written, class_for(tree_.class_info(kind)), origin(written));
 }
 
 // Has the written node's values. Its children are the caller's job.

@@ -202,6 +202,13 @@ TEST_CASE("lower: after random edits, the graph lifts to the edited program") {
       });
 }
 
+TEST_CASE("lift: a class table that lacks a class is an error") {
+  std::string request = read_capture("3.3/graph-symbol/service");
+  request.replace(request.find("J2SVarDecls"), 4, "J2SX");
+  const auto graph = graph_of(request);
+  CHECK(error_code([&] { lift(*graph); }) == "bad-graph");
+}
+
 TEST_CASE("lift: a request gives the program that its source does") {
   for_each_capture({"3.7/graph-syntax", "3.7/graph-symbol"}, [](const std::string& request) {
     const auto graph = graph_of(request);
