@@ -1,6 +1,7 @@
 #include "schema/parse/recorded.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "schema/graph/changes.hpp"
@@ -15,6 +16,7 @@ using enum Class;
 // The tree as it arrived, parents first, each node with its parent.
 std::vector<std::pair<NodeId, NodeId>> nodes_as_read(Program& program, const Changes& changes) {
   std::vector<std::pair<NodeId, NodeId>> nodes{{program.root().id(), program.root().id()}};
+  nodes.reserve(program.node_count());
   std::vector<bool> seen(program.node_count());
   seen[program.root().id()] = true;
   for (std::size_t done = 0; done < nodes.size(); ++done) {
@@ -48,19 +50,15 @@ Class family_of(Node node) {
   return node.is(J2SDecl) ? J2SDecl : node.kind();
 }
 
+bool same_family(Node one, Node other) {
+  return one.kind() == other.kind() || family_of(one) == family_of(other);
+}
+
 // Finds each node's counterpart in the parsed source.
 class Matching {
  public:
   Matching(Program& program, Program& parsed, const Changes& changes)
-      : program_(program), parsed_(parsed), changes_(changes), partners_(program.node_count()) {
-    const Changes none(parsed);
-    for (const auto& [id, parent] : nodes_as_read(parsed, none)) {
-      const Node node(parsed, id);
-      if (parsed.record()->span(node))
-        places_.push_back({node.loc().payload(), family_of(node), id});
-    }
-    std::ranges::stable_sort(places_, {}, &Placed::key);
-  }
+      : program_(program), parsed_(parsed), changes_(changes), partners_(program.node_count()) {}
 
   void fill(SourceRecord& record) {
     partners_[program_.root().id()] = parsed_.root();
@@ -80,20 +78,33 @@ class Matching {
   }
 
  private:
-  struct Placed {
-    std::pair<std::uint32_t, Class> key() const { return {offset, family}; }
-    std::uint32_t offset;
-    Class family;
-    NodeId node;
-  };
+  static constexpr std::size_t kBytesPerBucket = 8;
 
-  Node placed_like(Node node) const {
+  // Most nodes are found through their parents, so many programs never need this.
+  void index_places() {
+    last_in_bucket_.resize(parsed_.source().value_or("").size() / kBytesPerBucket + 1);
+    placed_.emplace_back();
+    for (const auto& [id, parent] : nodes_as_read(parsed_, Changes(parsed_))) {
+      const Node node(parsed_, id);
+      if (!parsed_.record()->span(node)) continue;
+      std::uint32_t& last = last_in_bucket_[node.loc().payload() / kBytesPerBucket];
+      placed_.push_back({id, std::exchange(last, placed_.size())});
+    }
+  }
+
+  // Null unless just one node of its family has its position.
+  Node placed_like(Node node) {
     const auto offset = offset_in_source(node, changes_, Field::loc);
     if (!offset) return {};
-    const std::pair key(*offset, family_of(node));
-    const auto first = std::ranges::lower_bound(places_, key, {}, &Placed::key);
-    const auto last = std::ranges::upper_bound(places_, key, {}, &Placed::key);
-    return last - first == 1 ? Node(parsed_, first->node) : Node();
+    if (placed_.empty()) index_places();
+    if (*offset / kBytesPerBucket >= last_in_bucket_.size()) return {};
+    Node found;
+    for (auto at = last_in_bucket_[*offset / kBytesPerBucket]; at != 0; at = placed_[at].earlier) {
+      const Node other(parsed_, placed_[at].node);
+      if (other.loc().payload() != *offset || !same_family(node, other)) continue;
+      if (std::exchange(found, other)) return {};
+    }
+    return found;
   }
 
   // By their place in the parent, since the releases disagree on some positions. A child that has
@@ -106,7 +117,7 @@ class Matching {
     const auto pair = [&](Value our_child, Value their_child) {
       const Node child = program_.node(our_child);
       const Node other = parsed_.node(their_child);
-      if (!child || !other || partners_[child.id()] || family_of(child) != family_of(other)) return;
+      if (!child || !other || partners_[child.id()] || !same_family(child, other)) return;
       const bool same_place =
           offset_in_source(child, changes_, Field::loc) == other.loc().payload();
       if (same_place || !placed_like(child)) partners_[child.id()] = other;
@@ -123,7 +134,13 @@ class Matching {
   Program& program_;
   Program& parsed_;
   const Changes& changes_;
-  std::vector<Placed> places_;
+  // The parsed nodes by position: each bucket is a chain through `placed_`, which 0 ends.
+  struct Placed {
+    NodeId node;
+    std::uint32_t earlier;
+  };
+  std::vector<Placed> placed_;
+  std::vector<std::uint32_t> last_in_bucket_;
   std::vector<Node> partners_;
 };
 
@@ -138,8 +155,9 @@ bool fill_from_source(Program& program, const Changes& changes, SourceRecord& re
   }
   parsed.seal();
   Matching(program, parsed, changes).fill(record);
-  for (const Token& token : parsed.record()->tokens) record.tokens.push_back(token);
-  for (const Token& comment : parsed.record()->comments) record.comments.push_back(comment);
+  const SourceRecord& read = *parsed.record();
+  std::ranges::copy(read.tokens, record.tokens.extend(read.tokens.size()));
+  std::ranges::copy(read.comments, record.comments.extend(read.comments.size()));
   return true;
 }
 
