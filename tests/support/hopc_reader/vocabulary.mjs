@@ -22,6 +22,7 @@ const MADE_UP_CALLS = words("js-spawn js-template-raw js-jsobject-spread");
 // What hopc's parser makes, though no small capture has it.
 const UNCAPTURED = [
   "For.init holds Nop",
+  "Paren.expr holds HopRef",
   ...[...words(">= >> << ^")].map((op) => `Binary.op holds the symbol ${op}`),
   ...[...words("% & >>")].map((op) => `AssigOp.op holds the symbol ${op}`),
 ];
