@@ -134,7 +134,7 @@ const std::pair<const char*, Edit> kEdits[] = {
        const bool is_fixed =
            at.field() == Field::name || at.field() == Field::field || at.parent().is(J2STemplate) ||
            (at.parent().has(Field::shorthand) && at.parent().flag(Field::shorthand)) ||
-           node.is(J2SUndefined) || node.is(J2SArrayAbsent);
+           node.is(J2SUndefined) || node.is(J2SBool) || node.is(J2SArrayAbsent);
        return node.is(J2SExpr) && !is_fixed ? Builder(node).node(J2SParen, {{Field::expr, node}})
                                             : Node();
      }},
