@@ -11,7 +11,7 @@ for (const entry of classes.values()) entry.all = [...(classes.get(entry.super)?
 // The form leaves out what hopc computes; of that, only a declaration's key matters here.
 const valueOf = (node, name) => (name in node.fields ? node.fields[name] : name === "key" ? node.id : 0);
 
-/** From the parsed output of emit=json. */
+/** From the parsed output of emit=json with tree=hopc. */
 export function graphRequest(form) {
   const isRoot = (node) => node.id === form.root;
   const order = [form.nodes.find(isRoot), ...form.nodes.filter((node) => !isRoot(node))];

@@ -17,7 +17,7 @@ const library = (path) => readFileSync(join(root, "tests/node_modules", path), "
 function inputOf(name, source) {
   const file = save(`${name}.js`, source);
   const text = run("identity", `${name}.js`, { emit: "json", cwd: folder });
-  const form = JSON.parse(text);
+  const form = JSON.parse(run("identity", `${name}.js`, { emit: "json", args: ["--tree", "hopc"], cwd: folder }));
   const files = {
     source: file,
     graph: save(`${name}.graph.request`, graphRequest(form)),

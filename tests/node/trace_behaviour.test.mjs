@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { captures, programs, root, run, scratchFolder } from "../support/hopstage.mjs";
 import { captureCases, misbehaving, sourceCases } from "../support/printed_programs.mjs";
 import { equations, runIn, traced, view, writeTraced } from "../support/traced_programs.mjs";
+import { Graph, parseGraphRequest, parseStrict } from "../support/wire.mjs";
 
 function untraced(source) {
   const folder = scratchFolder();
@@ -140,6 +141,14 @@ for (const detail of ["objects", "calls"]) {
 
 test("a tree from after `symbol` is refused, with the driver line to use", () => {
   assert.throws(() => run("trace", join(captures, "3.7/graph-symbol/factorial.request")), /syntax,/);
+});
+
+test("for hopc, an escape to Scheme stays a call's callee", () => {
+  const file = join(captures, "../forms/3.7/graph-syntax/hop-escapes.request");
+  const graph = new Graph(parseGraphRequest(readFileSync(file))).apply(parseStrict(Buffer.from(run("trace", file))));
+  const holders = graph.tree().flatMap(({ name, fields }) =>
+    Object.keys(fields).filter((key) => graph.at(fields[key])?.name === "J2SHopRef").map((key) => `${name}.${key}`));
+  assert.deepEqual(holders, ["J2SCall.fun"]);
 });
 
 test("a cap that is not a size is refused", () => {

@@ -131,7 +131,8 @@ class Planner {
     const Node written = call.child(is_new ? Field::clazz : Field::fun);
     const Node callee = without_parentheses(written);
     const NodeList arguments = call.children(Field::args);
-    if (!is_new && reads_character(callee)) return;
+    // Hop's `#:name` is a procedure of Scheme, which is no value.
+    if (callee.is(Class::J2SHopRef) || (!is_new && reads_character(callee))) return;
     // `f() = 1` is an error only when it runs, which anything else in its place would not be.
     const bool is_target = cursor.field() == Field::lhs && !cursor.parent().is(Class::J2SBinary);
     if (is_target) return;

@@ -19,7 +19,9 @@ Node Reports::frame() const {
 Node Reports::declare(std::string_view id, Node value, bool lexical) const {
   const Node statement = variable(id, value);
   // hopc takes no `var` in a "use hopscript" function.
-  if (lexical || (runtime_->for_hopc() && function_->node.text(Field::mode) == "hopscript")) {
+  const Node holder = function_->node;
+  if (lexical || (runtime_->for_hopc() && holder.is(Class::J2SFun) &&
+                  holder.text(Field::mode) == "hopscript")) {
     statement.children(Field::decls).front().set(Field::binder, program().symbol("let"));
   }
   return statement;

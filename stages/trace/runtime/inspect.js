@@ -15,8 +15,10 @@ function createInspector(nativeToString, types) {
   const nativeText = uncurry(nativeToString);
   const seenProxies = weakTable();
   const ITERATOR = Symbol.iterator;
+  // How Hop's runtime iterates arrays has not been measured.
+  const watchesArrays = hostIsProxy !== undefined;
   const arrays = Array.prototype;
-  const iterate = peek(arrays, ITERATOR);
+  const iterate = watchesArrays && peek(arrays, ITERATOR);
   const iterators = typeof iterate === "function" ? prototypeOf(iterate.call([])) : null;
   const step = peek(iterators, "next");
 
@@ -105,6 +107,7 @@ function createInspector(nativeToString, types) {
     /** The list in a form that a call can spread, even if the program has changed how arrays iterate.
      * @param {any[]} list @returns {any} */
     spreadable: function (list) {
+      if (!watchesArrays) return list;
       if (peek(arrays, ITERATOR) === iterate && peek(iterators, "next") === step) return list;
       let index = 0;
       /** @type {any} */
