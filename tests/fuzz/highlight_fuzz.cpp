@@ -1,16 +1,16 @@
 // Source or a request goes through every report of highlight. The tokens must tile the source,
 // and an excerpt of source that parses must parse too.
 //
-// Seeds: tests/fixtures/highlight tests/fixtures/hopc/captures/3.3/graph-symbol tests/fixtures/hopc/programs
+// Seeds: tests/fixtures/highlight tests/fixtures/hopc/captures/3.3/graph-symbol tests/fixtures/hopc/forms/3.7 tests/fixtures/hopc/programs
 
 #include <cstdio>
 #include <cstdlib>
 
-#include "schema/graph/verifier.hpp"
 #include "schema/wire/intern.hpp"
 #include "stages/highlight/analysis/module_links.hpp"
 #include "stages/highlight/reports/html.hpp"
 #include "stages/highlight/reports/reports.hpp"
+#include "stages/pipeline/trees.hpp"
 
 namespace hopstage::highlight {
 namespace {
@@ -42,13 +42,15 @@ void check_parses(const std::string& excerpt) {
 
 void check(std::string_view input) {
   Buffer body(input);
-  Program program;
-  intern(program, body);
-  const Verifier refuses_cycles(program);
+  Program arrived;
+  intern(arrived, body);
+  std::vector<Timing> timings;
+  Trees trees(arrived, timings);
+  Program& program = trees.written();
   const Highlighting text = annotate(program);
   if (text_of(text, Excerpt(text)) != text.source) std::abort();
   write_all(program, text, Excerpt(text));
-  find_module_links(program, text);
+  if (program.dialect() == Dialect::source) find_module_links(program, text);
   if (text.definitions.empty()) return;
   for (const bool with_dependencies : {false, true}) {
     const Excerpt excerpt(text, input.size() % text.definitions.size(), with_dependencies);

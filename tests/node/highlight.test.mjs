@@ -104,8 +104,14 @@ test("a program's page is the same from its source and from each release and sta
       if ((await report(request, "html", ";fragment=true")) !== expected) different.push(`${what.replace(captures, "")} ${stage}`);
     }
   }
-  // `symbol` drops a second `var later;` from the tree.
-  assert.deepEqual(different, ["3.3", "3.7"].map((release) => `/${release}/graph-symbol/hoisting.request symbol`));
+  // `symbol` drops a second `var later;` from the tree, and hopc exports no `unit` for
+  // `export default function unit`: the name is only the function's own.
+  assert.deepEqual(different, [
+    "/3.3/graph-symbol/hoisting.request symbol",
+    "/3.7/graph-symbol/geometry.request syntax",
+    "/3.7/graph-symbol/geometry.request symbol",
+    "/3.7/graph-symbol/hoisting.request symbol",
+  ]);
 });
 
 test("source files: the page is the source, and the links are ESLint's", async () => {
