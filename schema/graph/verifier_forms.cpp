@@ -292,12 +292,7 @@ class FormChecker {
     return has_chains_ && spine_field(node) != Field::Unknown;
   }
 
-  [[gnu::always_inline]] Part part_of(Node node) {
-    if (!node) return Part::none;
-    return passes_part_on(node) ? part_passed_to(node) : std::max(parts_[node.id()], Part::none);
-  }
-
-  Part part_passed_to(Node node) {
+  Part part_of(Node node) {
     for (; passes_part_on(node) && parts_[node.id()] == Part::unknown;
          node = down_the_spine(node)) {
       spine_.push_back(node);
@@ -335,21 +330,32 @@ class FormChecker {
   }
 
   void check_places() {
-    for (NodeId id = 0; id < marks_.size(); ++id) {
-      if (marks_[id] != Mark::in_tree) continue;
+    const NodeId count = marks_.size();
+    for (NodeId id = 0; id < count; ++id) {
+      if (passes_part_on(Node(program_, id)) && marks_[id] == Mark::in_tree)
+        part_of(Node(program_, id));
+    }
+    const Part* const parts = parts_.data();
+    const auto is_part = [=](Value held) {
+      return held.is(Kind::node) && parts[held.payload()] > Part::none;
+    };
+    for (NodeId id = 0; id < count; ++id) {
       const Node holder(program_, id);
+      const Value* const values = program_.slots(id);
       for (const std::uint8_t slot : holder.info().walked_slots) {
-        const Value held = program_.slots(id)[slot];
-        for (const Value item :
-             held.is(Kind::list) ? program_.item_span(held) : std::span(&held, 1)) {
-          const Part part = part_of(program_.node(item));
-          if (part != Part::none) check_place(part, holder, holder.info().fields[slot].known, item);
+        if (is_part(values[slot])) check_place(holder, slot, values[slot]);
+        if (!values[slot].is(Kind::list)) continue;
+        for (const Value item : program_.item_span(values[slot])) {
+          if (is_part(item)) check_place(holder, slot, item);
         }
       }
     }
   }
 
-  void check_place(Part part, Node holder, Field field, Value child) {
+  [[gnu::noinline]] void check_place(Node holder, std::size_t slot, Value child) {
+    if (marks_[holder.id()] != Mark::in_tree) return;
+    const Part part = parts_[child.payload()];
+    const Field field = holder.info().fields[slot].known;
     // hopc gives a call of `super.m` the object as its receiver too.
     if (field == Field::Unknown || field == Field::thisargs) return;
     const std::string_view place = misplacement(part, holder, field);
