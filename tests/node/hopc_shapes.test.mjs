@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { harmlessFolder, harmlessStages } from "../support/harmless_stages.mjs";
 import { Compiler } from "../support/hopc_reader/compiler.mjs";
-import { placesIn } from "../support/hopc_reader/nodes.mjs";
+import { POSITION, placesIn } from "../support/hopc_reader/nodes.mjs";
 import { labelOf } from "../support/hopc_reader/vocabulary.mjs";
 import { serve } from "../support/hopstage.mjs";
+import { ask } from "../support/http_client.mjs";
 
 const server = await serve(["--stages", harmlessFolder]);
 after(() => server.stop());
@@ -15,12 +16,19 @@ for (const release of ["3.7", "3.3"]) {
   for (const phase of ["syntax", "symbol"]) compilers.set(`${release} after ${phase}`, new Compiler(release, phase));
 }
 
+const unedited = new Map();
+
+/** Undefined if there is no edited program to check. */
 async function faultsAfter(stage, compiler, capture) {
-  const response = await fetch(`${server.url}/hop/${stage}`, { method: "POST", body: capture.request });
-  const reply = Buffer.from(await response.arrayBuffer()).toString("latin1");
+  const { status, body } = await ask(server, `/hop/${stage}`, { body: capture.request });
+  const reply = body.toString("latin1");
   // A copy of a form is a new one, and hopc cannot compile every new form.
   if (stage === "copy-nodes" && reply.startsWith("error[not-for-hopc]")) return undefined;
-  return response.ok ? compiler.faultsIn(compiler.read(capture, reply), capture.dialect) : [reply];
+  if (status !== 200) return [reply];
+  // Many stages find nothing to edit in a small program.
+  if (stage === "identity") unedited.set(capture, reply);
+  else if (reply === unedited.get(capture)) return undefined;
+  return compiler.faultsIn(compiler.read(capture, reply), capture.dialect);
 }
 
 for (const [position, compiler] of compilers) {
@@ -28,20 +36,21 @@ for (const [position, compiler] of compilers) {
   for (const stage of ["identity", "js2http", ...instrumenters, ...harmlessStages]) {
     test(`${stage} answers ${position} in hopc's own shapes`, async () => {
       const faults = [];
-      let answered = 0;
-      for (const capture of compiler.captures) {
+      let checked = 0;
+      // In the URL dialect, each of trace's replies is megabytes of the same runtime.
+      const isTried = ({ dialect }, index) => stage !== "trace" || dialect === "graph" || index % 8 === 0;
+      for (const capture of compiler.captures.filter(isTried)) {
         const found = await faultsAfter(stage, compiler, capture);
-        if (found) answered++;
+        if (found) checked++;
         for (const fault of found ?? []) faults.push(`${capture.name}: ${fault}`);
       }
       assert.deepEqual(faults, []);
-      assert.ok(answered >= 50, `only ${answered} captures were answered`);
+      assert.ok(checked >= 5, `only ${checked} replies were checked`);
     });
   }
 }
 
-const position = { kind: "position" };
-const make = (name, fields) => ({ name, fields: { loc: position, ...fields } });
+const make = (name, fields) => ({ name, fields: { loc: POSITION, ...fields } });
 const number = (val) => make("Number", { val });
 const wrapped = (node) => make("Paren", { expr: make("Sequence", { exprs: [number(0), node] }) });
 const statement = () => make("StmtExpr", { expr: number(0) });

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { captures, filesIn } from "../hopstage.mjs";
-import { Graph, parseGraphRequest } from "../wire.mjs";
+import { parseGraphRequest } from "../wire.mjs";
 import { brokenForms } from "./forms.mjs";
 import { Classes, nodesOfGraph, nodesOfUrlReply } from "./nodes.mjs";
 import { Vocabulary } from "./vocabulary.mjs";
@@ -38,7 +38,7 @@ export class Compiler {
   /** The root of the program that hopc would go on with. */
   read(capture, reply) {
     if (capture.dialect === "url") return nodesOfUrlReply(JSON.parse(reply), this.classes);
-    return nodesOfGraph(new Graph(capture.sent).apply(JSON.parse(reply)));
+    return nodesOfGraph(capture.sent, JSON.parse(reply), this.classes);
   }
 
   /** How the program differs from any that hopc makes. */

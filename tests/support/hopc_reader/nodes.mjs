@@ -5,8 +5,10 @@
 
 export const isNode = (value) => value?.fields !== undefined;
 export const symbolOf = (value) => value?.sym;
+export const POSITION = { kind: "position" };
+const UNSPECIFIED = { kind: "unspecified" };
 
-// wire.md's corrections to the mark "ast" of the class table.
+// Fields that hold children, though the class table does not mark them "ast".
 const ALSO_CHILDREN = new Set([
   ..."Fun.params Svc.init Spread.expr Import.dollarpath ImportDynamic.path ExportDefault.expr".split(" "),
   ..."ExportVars.refs Fun.thisp Fun.argumentsp Catch.param Tilde.stmt Program.globals".split(" "),
@@ -42,25 +44,32 @@ export class Classes {
 
   /** Counts subclasses. */
   is(node, ...names) {
-    return isNode(node) && names.some((name) => this.of(node).line.has(name));
+    const line = isNode(node) && this.of(node).line;
+    return line && names.some((name) => line.has(name));
   }
 }
 
-/** The root of a `Graph` of wire.mjs. */
-export function nodesOfGraph(graph) {
-  const nodes = graph.nodes.map(({ name }) => ({ name: name.slice(3), fields: {} }));
+/** The root of a parsed graph request, with a parsed reply's edits. */
+export function nodesOfGraph({ graph }, reply, classes) {
+  const names = [...graph.nodes.map(([index]) => graph.classes[index].name), ...reply.new];
+  const nodes = names.map((name) => ({ name: name.slice(3), fields: {} }));
   const read = (value) => {
-    if (value === null) return { kind: "unspecified" };
-    if (typeof value !== "object" || "sym" in value) return value;
+    if (value === null) return UNSPECIFIED;
+    if (typeof value !== "object" || value.sym !== undefined) return value;
     if (Array.isArray(value)) return value.map(read);
-    if ("node" in value) return nodes[value.node];
-    if ("at" in value) return { kind: "position" };
+    if (value.node !== undefined) return nodes[value.node] ?? { kind: "a row that does not exist" };
+    if (value.at !== undefined) return POSITION;
     const [[kind, val]] = Object.entries(value);
-    return kind === "unspecified" ? { kind } : { kind, val };
+    return value.unspecified ? UNSPECIFIED : { kind, val };
   };
-  graph.nodes.forEach(({ fields }, row) => {
-    for (const name in fields) nodes[row].fields[name] = read(fields[name]);
+  graph.nodes.forEach((values, row) => {
+    classes.of(nodes[row]).fields.forEach(({ name }, slot) => (nodes[row].fields[name] = read(values[slot + 1])));
   });
+  for (const [row, name, value] of reply.set) {
+    const node = nodes[row];
+    if (!classes.of(node).fields.some((field) => field.name === name)) throw new Error(`a ${node.name} has no ${name}`);
+    node.fields[name] = value === null ? null : read(value);
+  }
   return nodes[0];
 }
 
@@ -73,7 +82,7 @@ export function nodesOfUrlReply(reply, classes) {
     if (value === null || typeof value !== "object") return value;
     if (Array.isArray(value)) return value.map(read);
     if ("__symbol__" in value) return { sym: value.__symbol__ };
-    if ("__undefined__" in value) return { kind: "unspecified" };
+    if ("__undefined__" in value) return UNSPECIFIED;
     if (!("__node__" in value)) return { kind: "no value of the dialect" };
     const node = { name: value.__node__.slice(3), fields: {} };
     if (classes.is(node, "Decl") && "key" in value) {
@@ -88,8 +97,8 @@ export function nodesOfUrlReply(reply, classes) {
     for (const { name, type } of classes.of(node).fields) {
       const value = members[name];
       if (value === undefined) continue;
-      const isPosition = /^(end)?loc$/.test(name) && (typeof value === "string" || value[0]?.__symbol__ === "at");
-      if (isPosition) node.fields[name] = { kind: "position" };
+      const isPosition = (name === "loc" || name === "endloc") && (typeof value === "string" || value[0]?.__symbol__ === "at");
+      if (isPosition) node.fields[name] = POSITION;
       else if (value?.__ref__ !== undefined) uses.push([node, name, value.__ref__]);
       else node.fields[name] = type === "uint32" ? { kind: "u32", val: value } : read(value);
     }

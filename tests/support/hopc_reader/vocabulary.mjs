@@ -20,12 +20,12 @@ const WRITTEN_PARTS = words("Binary(OR*).rhs Unary(?.).expr Access(%).field");
 const BOUND_CLASSES = [...words("Spread ArrayAbsent DProducer DConsumer HopRef Init Super Catch Case IfArgDefVal Decl")];
 const MADE_UP_CALLS = words("js-spawn js-template-raw js-jsobject-spread");
 // What hopc's parser makes, though no small capture has it.
-const UNCAPTURED = [
-  "For.init holds Nop",
-  "Paren.expr holds HopRef",
-  ...[...words(">= >> << ^")].map((op) => `Binary.op holds the symbol ${op}`),
-  ...[...words("% & >>")].map((op) => `AssigOp.op holds the symbol ${op}`),
-];
+const UNCAPTURED = {
+  "For.init": ["Nop"],
+  "Paren.expr": ["HopRef"],
+  "Binary.op": [">=", ">>", "<<", "^"].map((op) => `the symbol ${op}`),
+  "AssigOp.op": ["%", "&", ">>"].map((op) => `the symbol ${op}`),
+};
 
 const isTemporary = (node) => node?.name === "Ref" && /^%(obj|tmp|dots|i)?\d+$/.test(symbolOf(node.fields.decl.fields?.id));
 
@@ -44,43 +44,55 @@ function kindOf(value, field) {
   if (value === null) return "null";
   if (typeof value === "boolean") return field.type === "bool" ? "boolean" : String(value);
   if (typeof value !== "object") return typeof value;
-  if ("sym" in value) return NAMES.has(field.name) ? "a symbol" : `the symbol ${value.sym}`;
+  if ("sym" in value) return field.isName ? "a symbol" : `the symbol ${value.sym}`;
   return value.kind;
 }
 
 export class Vocabulary {
   #labels = new Set();
-  #holdings = new Set(UNCAPTURED);
+  /** By slot, the kinds of value that it has held. */
+  #kinds = new Map();
+  /** By label, its fields, each with its slot, that slot's kinds, and the class of which it takes `any`. */
+  #fields = new Map();
 
   constructor(classes) {
     this.classes = classes;
   }
 
-  /** Calls `meet(node)` for all that can be reached, and `hold(slot, kind, value, any)` for each value. */
-  #survey(root, meet, hold) {
+  #fieldsOf(node, label) {
+    const describe = (field) => {
+      const own = `${label}.${field.name}`;
+      const isMadeUp = label !== node.name && field.isChild && !WRITTEN_PARTS.has(own);
+      const slot = isMadeUp || ONLY_AS_SEEN.has(own) ? own : field.slot;
+      const typed = /^J2S(Expr|Stmt)$/.exec(field.type)?.[1];
+      const any = isMadeUp || ONLY_AS_SEEN.has(slot) ? undefined : (ANY.get(slot) ?? typed);
+      if (!this.#kinds.has(slot)) this.#kinds.set(slot, new Set(UNCAPTURED[slot]));
+      return { ...field, slot, any, kinds: this.#kinds.get(slot), isName: NAMES.has(field.name) };
+    };
+    if (!this.#fields.has(label)) this.#fields.set(label, this.classes.of(node).fields.map(describe));
+    return this.#fields.get(label);
+  }
+
+  /** Of all that can be reached, calls `newLabel(label)` and `newKind(field, kind, value)` for what is not known. */
+  #survey(root, newLabel, newKind) {
     const nodes = new Set([root]);
-    const take = (slot, field, any, value, within) => {
+    const hold = (field, kind, value) => field.kinds.has(kind) || newKind(field, kind, value);
+    const take = (field, value, within) => {
       if (Array.isArray(value)) {
-        if (value.length === 0) hold(slot, `${within}an empty list`);
-        for (const item of value) take(slot, field, any, item, "a list with ");
+        if (value.length === 0) hold(field, `${within}an empty list`);
+        for (const item of value) take(field, item, "a list with ");
         return;
       }
-      hold(slot, within + kindOf(value, field), value, any);
+      hold(field, within + kindOf(value, field), value);
       if (isNode(value)) nodes.add(value);
     };
     for (const node of nodes) {
       const label = labelOf(node);
-      meet(label);
-      for (const field of this.classes.of(node).fields) {
+      if (!this.#labels.has(label)) newLabel(label);
+      for (const field of this.#fieldsOf(node, label)) {
         const value = node.fields[field.name];
-        if (value === undefined && field.default) continue;
-        const own = `${label}.${field.name}`;
-        const isMadeUp = label !== node.name && field.isChild && !WRITTEN_PARTS.has(own);
-        const slot = isMadeUp || ONLY_AS_SEEN.has(own) ? own : field.slot;
-        const typed = /^J2S(Expr|Stmt)$/.exec(field.type)?.[1];
-        const any = isMadeUp || ONLY_AS_SEEN.has(slot) ? undefined : (ANY.get(slot) ?? typed);
-        if (value === undefined) hold(slot, "nothing");
-        else take(slot, field, any, value, "");
+        if (value !== undefined) take(field, value, "");
+        else if (!field.default) hold(field, "nothing");
       }
     }
   }
@@ -89,7 +101,7 @@ export class Vocabulary {
     this.#survey(
       root,
       (label) => this.#labels.add(label),
-      (slot, kind) => this.#holdings.add(`${slot} holds ${kind}`),
+      (field, kind) => field.kinds.add(kind),
     );
   }
 
@@ -100,11 +112,8 @@ export class Vocabulary {
       this.classes.is(node, any) && labelOf(node) === node.name && !this.classes.is(node, ...BOUND_CLASSES);
     this.#survey(
       root,
-      (label) => this.#labels.has(label) || found.add(`there is a ${label}`),
-      (slot, kind, value, any) => {
-        const holding = `${slot} holds ${kind}`;
-        if (!this.#holdings.has(holding) && !(any && isOrdinary(value, any))) found.add(holding);
-      },
+      (label) => found.add(`there is a ${label}`),
+      ({ slot, any }, kind, value) => (any && isOrdinary(value, any)) || found.add(`${slot} holds ${kind}`),
     );
     return [...found];
   }
