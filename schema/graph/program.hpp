@@ -36,6 +36,13 @@ enum class Phase : std::uint8_t {
   later,   // there is no written tree for it
 };
 
+enum class FileKind : std::uint8_t {
+  unknown,  // source before it is parsed, and a request whose name does not say
+  module,
+  commonjs,  // the body of a function, so it may `return`
+  script,    // a classic one, as in a <script> tag
+};
+
 struct Position {
   std::string_view file;
   std::int64_t offset;  // in bytes, from 0
@@ -155,6 +162,7 @@ class Program {
   Phase phase() const { return store_->phase; }
   Release release() const { return table_->release(); }
   std::string_view file() const { return store_->file; }
+  FileKind kind() const { return store_->kind; }
   // Followed by Buffer::kPadding zero bytes. Absent in the URL dialect.
   std::optional<std::string_view> source() const { return store_->source; }
   const LineIndex& lines();  // of the source, or of no text
@@ -219,6 +227,7 @@ class Program {
   const SourceRecord* record() const { return record_.get(); }
   void set_record(std::shared_ptr<const SourceRecord> record) { record_ = std::move(record); }
   void set_file(std::string_view name);
+  void set_kind(FileKind kind) { store_->kind = kind; }
   void set_source(std::string_view text);
   void set_root(Node root) { root_ = root.id(); }
   void set_config(std::string_view key, Value value);
@@ -274,6 +283,7 @@ class Program {
     Deadline deadline;
     Dialect dialect = Dialect::source;
     Phase phase = Phase::syntax;
+    FileKind kind = FileKind::unknown;
   };
 
   Pool<Row> nodes_;

@@ -52,7 +52,7 @@ void Lifter::lift_program(Node program) {
 }
 
 void Lifter::lift_module_statements(Node program, Entries& entries) {
-  bool is_module = tree_.file().ends_with(".mjs");
+  bool is_module = tree_.kind() == FileKind::module;
   Nodes exports;
   std::map<std::int64_t, Nodes> lists;  // by position, which they share with their statement
   for (const Node entry : program.children(Field::exports)) {

@@ -10,6 +10,7 @@ using enum Class;
 
 void Reader::require_module(Offset at) {
   if (goal_ != SourceGoal::program) fail(at, "only a whole module can hold this");
+  if (!is_module_ && program_.kind() != FileKind::unknown) fail(at, "only a module can hold this");
   if (!is_module_) throw FoundModuleSyntax();
   found_module_syntax_ = true;
 }

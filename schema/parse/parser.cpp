@@ -1,4 +1,4 @@
-// Decides whether source is a script or a module, and has it read as that.
+// Has source read as its kind, which the content decides if nothing else has.
 
 #include "schema/parse/parser.hpp"
 
@@ -80,12 +80,17 @@ void parse_javascript(Program& program, SourceGoal goal) {
   Node root;
   if (goal != SourceGoal::program) {
     root = Reader(program, goal, false).read_program();
-  } else if (program.file().ends_with(".mjs")) {
-    root = read_module(program);
+  } else if (program.kind() != FileKind::unknown) {
+    root = Reader(program, goal, program.kind() == FileKind::module).read_program();
   } else if (seems_to_export(source)) {
     root = read_evident_module(program);
   }
   program.set_root(root ? root : read_script_or_module(program));
+  // A request is parsed only if its record is wanted, which must not change what stages see.
+  if (goal == SourceGoal::program && program.kind() == FileKind::unknown &&
+      program.dialect() == Dialect::source) {
+    program.set_kind(program.root().flag(Field::ismodule) ? FileKind::module : FileKind::commonjs);
+  }
 }
 
 }  // namespace hopstage

@@ -13,7 +13,7 @@ namespace hopstage {
 inline constexpr std::size_t kMostSourceNesting = 1000;
 
 enum class SourceGoal : std::uint8_t {
-  program,  // a script or a module, as its name and its text say
+  program,  // of program.kind(), or else of the kind that its text shows
   // Pieces of a program, where `return`, `break`, `await`, `yield` and `super` need no context.
   statements,
   expression,  // which becomes the one statement of the program

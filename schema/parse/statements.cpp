@@ -226,12 +226,13 @@ Node Reader::read_jump() {
   return tree_.make(continues ? J2SContinue : J2SBreak, start, {{Field::id, id}});
 }
 
-// A script may `return` at its top level, because Node and Hop run it as a function's body.
+// CommonJS may `return` at its top level, because Node and Hop run it as a function's body.
 Node Reader::read_return_or_throw() {
   const bool throws = at(word_throw);
   const Offset start = advance();
   if (throws && token_.after_newline) fail(start, "`throw` needs a value on its line");
-  if (!throws && is_module_ && !context_.in_function) fail(start, "`return` needs a function");
+  const bool is_body = !is_module_ && program_.kind() != FileKind::script;
+  if (!throws && !is_body && !context_.in_function) fail(start, "`return` needs a function");
   const Node value =
       !throws && at_statement_end() ? tree_.untyped_undefined(start) : read_expression();
   end_statement();

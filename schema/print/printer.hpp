@@ -17,8 +17,12 @@ inline constexpr std::size_t kMaxPrintNesting = 4000;
 
 // A token of the output, and the place in the source that it came from. Both are byte offsets.
 struct Mapping {
+  static constexpr std::size_t kNowhere = -1;
+
   std::size_t printed;
-  std::size_t source;
+  std::size_t source;    // or kNowhere
+  std::size_t kept = 0;  // for a run of source that was copied, its length
+  Node node = {};        // for a token that was printed afresh
 };
 
 // The tree must have no cycle among its children. Appends to `out`. Raises `not-javascript` (422)

@@ -87,6 +87,17 @@ void read_request(Scanner& scanner, Program& program) {
   verify_fields(program);
 }
 
+void parse_as(Program& program, const StatedKind& stated) try {
+  program.set_kind(stated.kind);
+  parse_javascript(program);
+} catch (Error& error) {
+  if (error.code == "syntax-error" && error.advice.empty() && stated.kind != FileKind::unknown) {
+    error.advice = fmt::format("The file's type is `{}`, by {}. --type and ?type= override it.",
+                               name_of(stated.kind), stated.stated_by);
+  }
+  throw;
+}
+
 }  // namespace
 
 bool is_request(Buffer& body, BodyType type) {
@@ -94,12 +105,14 @@ bool is_request(Buffer& body, BodyType type) {
          (type != BodyType::javascript && opens_as_json_object(body.padded_view()));
 }
 
-void intern(Program& program, Buffer& body, BodyType type, std::string_view file) {
+void intern(Program& program, Buffer& body, BodyType type, std::string_view file,
+            const KindClues& clues) {
   const std::string_view text = body.padded_view();
   refuse_other_encodings(text);
   if (is_request(body, type)) {
     Scanner scanner(text);
     read_request(scanner, program);
+    program.set_kind(stated_kind(program.file(), {clues.asked}).kind);
   } else if (type == BodyType::form && text.find_first_of("\r\n") == std::string_view::npos) {
     throw Error(400, "line-ends-lost",
                 "this source came as a form and has no line ends; `curl -d @FILE` removes them, "
@@ -110,7 +123,7 @@ void intern(Program& program, Buffer& body, BodyType type, std::string_view file
   } else {
     program.set_file(file.empty() ? "input.js" : file);
     program.set_source(text);
-    parse_javascript(program);
+    parse_as(program, stated_kind(program.file(), clues));
   }
   program.seal();
 }

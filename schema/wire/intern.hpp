@@ -6,6 +6,7 @@
 
 #include "schema/base/buffer.hpp"
 #include "schema/graph/program.hpp"
+#include "schema/parse/file_kind.hpp"
 
 namespace hopstage {
 
@@ -23,6 +24,6 @@ bool is_request(Buffer& body, BodyType type);
 // Fills and seals an empty program. `file` names source. Only the body's padding is written to,
 // and the program keeps no view of the body.
 void intern(Program& program, Buffer& body, BodyType type = BodyType::unknown,
-            std::string_view file = {});
+            std::string_view file = {}, const KindClues& clues = {});
 
 }  // namespace hopstage

@@ -27,8 +27,7 @@ Error system_failure(std::string code, const std::string& what) {
 
 BodyType body_type_of(std::string_view path) {
   if (path.ends_with(".json") || path.ends_with(".request")) return BodyType::json;
-  const bool source = path.ends_with(".js") || path.ends_with(".mjs") || path.ends_with(".cjs");
-  return source ? BodyType::javascript : BodyType::unknown;
+  return has_javascript_extension(path) ? BodyType::javascript : BodyType::unknown;
 }
 
 class AnnouncedService : public Service {
@@ -102,8 +101,15 @@ void run_pipeline(const RunOptions& options, StageSource& stages) {
   Job job{.pipeline = options.pipeline,
           .emit = options.emit,
           .tree = options.tree,
-          .file = options.file};
-  if (job.file.empty() && options.input != "-") job.file = options.input;
+          .file = options.file,
+          .type = options.type};
+  PackageTypes packages;
+  const DiskFile input{options.input, packages};
+  // Under another name, as when a failure is replayed, the folder says nothing about the program.
+  if (job.file.empty() && options.input != "-") {
+    job.file = options.input;
+    job.on_disk = &input;
+  }
   job.body_type = body_type_of(options.input);
   // A misspelt stage should show before the command waits for its standard input.
   compiler.check(job);

@@ -15,6 +15,7 @@ struct RunOptions {
   std::string emit;
   std::string tree;
   std::string file;  // In place of the input's own name.
+  std::string type;
   std::size_t max_body = HttpLimits().body;
   CompileSettings compile;
 };

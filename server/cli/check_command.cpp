@@ -16,7 +16,8 @@ struct CheckOptions {
   double run_seconds = 30;
 };
 
-Verdict check_file(const CheckOptions& options, const std::string& file, StageSource& stages) {
+Verdict check_file(const CheckOptions& options, const DiskFile& input, StageSource& stages) {
+  const std::string& file = input.path.native();
   const Buffer source = read_input(file, RunOptions().max_body);
   // The user's folder may have an `identity` of its own.
   StageSource built_in(StageTable::built_in());
@@ -25,6 +26,7 @@ Verdict check_file(const CheckOptions& options, const std::string& file, StageSo
     const Job job{.pipeline = pipeline.empty() ? "identity" : pipeline,
                   .emit = "js",
                   .file = file,
+                  .on_disk = &input,
                   .body_type = BodyType::javascript,
                   .deadline = {.cancelled = &Interruption::requested()}};
     return Compiler(options.compile, pipeline.empty() ? built_in : stages).compile(body, job).body;
@@ -36,11 +38,12 @@ Verdict check_file(const CheckOptions& options, const std::string& file, StageSo
 void check_files(const CheckOptions& options, StageSource& stages) {
   Compiler(options.compile, stages).check({.pipeline = options.pipeline});
   const Interruption interruption;
+  PackageTypes packages;
   std::size_t same = 0;
   for (const std::string& file : options.files) {
     Verdict verdict{};
     try {
-      verdict = check_file(options, file, stages);
+      verdict = check_file(options, {file, packages}, stages);
     } catch (const Error& error) {
       if (error.code == "cancelled") throw;
       verdict = {false, error.text()};

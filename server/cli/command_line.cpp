@@ -205,6 +205,7 @@ void add_run_command(CLI::App& app, StageSource& stages) {
                      "js, diff, map, json, outline, dot, messages, or a report's name");
   command.add_option("--tree", options->tree, "What json, outline and dot show: written or hopc");
   command.add_option("--file", options->file, "The name that source goes by in messages");
+  add_type_option(command, options->type);
   add_stages_option(command, stages);
   add_compile_flags(command, options->compile, options->max_body);
   command.callback([options, &stages] { run_pipeline(*options, stages); });
@@ -245,6 +246,11 @@ void add_stages_option(CLI::App& command, StageSource& stages) {
   Flags{command, "Options"}
       .text("--stages", stages.folder, "DIR", "A folder of your own stages")
       ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
+}
+
+void add_type_option(CLI::App& command, std::string& type) {
+  command.add_option("--type", type, "Read source as module, commonjs or script")
+      ->type_name("TYPE");
 }
 
 void add_limit_options(CLI::App& command, CompileSettings& settings) {

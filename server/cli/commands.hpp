@@ -20,6 +20,7 @@ void add_types_command(CLI::App& app, StageSource& stages);
 // Gives a command the option `--stages DIR`.
 void add_stages_option(CLI::App& command, StageSource& stages);
 // Gives it the limits of one compile, such as `--stage-timeout`, for a `Compiler`.
+void add_type_option(CLI::App& command, std::string& type);
 void add_limit_options(CLI::App& command, CompileSettings& settings);
 
 }  // namespace hopstage

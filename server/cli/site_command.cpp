@@ -67,6 +67,7 @@ void add_site_command(CLI::App& app, StageSource& /*stages*/) {
       ->required();
   command->add_option("--css", options->css, "A style sheet, in place of the built-in one")
       ->type_name("URL");
+  add_type_option(*command, options->type);
   command->callback([options] { write_site(*options); });
 }
 

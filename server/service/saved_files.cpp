@@ -110,6 +110,10 @@ std::string save_failure(const std::string& folder, std::string_view file, Buffe
   std::string command =
       fmt::format("hopstage run {} {}", shell_word(job.pipeline), shell_word(folder + "/" + name));
   if (!tree) command += " --file=" + shell_word(job.file.empty() ? "input.js" : job.file);
+  // The saved copy has no package.json above it.
+  const FileKind kind =
+      stated_kind(file, {kind_named(job.type), tree ? nullptr : job.on_disk}).kind;
+  if (kind != stated_kind(file, {}).kind) command += fmt::format(" --type={}", name_of(kind));
   if (!job.emit.empty()) command += " --emit=" + shell_word(job.emit);
   if (!job.tree.empty()) command += " --tree=" + shell_word(job.tree);
   if (!stages_folder.empty()) {

@@ -26,6 +26,7 @@ namespace {
 
 std::vector<Step> checked_steps(const Job& job, const StageTable& stages) {
   std::vector<Step> steps = parse_pipeline(job.pipeline, stages, job.limits);
+  kind_named(job.type);
   if (tree_named(job.tree) == TreeKind::hopc && !job.emit.empty()) check_shows_hopc(job.emit);
   if (job.emit.empty()) return steps;
   std::vector<std::string_view> known = emit_forms();
@@ -74,7 +75,9 @@ class Run {
         tree_(tree_named(job.tree)) {}
 
   Outcome through(std::vector<Step> steps) && try {
-    timed("intern", [&] { intern(program_, body_, job_.body_type, job_.file); });
+    timed("intern", [&] {
+      intern(program_, body_, job_.body_type, job_.file, {kind_named(job_.type), job_.on_disk});
+    });
     outcome_.file = program_.file();
     outcome_.dialect = program_.dialect();
     outcome_.node_count = program_.node_count();

@@ -18,6 +18,9 @@ struct Job {
   std::string_view emit;      // empty for the dialect that asked
   std::string_view tree;      // "written" or "hopc", for the forms that show one; may be empty
   std::string_view file;      // names a body that is source; empty for "input.js"
+  std::string_view type;      // "module", "commonjs" or "script"; empty to let the file decide
+  // Where the body was read from. Without it, a compile reads no file.
+  const DiskFile* on_disk = nullptr;
   BodyType body_type = BodyType::unknown;
   Limits limits;
   Deadline deadline;

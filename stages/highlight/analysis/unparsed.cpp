@@ -35,7 +35,7 @@ SourceRecord lex_plainly(Program& program) {
   const std::string_view source = program.source().value_or("");
   const std::vector<bool> opens_regexp = regexp_starts(program, source.size());
   SourceRecord found;
-  Lexer lexer(source, {&found.comments, !program.file().ends_with(".mjs")});
+  Lexer lexer(source, {&found.comments, program.kind() != FileKind::module});
   std::vector<bool> brace_opened_template;
   Token token;
   for (lexer.next(token); token.kind != end; lexer.next(token)) {

@@ -10,6 +10,7 @@
 
 #include "schema/base/error.hpp"
 #include "schema/base/text.hpp"
+#include "schema/parse/file_kind.hpp"
 
 namespace hopstage::highlight {
 namespace {
@@ -34,7 +35,7 @@ void add_sources_under(const fs::path& folder, std::set<fs::path>& found) {
     const std::string name = entry->path().filename();
     if (name.starts_with('.') || name == "node_modules") {
       entry.disable_recursion_pending();
-    } else if (name.ends_with(".js") || name.ends_with(".mjs") || name.ends_with(".cjs")) {
+    } else if (has_javascript_extension(name)) {
       if (entry->is_regular_file()) found.insert(entry->path());
     }
   }

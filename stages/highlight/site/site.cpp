@@ -17,14 +17,6 @@ namespace {
 
 constexpr std::size_t kNamesInIndex = 24;  // for each file
 
-template <class Use>
-void with_highlighting(const SourceFiles& sources, const std::string& name, Use use) {
-  Buffer source = read_source(sources.root / name);
-  Program program;
-  intern(program, source, BodyType::javascript, name);
-  use(annotate(program), program);
-}
-
 std::string script_with_index(const Modules& modules) {
   std::string script = std::string(kAssetMark) + "window.hopstageIndex = [\n";
   for (const auto& [file, summary] : modules) {
@@ -79,13 +71,23 @@ SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) 
     check_replaceable(folder / (name + ".html"));
   }
 
+  const FileKind asked = kind_named(options.type);
+  PackageTypes packages;
+  const auto with_highlighting = [&](const std::string& name, auto use) {
+    const DiskFile file{sources.root / name, packages};
+    Buffer source = read_source(file.path);
+    Program program;
+    intern(program, source, BodyType::javascript, name, {asked, &file});
+    use(annotate(program), program);
+  };
+
   SiteResult result;
   Modules modules;
   std::size_t number = 0;
   for (const std::string& name : sources.names) {
     progress("Reading", ++number, sources.names.size(), name);
     try {
-      with_highlighting(sources, name, [&](const Highlighting& text, Program& program) {
+      with_highlighting(name, [&](const Highlighting& text, Program& program) {
         modules.emplace(name, summarise(program, text));
       });
     } catch (const Error& error) {
@@ -96,7 +98,7 @@ SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) 
   for (const auto& entry : modules) {
     const std::string& name = entry.first;
     progress("Writing", ++result.pages, modules.size(), name);
-    with_highlighting(sources, name, [&](const Highlighting& text, Program& program) {
+    with_highlighting(name, [&](const Highlighting& text, Program& program) {
       const OuterLinks links = outer_links(program, text, modules);
       Buffer page;
       write_page(text, Excerpt(text), {options.css, root_url(name), &links}, page);

@@ -13,7 +13,8 @@ namespace hopstage::highlight {
 struct SiteOptions {
   std::vector<std::string> inputs;  // files and folders
   std::string folder;
-  std::string css;  // a style sheet's URL, in place of the built-in style
+  std::string css;   // a style sheet's URL, in place of the built-in style
+  std::string type;  // of every file; empty to let each decide
 };
 
 struct SiteResult {
