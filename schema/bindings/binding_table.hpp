@@ -20,6 +20,7 @@ enum class ScopeKind : std::uint8_t {
   block,       // also a `for` or a `switch`
   caught,
   with,
+  client,  // Hop's `~{ }`: one for the page, with no parent, and one within it for each handler
 };
 
 struct Scope {

@@ -1,5 +1,7 @@
 #include "schema/bindings/mentions.hpp"
 
+#include <deque>
+
 #include "schema/graph/walker.hpp"
 #include "schema/graph/written.hpp"
 
@@ -51,7 +53,7 @@ class Collector {
     Scope* scope = nullptr;
     Scope* variables = nullptr;  // where `var` declares
     bool strict = false;
-    bool in_client = false;  // Hop's `~{ }`, whose names belong to the browser
+    const Place* server = nullptr;  // around Hop's `~{ }`, whose names belong to the browser
   };
   struct Saved {
     std::size_t depth;
@@ -69,7 +71,8 @@ class Collector {
   void open(ScopeKind kind, Node node) {
     Scope& scope = found_.scopes.emplace_back(Scope{kind, here_.strict, false, node, here_.scope});
     scope.index = found_.scopes.size() - 1;
-    const bool is_function = kind == ScopeKind::parameters || kind == ScopeKind::program;
+    const bool is_function =
+        kind == ScopeKind::parameters || kind == ScopeKind::program || kind == ScopeKind::client;
     scope.function = is_function ? &scope : scope.parent->function;
     change().scope = &scope;
     if (is_function || kind == ScopeKind::body) here_.variables = &scope;
@@ -192,7 +195,7 @@ class Collector {
 
   void enter_expression(Node node, const ClassInfo& info, Part part, Cursor& cursor) {
     if (info.is(Class::J2SUnresolvedRef)) {
-      use_name(node, node.get(Field::id), part, unresolved_);
+      use_name(node, node.get(Field::id), part, here_.server != nullptr ? By::name : unresolved_);
     } else if (info.is(Class::J2SRef)) {
       const Node declaration = node.optional(Field::decl);
       if (!declaration.is(Class::J2SDecl) || info.is(Class::J2SSuper)) return;
@@ -211,9 +214,21 @@ class Collector {
     } else if (info.is(Class::J2SWithRef)) {
       use_name(node, node.get(Field::id), part, By::name);
       cursor.skip_children();
-    } else if (info.is(Class::J2STilde) || info.is(Class::J2SDollar)) {
-      change().in_client = info.is(Class::J2STilde);
+    } else if (info.is(Class::J2STilde)) {
+      enter_client(node, cursor.parent());
+    } else if (info.is(Class::J2SDollar) && here_.server != nullptr) {
+      change() = *here_.server;
     }
+  }
+
+  // A page's scripts share their names, and an attribute's code runs as a function.
+  void enter_client(Node code, Node parent) {
+    change() = {.scope = page_, .variables = page_, .server = &servers_.emplace_back(here_)};
+    if (page_ == nullptr) {
+      open(ScopeKind::client, code);
+      page_ = here_.scope;
+    }
+    if (parent.is(Class::J2SAttribute)) open(ScopeKind::client, code);
   }
 
   void enter_function(Node function, Node parent) {
@@ -281,15 +296,17 @@ class Collector {
 
   bool declare(Node node, BindingKind kind, const Scope* scope) {
     const Value name = node.get(name_field(node));
-    if (!name.is(Kind::symbol) || here_.in_client) return false;
+    if (!name.is(Kind::symbol)) return false;
     found_.declarations.push_back({node.id(), name, scope, nullptr, kind});
+    // Text that we do not read as code, and other files, can use a page's names too.
+    found_.declarations.back().entangled = scope == page_;
     // The walk does not reach a function's own name.
     if (!node.is(Class::J2SClass)) found_.scope_by_node[node.id()] = here_.scope;
     return true;
   }
 
   void use(Node node, Value name, Access access, By by) {
-    if (!name.is(Kind::symbol) || here_.in_client) return;
+    if (!name.is(Kind::symbol)) return;
     const Value loc = node.has(Field::loc) ? node.loc() : Value();
     found_.uses.push_back({node.id(), name, loc, Value(), access, by, here_.scope});
   }
@@ -306,7 +323,7 @@ class Collector {
                           : part == Part::initialised ? Access::initialise
                                                       : Access::read;
     use(node, name, access, by);
-    if (part == Part::callee && name == eval_ && !here_.in_client) note_direct_eval();
+    if (part == Part::callee && name == eval_) note_direct_eval();
   }
 
   void note_direct_eval() {
@@ -322,6 +339,8 @@ class Collector {
   std::vector<Part> parts_;
   Place here_;
   std::vector<Saved> saved_;
+  std::deque<Place> servers_;
+  Scope* page_ = nullptr;
   std::size_t depth_ = 0;
 
   const By unresolved_ = program_.phase() == Phase::syntax ? By::name : By::global;

@@ -67,7 +67,10 @@ class Resolver {
       std::uint32_t scope;
       bool leaving;
     };
-    for (std::vector<Step> work{{0, false}}; !work.empty();) {
+    std::vector<Step> work;
+    for (const std::uint32_t root : children_[found_.scopes.size()])
+      work.insert(work.begin(), {root, false});
+    while (!work.empty()) {
       Step& step = work.back();
       Scope& scope = found_.scopes[step.scope];
       if (std::exchange(step.leaving, true)) {

@@ -312,7 +312,12 @@ Marks check_all_fields(Program& program) {
 }  // namespace
 
 Class class_of_items(const ClassInfo& holder, const FieldInfo& field) {
+  // Text stands there too.
+  if (holder.is(Class::J2SAttribute) || (holder.is(Class::J2STag) && field.known == Field::nodes))
+    return Class::J2SNode;
   switch (field.known) {
+    case Field::attributes:
+      return Class::J2SAttribute;
     case Field::args:
     case Field::thisargs:
     case Field::exprs:

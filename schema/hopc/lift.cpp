@@ -127,6 +127,7 @@ bool Lifter::enter(Node node) {
       }
       break;
     case J2SCall:
+      if (lift_tag(node)) break;
       if (calls_runtime(item_of(node, Field::args, 0), "js-template-raw")) {
         lift_tagged_template(node);
         break;
@@ -166,14 +167,10 @@ bool Lifter::enter(Node node) {
       }
       break;
     case J2SPragma:
-      // The URL dialect puts the text in quotes.
-      if (says(node, Field::lang, "javascript") &&
-          (says(node, Field::expr, "new.target") || says(node, Field::expr, "\"new.target\""))) {
-        recast(node, J2SNewTarget);
-      }
+      lift_pragma(node);
       break;
     case J2SHopRef:
-      if (says(node, Field::id, "%import-meta")) recast(node, J2SImportMeta);
+      lift_runtime_name(node);
       break;
     default:
       break;

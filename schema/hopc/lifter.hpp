@@ -57,6 +57,11 @@ class Lifter {
   void lift_object(Node object);
   void lift_property(Node property, bool holds_method);
 
+  // lift_hop_syntax.cpp
+  bool lift_tag(Node call);
+  void lift_runtime_name(Node name);
+  void lift_pragma(Node pragma);
+
   // lift_patterns.cpp
   struct Unpacked {
     Node pattern;  // null if the steps make no whole pattern

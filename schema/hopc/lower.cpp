@@ -144,6 +144,18 @@ Node Lowerer::leave(const Cursor& cursor) {
     case J2SImportMeta:
       return make(J2SHopRef, written.loc(),
                   {{Field::id, symbol("%import-meta")}, {Field::type, symbol("any")}});
+    case J2STag:
+      return lower_tag(written);
+    case J2SAttribute:
+      return lower_attribute(written);
+    case J2SText:
+      return lower_text(written, parent);
+    case J2STagComment:
+      return lower_tag_comment(written);
+    case J2SEscape:
+      return put(origin(written), J2SHopRef, written.loc(), {{Field::id, written.get(Field::id)}});
+    case J2SSchemeCode:
+      return lower_scheme_code(written);
     case J2SDebugger:
       return put(origin(written), J2SNop, written.loc());
     case J2SDirective:
@@ -308,6 +320,13 @@ Node Lowerer::use(Node old, Value loc, Node declaration) {
 
 Node Lowerer::undefined(Value loc) {
   return make(J2SUndefined, loc, {{Field::type, symbol("undefined")}});
+}
+
+Node Lowerer::plain_call(Node old, Value loc, Node callee, const Nodes& arguments) {
+  const Node call =
+      put(old, J2SCall, loc, {{Field::fun, callee}, {Field::args, graph_.list(arguments)}});
+  if (call != old) call.set(Field::thisargs, graph_.list({undefined(loc)}));
+  return call;
 }
 
 // A call to hopc's runtime, whose last argument is the global object.

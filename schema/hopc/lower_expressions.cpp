@@ -17,7 +17,7 @@ Node Lowerer::lower_parentheses(Node written, Node parent) {
   const Node inner = without_parentheses(written);
   if (inner.is(J2SPattern)) return {};
   const bool is_operand = inner.is(J2SAccess) || inner.is(J2SCall) || inner.is(J2SSpread) ||
-                          name_spelled(inner) != Value() ||
+                          inner.is(J2SEscape) || name_spelled(inner) != Value() ||
                           (inner.is(J2SLiteral) && !inner.is(J2SNumber));
   const bool is_held = parent.is(J2SDecl) || parent.is(J2SPropertyInit) ||
                        parent.is(J2SPatternItem) || parent.is(J2SParen);
@@ -62,8 +62,9 @@ Node Lowerer::lower_link(Node written) {
   if (!written.is(J2SCall)) return link;
   set_protocol(written, link);
   if (graph_.is_new(link) && count_of(written, Field::thisargs) == 0) {
-    link.set(Field::thisargs,
-             object.is(J2SHopRef) ? Value::empty_list() : graph_.list({undefined(written.loc())}));
+    link.set(Field::thisargs, object.is(J2SHopRef) && !traits_.gives_runtime_calls_a_this
+                                  ? Value::empty_list()
+                                  : graph_.list({undefined(written.loc())}));
   }
   return link;
 }
@@ -149,11 +150,7 @@ Node Lowerer::lower_tagged_template(Node written) {
                       : runtime_call({}, loc, "js-template-raw",
                                      {array_of(Field::strings), array_of(Field::raw)}, false)};
   for (const Node hole : holes) arguments.push_back(result(hole));
-  const Node call =
-      put(old, J2SCall, loc,
-          {{Field::fun, result(written, Field::tag)}, {Field::args, graph_.list(arguments)}});
-  if (call != old) call.set(Field::thisargs, graph_.list({undefined(loc)}));
-  return call;
+  return plain_call(old, loc, result(written, Field::tag), arguments);
 }
 
 Node Lowerer::array(Value loc, const Nodes& items) {

@@ -19,6 +19,7 @@ std::string_view beyond_es2019(Node written, Node parent) {
   if (written.is(J2SAssigOp) && is_logical(written)) return "a logical assignment";
   if (written.is(J2SNumber) && written.get(Field::val).is(Kind::big)) return "a BigInt";
   if (written.is(J2SImportMeta)) return "`import.meta`";
+  if (written.is(J2SRecord)) return "a sealed class";
   if (is_private_name(written)) return "a private name";
   const bool is_field = parent.is(J2SClassElement) && !written.is(J2SMethodPropertyInit) &&
                         !written.is(J2SAccessorPropertyInit);

@@ -101,6 +101,7 @@ class Lowerer {
   }
   Node use(Node old, Value loc, Node declaration);
   Node undefined(Value loc);
+  Node plain_call(Node old, Value loc, Node callee, const Nodes& arguments);
   Node runtime_call(Node old, Value loc, std::string_view name, const Nodes& arguments,
                     bool typed = true);
   Value symbol(std::string_view name) { return graph_.symbol(name); }
@@ -140,6 +141,13 @@ class Lowerer {
   void open_class(Node written);
   Node lower_class(Node written);
   Node lower_string(Node written);
+
+  // lower_hop_syntax.cpp
+  Node lower_tag(Node written);
+  Node lower_attribute(Node written);
+  Node lower_text(Node written, Node parent);
+  Node lower_tag_comment(Node written);
+  Node lower_scheme_code(Node written);
 
   // lower_patterns.cpp
   class PatternWriter;

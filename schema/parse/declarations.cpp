@@ -24,7 +24,10 @@ Reader::Declarator Reader::read_declarator(Binder binder) {
   const std::size_t first_name = bound_names_.size();
   Declarator declarator{token_.begin};
   declarator.pattern = read_binding_target(binder);
-  if (!declarator.pattern) declarator.id = bound_names_.back().id;
+  if (!declarator.pattern) {
+    declarator.id = bound_names_.back().id;
+    declarator.type = read_annotation();
+  }
   declare_bound_names(first_name, binder == Binder::var ? As::var : As::lexical);
   return declarator;
 }
@@ -40,6 +43,7 @@ Node Reader::make_declarator(const Declarator& declarator, Binder binder, Node v
   } else {
     made = tree_.make(J2SDecl, declarator.at, {{Field::id, declarator.id}});
   }
+  if (declarator.type != Value()) made.set(Field::utype, declarator.type);
   return ended(declarator.at, tree_.bound(made, binder));
 }
 

@@ -128,6 +128,8 @@ Node Reader::read_parameters_and_body(const Head& head) {
 Node Reader::finish_function(const Head& head, Value written, const Context& outer, In in) {
   const bool is_arrow = head.form == Head::Form::arrow;
   const bool is_service = head.form == Head::Form::service;
+  is_hop_ = is_hop_ || is_service;
+  const Value result_type = is_arrow ? Value() : read_annotation();
   const std::size_t first_name = bound_names_.size();
   const std::size_t first = stack_.size();
   for (const Value item : program_.items(written)) {
@@ -172,6 +174,7 @@ Node Reader::finish_function(const Head& head, Value written, const Context& out
 
   const Node function = make_function(head, mode, parameters, body);
   function.set(Field::directives, directives);
+  function.set(Field::rutype, result_type);
   if (concise) function.set(Field::concise, kTrue);
   if (is_service) complete_service(function, head.own_name.id, imported);
   return function;

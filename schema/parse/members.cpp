@@ -148,7 +148,7 @@ Node Reader::read_shorthand(const Token& word, Node key) {
                tree_.make(J2SAssig, mark, {{Field::lhs, value}, {Field::rhs, read_assignment()}}));
 }
 
-Node Reader::read_class(BoundName& name, bool needs_name) {
+Node Reader::read_class(BoundName& name, bool needs_name, Class kind) {
   const Deeper deeper(*this);
   const bool was_strict = std::exchange(context_.strict, true);
   const Offset start = advance();
@@ -161,7 +161,7 @@ Node Reader::read_class(BoundName& name, bool needs_name) {
   const Offset parent_at = heritage_start_ = token_.begin;
   const Node parent =
       derived ? read_chain(parent_at, read_primary(), true) : tree_.undefined(keyword_end);
-  const Node owner = tree_.make(J2SClass, start,
+  const Node owner = tree_.make(kind, start,
                                 {{Field::type, tree_.symbol("class")},
                                  {Field::name, name.id != Value() ? name.id : kFalse},
                                  {Field::super, parent}});
@@ -178,10 +178,10 @@ Node Reader::read_class(BoundName& name, bool needs_name) {
   return ended(start, owner);
 }
 
-Node Reader::read_class_declaration() {
+Node Reader::read_class_declaration(Class kind) {
   const Offset keyword_end = token_.end;
   BoundName declared{};
-  const Node value = read_class(declared, true);
+  const Node value = read_class(declared, true, kind);
   declare(declared, As::lexical);
   return make_class_declaration(keyword_end, declared, value);
 }
@@ -228,7 +228,8 @@ Node Reader::read_class_element(Node owner, bool derived, bool& has_constructor)
     return element;
   };
   if (is_field) {
-    element.set(Field::type, tree_.symbol("unknown"));
+    const Value type = read_annotation();
+    element.set(Field::type, type != Value() ? type : tree_.symbol("unknown"));
     return holding(read_field(head.at, key));
   }
 

@@ -25,6 +25,7 @@ Reader::BoundName Reader::read_module_word() {
 
 // The path, and the rest of the statement.
 Node Reader::read_module_source(Node statement) {
+  if (!at(string) && read_hop_module_path(statement)) return statement;
   if (!at(string)) fail_expected("a module's path in quotes");
   statement.set(Field::path, read_string().get(Field::val));
   if (at(word_with) || (text_of(token_) == "assert" && !token_.after_newline)) {
@@ -42,7 +43,7 @@ Node Reader::import_name(Offset start, Offset at, Value id, BoundName local) {
 Node Reader::read_import() {
   Offset start = advance();
   const std::size_t first = stack_.size();
-  if (!at(string)) {
+  if (!at(string) && !source_.substr(token_.begin).starts_with("${")) {
     bool has_more = true;
     if (is_name(token_.kind)) {
       const BoundName local = read_name();
@@ -103,7 +104,8 @@ Node Reader::read_export() {
   if (at(open_brace)) return read_export_list();
   const Offset first_word = token_.begin;
   const bool declares = at(word_var) || at(word_let) || at(word_const) || at(word_class) ||
-                        at(word_function) || at(word_async) || at(word_service);
+                        at(word_function) || at(word_async) || at(word_service) ||
+                        text_of(token_) == "sealed";
   if (!declares) fail_expected("a declaration, `default`, `*` or `{` after `export`");
   const Node statement = read_statement(Spot::in_list);
   if (!statement.is(J2SVarDecls) && !statement.is(J2SDecl)) {

@@ -106,8 +106,13 @@ Node Reader::read_primary() {
     case word_import:
       return read_import_expression();
     case less:
-      if (!is_word(peek().kind)) break;
-      fail_unsupported(token_.begin, "HTML tags (Hop's, or JSX)");
+      if (const Node tag = read_tag()) return tag;
+      break;
+    case tilde:
+      if (at_client_code()) return read_client_operand();
+      break;
+    case scheme_escape:
+      return read_scheme_escape();
     default:
       if (text_of(token_).starts_with('/')) return read_regexp();
   }
@@ -115,6 +120,8 @@ Node Reader::read_primary() {
 }
 
 Node Reader::read_named_operand() {
+  if (const Node computed = server_context_ != nullptr ? read_server_operand() : Node())
+    return computed;
   const TokenKind kind = token_.kind;
   const bool may_be_arrow = token_.begin == assignment_start_;
   const BoundName word = read_name();
@@ -252,7 +259,10 @@ Node Reader::read_array() {
 }
 
 Node Reader::read_element() {
-  if (!at(ellipsis)) return read_assignment();
+  if (!at(ellipsis)) {
+    const Node value = read_assignment();
+    return at(colon) ? read_annotated(value) : value;
+  }
   const Offset start = advance();
   const Node spread = tree_.make(
       J2SSpread, start, {{Field::stype, tree_.symbols().array}, {Field::expr, read_assignment()}});

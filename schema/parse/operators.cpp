@@ -163,6 +163,9 @@ Node Reader::read_binary(Node left, int least_level, In in) {
 
 Node Reader::read_unary() {
   switch (token_.kind) {
+    case tilde:
+      if (at_client_code()) break;
+      return read_prefix_operator();
     case word_await:
       if (!context_.can_await) break;
       [[fallthrough]];
@@ -171,7 +174,6 @@ Node Reader::read_unary() {
     case plus:
     case minus:
     case bang:
-    case tilde:
     case word_typeof:
     case word_void:
     case word_delete:

@@ -117,6 +117,7 @@ Node Reader::to_parameter(Node written, bool of_arrow) {
   } else {
     parameter = tree_.make(is_rest ? J2SDeclRest : J2SDecl, at, {{Field::id, bind_name(target)}});
   }
+  if (!annotations_.empty()) annotate_parameter(parameter, target);
   return tree_.with_span(tree_.bound(parameter, Binder::parameter), tree_.span(written));
 }
 

@@ -78,6 +78,7 @@ class Reader {
     Offset at;
     Value id;
     Node pattern;
+    Value type;
   };
 
   // What is known of a function before its parameters.
@@ -219,8 +220,8 @@ class Reader {
   bool take_modifier(TokenKind word);
   Node read_key();
   Node make_accessor(const Head& head, Node key, Node function, Offset missing_at);
-  Node read_class(BoundName& name, bool needs_name);
-  Node read_class_declaration();
+  Node read_class(BoundName& name, bool needs_name, Class kind = Class::J2SClass);
+  Node read_class_declaration(Class kind = Class::J2SClass);
   Node make_class_declaration(Offset at, BoundName name, Node value);
   Node read_class_element(Node owner, bool derived, bool& has_constructor);
   Node read_field(Offset at, Node key);
@@ -315,6 +316,29 @@ class Reader {
   bool names_what_it_declares() const;
   void refuse_undeclared_exports() const;
 
+  // markup.cpp
+  class Markup;
+  Node read_tag();
+  [[noreturn]] void fail_jsx(Offset at) const;
+
+  // hop_syntax.cpp
+  void resume_at(Offset offset);
+  void stop_after_brace();
+  Node read_braced_expression(Offset start);
+  bool at_client_code() const;
+  Node read_client_code(Offset start, Offset content, bool is_script);
+  bool at_client_import() const;
+  Node read_client_import();
+  Node read_client_operand();
+  Node read_server_operand();
+  Node read_scheme_escape();
+  bool read_hop_module_path(Node statement);
+  Node read_sealed_class();
+  Value read_annotation();
+  Value read_type();
+  Node read_annotated(Node name);
+  void annotate_parameter(Node parameter, Node name);
+
   Program& program_;
   std::shared_ptr<SourceRecord> record_ = std::make_shared<SourceRecord>();
   Tree tree_;
@@ -346,6 +370,11 @@ class Reader {
   std::vector<Node> exports_;
   std::set<std::uint32_t> exported_names_;
   std::vector<BoundName> exported_locals_;
+
+  // The file has shown that it is Hop's, or hopc sent it.
+  bool is_hop_ = program_.dialect() == Dialect::graph;
+  const Context* server_context_ = nullptr;  // within client code
+  std::map<NodeId, Value> annotations_;      // of names that may prove to be parameters
 
   SourceGoal goal_;
   bool is_module_;

@@ -31,6 +31,7 @@ Reader::Prologue Reader::read_directives(Mode& mode) {
     if (text == "use strict") prologue.use_strict_at = literal.begin;
     if (octal_at != kNoOffset) fail(octal_at, "strict mode has no octal escapes: write \\x or \\u");
     context_.strict = true;
+    is_hop_ = is_hop_ || text == "use hopscript";
     mode = std::max(mode, text == "use strict" ? Mode::strict : Mode::hopscript);
     context_.mode = std::max(context_.mode, mode);
   }
@@ -119,7 +120,8 @@ Node Reader::read_named_statement(Spot spot) {
     fail_unsupported(token_.begin, "`using` declarations");
   }
   if (text_of(token_) == "sealed" && next.kind == word_class) {
-    fail_unsupported(token_.begin, "Hop's sealed classes");
+    require_list(spot);
+    return read_sealed_class();
   }
   return read_expression_statement();
 }

@@ -24,12 +24,7 @@ void Reader::end_statement() {
   if (!take(semicolon) && !at_statement_end()) fail_expected("`;` or a new line");
 }
 
-void Reader::refuse_invalid_token() const {
-  if (source_.substr(token_.begin).starts_with("#:")) {
-    fail_unsupported(token_.begin, "Hop's `#:` escapes to Scheme");
-  }
-  fail(token_.begin, lexer_.problem());
-}
+void Reader::refuse_invalid_token() const { fail(token_.begin, lexer_.problem()); }
 
 void Reader::fail(Offset at, std::string_view message) const {
   throw Error(422, "syntax-error", std::string(message)).at(program_.place(Tree::position(at)));
@@ -104,6 +99,8 @@ void Reader::check_name(BoundName name, TokenKind kind) {
 
 void Reader::check_strict_binding(BoundName name) const {
   const TokenKind kind = word_kind(program_.text(name.id));
+  // A hopscript function has no `arguments` of its own.
+  if (kind == word_arguments && context_.mode == Mode::hopscript) return;
   if (kind == word_eval || kind == word_arguments || kind >= word_implements) {
     fail_about(name, "cannot be declared or assigned in strict mode");
   }

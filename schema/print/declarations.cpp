@@ -74,11 +74,12 @@ bool SourcePrinter::function_or_class_declaration(Node declaration) {
     refuse(declaration, "a function declaration whose value is no plain function");
   }
   if (!is_function &&
-      (value.kind() != Class::J2SClass || (value.optional(Field::decl) != declaration &&
-                                           value.get(Field::name) != declaration.get(Field::id)))) {
+      (!value.is(Class::J2SClass) || (value.optional(Field::decl) != declaration &&
+                                      value.get(Field::name) != declaration.get(Field::id)))) {
     return false;
   }
   put(export_keyword(declaration, true));
+  if (value.is(Class::J2SRecord)) put("sealed ");
   is_function ? function(value, declaration) : class_definition(value, declaration);
   if (value.is(Class::J2SSvc) && value.flag(Field::import)) put(';');
   return true;
@@ -104,6 +105,7 @@ void SourcePrinter::declarator(Node declaration, bool undefined_is_implied) {
     pattern(without_parentheses(declaration.child(Field::pattern)));
   } else if (declaration.is(Class::J2SDecl)) {
     variable(declaration);
+    annotation(declaration, Field::utype);
   } else {
     refuse(declaration);
   }

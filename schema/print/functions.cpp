@@ -56,7 +56,9 @@ void SourcePrinter::parameters_and_body(Node node) {
     declarator(parameter, false);
   }
   const bool is_arrow = node.kind() == Class::J2SArrow;
-  put(is_arrow ? ") => " : ") ");
+  put(')');
+  if (!is_arrow) annotation(node, Field::rutype);
+  put(is_arrow ? " => " : " ");
 
   const Range items = flatten(node.child(Field::body));
   const Node only = items.size() == 1 ? items_[items.begin] : Node();

@@ -56,7 +56,8 @@ bool SourcePrinter::is_shorthand(Node holder, Node variable) {
          is_identifier(key.text(Field::val));
 }
 
-void SourcePrinter::property(Node node, bool in_class, std::string_view prefix) {
+void SourcePrinter::property(Node node, Node element, std::string_view prefix) {
+  const bool in_class{element};
   if (!node.is(Class::J2SPropertyInit)) refuse(node);
   if (node.is(Class::J2SAccessorPropertyInit)) {
     bool first = true;
@@ -89,6 +90,7 @@ void SourcePrinter::property(Node node, bool in_class, std::string_view prefix) 
                                    key.is(Class::J2SString) && key.text(Field::val) == "__proto__";
   put(prefix);
   property_key(node, would_set_prototype);
+  if (in_class) annotation(element, Field::type);
   if (value || !in_class) {
     put(in_class ? " = " : ": ");
     enclosed(node, Field::val);
@@ -107,7 +109,7 @@ void SourcePrinter::object(Node node) {
   for (std::size_t index = 0; index < properties.size(); ++index) {
     if (index > 0) put(',');
     one_line ? put(' ') : new_line();
-    property(properties[index], false, "");
+    property(properties[index], {}, "");
   }
   if (!one_line) --indent_;
   one_line ? put(' ') : new_line();
@@ -132,7 +134,7 @@ void SourcePrinter::class_definition(Node node, Node named_by) {
   ++indent_;
   for (const Node element : elements) {
     new_line();
-    property(element.child(Field::prop), true, element.flag(Field::static_) ? "static " : "");
+    property(element.child(Field::prop), element, element.flag(Field::static_) ? "static " : "");
   }
   --indent_;
   if (!elements.empty()) new_line();

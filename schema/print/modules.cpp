@@ -39,6 +39,7 @@ void SourcePrinter::print() {
 }
 
 void SourcePrinter::require_top_level(Node node) {
+  if (depth_ == client_depth_) return;
   if (!is_top_level()) refuse(node, "an import or an export inside a block or a function");
   shows_module_ = true;
 }
@@ -125,7 +126,6 @@ void SourcePrinter::export_statement(Node node) {
 
 void SourcePrinter::import_statement(Node node) {
   require_top_level(node);
-  if (node.optional(Field::dollarpath).is(Class::J2SDollar)) refuse(node.child(Field::dollarpath));
   const Value listed = node.get(Field::names);
   if (!listed.is(Kind::list) || !std::ranges::all_of(program_.items(listed), [](Value each) {
         return each.is(Kind::node);
@@ -157,7 +157,9 @@ void SourcePrinter::import_statement(Node node) {
     put(" }");
   }
   if (!names.empty()) put(" from ");
-  append_string(node.text(Field::path), out_);
+  const Node computed = node.optional(Field::dollarpath);
+  computed.is(Class::J2SDollar) ? server_value(computed)
+                                : append_string(node.text(Field::path), out_);
   put(';');
 }
 

@@ -8,6 +8,14 @@
 #include "schema/print/source_printer.hpp"
 
 namespace hopstage::print {
+namespace {
+
+bool starts_with_object(Node operand) {
+  while (const Node before = link_before(operand)) operand = before;
+  return operand.is(Class::J2SObjInit);
+}
+
+}  // namespace
 
 void SourcePrinter::token_first(Node node) {
   const Class kind = node.kind();
@@ -79,6 +87,15 @@ void SourcePrinter::token_first(Node node) {
       return put("import.meta");
     case Class::J2SNewTarget:
       return put("new.target");
+    case Class::J2STag:
+      return tag(node, {});
+    case Class::J2STilde:
+      return client_code(node);
+    case Class::J2SDollar:
+      return server_value(node);
+    case Class::J2SEscape:
+    case Class::J2SSchemeCode:
+      return scheme_escape(node);
     case Class::J2SHopRef:
       refuse(node, "Hop's own " + quoted_excerpt(node.text(Field::id)));
     case Class::J2SPragma:
@@ -158,7 +175,8 @@ void SourcePrinter::unary(Node node) {
     return operand(node, Field::lhs);
   }
   if (op == "!" || op == "~") {
-    put(op);
+    // Hop reads `~{` as client code.
+    put(op == "~" && starts_with_object(node.child(Field::expr)) ? "~ " : op);
   } else if (op == "-" || op == "+") {
     put_sign(op);
   } else if (op == "typeof" || op == "void" || op == "delete") {

@@ -163,7 +163,7 @@ class SourcePrinter {
   // members.cpp
   void object(Node node);
   void class_definition(Node node, Node named_by);
-  void property(Node node, bool in_class, std::string_view prefix);
+  void property(Node node, Node element, std::string_view prefix);  // with no element in an object
   void property_key(Node holder, bool as_computed = false);
   static bool is_shorthand(Node holder, Node variable);
   void private_name(Node node);
@@ -177,12 +177,27 @@ class SourcePrinter {
   void import_statement(Node node);
   void require_top_level(Node node);
 
+  // hop_syntax.cpp
+  void tag(Node node, std::string_view choosy);
+  void tag_content(Node node, std::string_view choosy);
+  void embedded(Node node);
+  void tag_value(Node node, Level level);
+  void attribute(Node node);
+  void attribute_as_property(Node node);
+  void tag_as_call(Node node);
+  void client_code(Node node);
+  void client_statements(Node node);
+  void server_value(Node node);
+  void scheme_escape(Node node);
+  void annotation(Node holder, Field field);
+
   Program& program_;
   Buffer& out_;
   std::vector<Mapping>* mappings_;
   Precedence precedence_;
   ContinuedLoops continued_loops_;
 
+  const Value unknown_type_ = program_.find_symbol("unknown");
   std::vector<Node> items_;
   std::vector<Link> spine_;
   std::vector<std::string_view> spellings_;  // by symbol; empty until checked
@@ -194,6 +209,7 @@ class SourcePrinter {
   bool in_with_ = false;
   bool shows_module_ = false;
   std::size_t depth_ = 0;
+  std::size_t client_depth_ = 0;  // of the statements of `~{}`; 0 in the server's code
   std::size_t indent_ = 0;
   std::size_t work_ = 0;
   // Offsets in the output where certain tokens would be misread.

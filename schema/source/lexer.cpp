@@ -8,6 +8,7 @@
 
 #include "schema/base/text.hpp"
 #include "schema/source/characters.hpp"
+#include "schema/source/tags.hpp"
 
 namespace hopstage {
 
@@ -349,6 +350,7 @@ TokenKind Lexer::read_punctuation(Token& token) {
     case '|':
       return or_assignment(take('|') ? logical_or : bit_or);
     case '<':
+      if (in_script_ && tags::called(source_.substr(at_, 8)) == "/SCRIPT>") return --at_, end;
       if (options_.html_comments && follows("!--")) return read_line_comment();
       if (take('<')) return or_assignment(shift_left);
       return take('=') ? less_equal : less;
@@ -356,6 +358,10 @@ TokenKind Lexer::read_punctuation(Token& token) {
       if (take('>')) return or_assignment(take('>') ? shift_right_unsigned : shift_right);
       return take('=') ? greater_equal : greater;
     case '#':
+      if (const std::size_t length = peek() == ':' ? tags::escape_length(source_.substr(at_)) : 0;
+          length > 1) {
+        return at_ += length, scheme_escape;
+      }
       if (peek() == '!' && (token.begin == 0 || source_.substr(0, token.begin) == kByteOrderMark)) {
         return read_line_comment();
       }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "schema/base/pool.hpp"
 
@@ -15,6 +16,8 @@ enum class TokenKind : std::uint8_t {
   number, bigint, string, regexp,
   // `text`, `text${, }text${ and }text`, each with its delimiters.
   template_whole, template_head, template_middle, template_tail,
+  // Hop's own: a tag's brackets and name, an attribute's name, text, and `#:name`.
+  markup, markup_name, markup_text, scheme_escape,
   private_name, name,
 
   // Words that are names wherever the grammar gives them no other meaning.
@@ -100,6 +103,11 @@ class Lexer {
   // Reads again a `}` token, as the continuation of a template.
   void reread_as_template(Token& token);
 
+  // For Hop's tags, which are not read here.
+  void move_to(std::uint32_t offset) { at_ = offset; }
+  // Makes `</script>` the end of the source, or not. Returns what held before.
+  bool stop_at_script_end(bool stops) { return std::exchange(in_script_, stops); }
+
   // Why the last `invalid` token is so.
   std::string_view problem() const { return problem_; }
   // The address in the last `//# sourceMappingURL=` comment so far.
@@ -133,6 +141,7 @@ class Lexer {
   std::string_view source_map_url_;
   std::uint32_t at_ = 0;
   bool seen_token_ = false;
+  bool in_script_ = false;
   Options options_;
 };
 

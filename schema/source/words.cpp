@@ -64,7 +64,11 @@ TokenCategory token_category(TokenKind kind) {
     case TokenKind::bigint:
       return TokenCategory::number;
     case TokenKind::string:
+    case TokenKind::markup_text:
       return TokenCategory::string;
+    case TokenKind::markup_name:
+    case TokenKind::scheme_escape:
+      return TokenCategory::name;
     case TokenKind::regexp:
       return TokenCategory::regexp;
     case TokenKind::template_whole:

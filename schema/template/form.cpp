@@ -62,7 +62,7 @@ Error bad_template(std::string message) { return {422, "bad-template", std::move
 
 bool Form::holds_name(const ClassInfo& info, Field field) {
   if (field == Field::name) return info.is(J2SFun) || info.is(J2SClass);
-  return field == Field::id && !info.is(J2SHopRef);
+  return field == Field::id && !info.is(J2SHopRef) && !info.is(J2SEscape);
 }
 
 Form::Form(std::string_view text, const std::vector<std::string>& hole_names, SourceGoal goal,

@@ -167,7 +167,6 @@ TEST_CASE("lift: with every form rebuilt, lower gives the capture") {
 TEST_CASE("lower: the parsed source gives 3.7's capture") {
   for_each_capture({"3.7/graph-syntax"}, [](const std::string& request) {
     const auto graph = graph_of(request);
-    if (graph->file().starts_with("hop-")) return;
     const auto tree = intern_text(graph->source().value_or("?"), graph->file());
     const auto lowered = lower_whole(*tree, graph->shared_classes());
     // hopc ends a module's name with a hash.
@@ -212,7 +211,6 @@ TEST_CASE("lift: a class table that lacks a class is an error") {
 TEST_CASE("lift: a request gives the program that its source does") {
   for_each_capture({"3.7/graph-syntax", "3.7/graph-symbol"}, [](const std::string& request) {
     const auto graph = graph_of(request);
-    if (graph->file().starts_with("hop-")) return;
     const auto tree = intern_text(graph->source().value_or("?"), graph->file());
     // hopc reads `export default function f` as an expression and `var [a]` as `let [a]`, and
     // `symbol` drops a second `var a;`.

@@ -132,7 +132,7 @@ class Planner {
     const Node callee = without_parentheses(written);
     const NodeList arguments = call.children(Field::args);
     // Hop's `#:name` is a procedure of Scheme, which is no value.
-    if (callee.is(Class::J2SHopRef) || (!is_new && reads_character(callee))) return;
+    if (callee.is(Class::J2SEscape) || (!is_new && reads_character(callee))) return;
     // `f() = 1` is an error only when it runs, which anything else in its place would not be.
     const bool is_target = cursor.field() == Field::lhs && !cursor.parent().is(Class::J2SBinary);
     if (is_target) return;

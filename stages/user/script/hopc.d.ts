@@ -43,7 +43,7 @@ declare module "hopc" {
   export const ast: "hopc/ast";
 
   export interface Scope {
-    kind: "program" | "own-name" | "parameters" | "body" | "block" | "catch" | "with";
+    kind: "program" | "own-name" | "parameters" | "body" | "block" | "catch" | "with" | "client";
     node: J2SNode;
     strict: boolean;
     parent: Scope | undefined;

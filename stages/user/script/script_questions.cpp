@@ -95,7 +95,7 @@ Word ScriptQuestions::json_form() {
 // Four lists: each node's binding, each node's scope, the bindings, and the scopes.
 Word ScriptQuestions::bindings() {
   constexpr std::string_view kScopeKinds[] = {"program", "own-name", "parameters", "body",
-                                              "block",   "catch",    "with"};
+                                              "block",   "catch",    "with",       "client"};
   table_ = bindings_.table();
   std::array<std::vector<Word>, 4> lists;
   for (NodeId id = 0; id < program_.node_count(); ++id) {
