@@ -15,8 +15,8 @@ namespace hopstage {
 enum class ScopeKind : std::uint8_t {
   program,
   own_name,    // around a function or class expression that has a name
-  parameters,  // also around the initialiser of a class field, which runs as a method does
-  body,        // of a function: where its `var`s go
+  parameters,  // also around a class's field values and static blocks, which run as methods do
+  body,        // of a function or a static block: where its `var`s go
   block,       // also a `for` or a `switch`
   caught,
   with,

@@ -171,6 +171,9 @@ class Collector {
         if (!value || value.is(Class::J2SFun) || node.flag(Field::static_)) return;
         return mark(property, Field::val, Part::field_value);
       }
+      case Class::J2SStaticBlock:
+        open(ScopeKind::parameters, node);
+        return mark(node, Field::body, Part::body);
       case Class::J2SImport:
         if (!node.get(Field::names).is(Kind::list)) return;
         for (const Value item : node.list(Field::names)) {

@@ -158,8 +158,10 @@ class FieldChecker {
                               : class_of_items(info, field);
       const Class of = type != nullptr ? type->kind : items;
       const bool declares = of == Class::J2SDecl && field.role != Role::plain;
+      Class also = declares ? Class::J2SDeclPattern : Class::Unknown;
+      if (field.known == Field::prop) also = Class::J2SStaticBlock;
       wanted.push_back({shape_of(info, field, type != nullptr), of, !field.has_default && !excused,
-                        declares ? Class::J2SDeclPattern : Class::Unknown,
+                        also,
                         of != Class::J2SNode || field.known == Field::lhs ||
                             field.known == Field::target || field.known == Field::items});
     }
@@ -325,7 +327,10 @@ Class class_of_items(const ClassInfo& holder, const FieldInfo& field) {
     case Field::val:
     case Field::name:
     case Field::default_:
+    case Field::options:
       return Class::J2SExpr;
+    case Field::attributes:
+      return Class::J2SImportAttribute;
     case Field::directives:
       return Class::J2SDirective;
     case Field::names:

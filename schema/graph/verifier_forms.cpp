@@ -155,6 +155,8 @@ class FormChecker {
     const Node target = holder.optional(field);
     if (takes_pattern && target.is(J2SPattern)) return check_pattern(target, assigns);
     if (is_assignable(target)) return;
+    // Old scripts may say `f() = 1`. A stage that makes such a call has made a mistake.
+    if (field == Field::lhs && is_set(bare(target), Field::assigned)) return;
     wrong_type(holder, field, bare(target), "name or property to assign to");
   }
 

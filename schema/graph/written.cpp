@@ -51,6 +51,13 @@ Node declared_class(Node statement) {
   return declares ? declaration : Node();
 }
 
+std::string_view using_keywords(Node declaration) {
+  const Value binder = declaration.has(Field::binder) ? declaration.get(Field::binder) : Value();
+  const std::string_view text = binder.is(Kind::symbol) ? declaration.program().text(binder) : "";
+  if (text == "await-using") return "await using";
+  return text == "using" ? "using" : "";
+}
+
 bool has_directive(Node holder, std::string_view text) {
   return holder.has(Field::directives) &&
          std::ranges::any_of(holder.children(Field::directives), [&](Node directive) {

@@ -29,6 +29,14 @@ Node declared_class(Node statement);
 // True if a function or the program has that directive, written with no escape.
 bool has_directive(Node holder, std::string_view text);
 
+// `using` or `await using`, for a declaration that is one; otherwise empty.
+std::string_view using_keywords(Node declaration);
+
+// True for the `*` of an import or an export, and not for the name "*".
+inline bool is_star(Node entry) {
+  return entry.text(Field::id) == "*" && !entry.flag(Field::quotedid);
+}
+
 inline bool is_private_name(Node key) {
   return key.kind() == Class::J2SString && key.has(Field::private_) && key.flag(Field::private_);
 }

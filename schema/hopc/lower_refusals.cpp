@@ -26,6 +26,28 @@ std::string_view beyond_es2019(Node written, Node parent) {
   return is_field ? "a class field" : "";
 }
 
+// What the parser of no release reads.
+std::string_view beyond_hopc(Node written) {
+  switch (written.kind()) {
+    case J2SStaticBlock:
+      return "a static block";
+    case J2SImportAttribute:
+      return "import attributes";
+    case J2SImportDynamic:
+      return written.optional(Field::options) ? "import attributes" : "";
+    case J2SImportName:
+    case J2SExport: {
+      const bool quoted = written.flag(Field::quotedid) ||
+                          (written.is(J2SExport) && written.flag(Field::quotedalias));
+      return quoted ? "a string as the name of an import or an export" : "";
+    }
+    case J2SCall:
+      return written.flag(Field::assigned) ? "an assignment to a call" : "";
+    default:
+      return using_keywords(written).empty() ? "" : "`using`";
+  }
+}
+
 bool is_module_statement(Node written) {
   return written.is(J2SImport) || written.is(J2SExportList) || written.is(J2SExportDefault) ||
          (written.is(J2SDecl) && written.optional(Field::export_));
@@ -50,6 +72,7 @@ void Lowerer::check(const Cursor& cursor) {
 }
 
 std::string_view Lowerer::cannot_compile(Node written, Node parent) {
+  if (const std::string_view what = beyond_hopc(written); !what.empty()) return what;
   if (written.is(J2SFun)) {
     if (written.flag(Field::async) && written.flag(Field::generator)) return "an async generator";
     const Node last = last_of(written, Field::params);

@@ -1,4 +1,4 @@
-// `var`, `let` and `const`.
+// `var`, `let`, `const` and `using`.
 
 #include "schema/parse/reader.hpp"
 
@@ -13,9 +13,28 @@ bool Reader::at_let_declaration() const {
   return is_name(next) || next == open_bracket || next == open_brace;
 }
 
+// `using` is a name unless another follows on its line. `for (using of x)` assigns to it.
+bool Reader::at_using_declaration(bool in_loop_head) const {
+  const bool awaits = at(word_await) && context_.can_await;
+  if (!awaits && !at(word_using)) return false;
+  Lexer ahead = lexer_.looking_ahead();
+  Token next;
+  ahead.next(next);
+  if (awaits) {
+    if (next.kind != word_using || next.after_newline) return false;
+    ahead.next(next);
+  }
+  if (!is_name(next.kind) || next.after_newline) return false;
+  if (awaits || !in_loop_head || next.kind != word_of) return true;
+  ahead.next(next);
+  return next.kind == assign;
+}
+
 Binder Reader::read_binder() {
   Binder binder = at(word_var) ? Binder::var : Binder::let;
   if (at(word_const)) binder = Binder::constant;
+  if (at(word_using)) binder = Binder::using_;
+  if (take(word_await)) binder = Binder::await_using;
   advance();
   return binder;
 }
@@ -23,6 +42,7 @@ Binder Reader::read_binder() {
 Reader::Declarator Reader::read_declarator(Binder binder) {
   const std::size_t first_name = bound_names_.size();
   Declarator declarator{token_.begin};
+  if (disposes(binder) && !is_name(token_.kind)) fail_expected("a name, as `using` has no patterns");
   declarator.pattern = read_binding_target(binder);
   if (!declarator.pattern) {
     declarator.id = bound_names_.back().id;
@@ -59,7 +79,7 @@ Node Reader::read_declarations() {
 Node Reader::finish_declarations(Offset start, Binder binder, Declarator declarator, In in) {
   const std::size_t first = stack_.size();
   for (;; declarator = read_declarator(binder)) {
-    if (!at(assign) && (declarator.pattern || binder == Binder::constant)) {
+    if (!at(assign) && (declarator.pattern || is_constant(binder))) {
       fail_expected("`=` and a value");
     }
     Node value = take(assign) ? read_assignment(in) : Node();

@@ -103,6 +103,7 @@ Reader::Context Reader::enter_function(const Head& head) {
     context_.in_class_field = false;
   }
   context_.in_function = true;
+  context_.in_static_block = false;
   context_.can_await = head.is_async;
   context_.can_yield = head.is_generator;
   context_.in_loop = context_.in_switch = false;

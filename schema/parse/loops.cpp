@@ -42,7 +42,8 @@ Node Reader::read_for() {
   Node loop;
   if (at(semicolon)) {
     loop = read_for_clauses(start, tree_.nop(start));
-  } else if (at(word_var) || at(word_const) || (at(word_let) && at_let_declaration())) {
+  } else if (at(word_var) || at(word_const) || (at(word_let) && at_let_declaration()) ||
+ at_using_declaration(true)) {
     loop = read_for_with_declaration(start);
   } else {
     loop = read_for_with_expression(start, awaits);
@@ -59,6 +60,7 @@ Node Reader::read_for_with_declaration(Offset start) {
   const Offset keyword_at = token_.begin;
   const Binder binder = read_binder();
   const Declarator declarator = read_declarator(binder);
+  if (at(word_in) && disposes(binder)) fail(keyword_at, "`using` cannot declare in `for ... in`");
   if (!at(word_in) && !at(word_of)) {
     const Node init = finish_declarations(keyword_at, binder, declarator, In::ends_expression);
     // Old scripts may say `for (var a = 0 in b)`.
@@ -79,7 +81,7 @@ Node Reader::read_for_with_expression(Offset start, bool awaits) {
   if (at(word_of) && (opening.kind == word_let || is_async)) {
     fail(opening.begin, "`let` and `async` cannot be the variable of `for ... of`");
   }
-  return read_for_each(start, to_target(head, {}));
+  return read_for_each(start, take_call_as_target(head) ? head : to_target(head, {}));
 }
 
 Node Reader::read_for_clauses(Offset start, Node init) {

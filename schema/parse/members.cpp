@@ -198,9 +198,7 @@ Node Reader::make_class_declaration(Offset at, BoundName name, Node value) {
 }
 
 Node Reader::read_class_element(Node owner, bool derived, bool& has_constructor) {
-  if (at(word_static) && peek().kind == open_brace) {
-    fail_unsupported(token_.begin, "class static blocks");
-  }
+  if (at(word_static) && peek().kind == open_brace) return read_static_block(owner);
   const bool is_static = take_modifier(word_static);
   const Offset start = token_.begin;
   Head head = read_modifiers();
@@ -253,6 +251,21 @@ Node Reader::read_class_element(Node owner, bool derived, bool& has_constructor)
   }
   return holding(
       tree_.make(J2SMethodPropertyInit, head.at, {{Field::name, key}, {Field::val, method}}));
+}
+
+Node Reader::read_static_block(Node owner) {
+  const Offset start = advance();
+  const Context outer = enter_function({Head::Form::method});
+  context_.in_class_field = context_.in_static_block = true;
+  context_.mode = std::max(context_.mode, Mode::strict);
+  declared_.enter_function();
+  const Node body = read_block_in_scope();
+  declared_.leave();
+  context_ = outer;
+  const Node block =
+      ended(body, tree_.make(J2SStaticBlock, Tree::offset_of(body), {{Field::body, body}}));
+  return tree_.make(J2SClassElement, start,
+                    {{Field::static_, kTrue}, {Field::prop, block}, {Field::clazz, owner}});
 }
 
 Node Reader::read_field(Offset at, Node key) {

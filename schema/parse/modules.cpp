@@ -1,5 +1,6 @@
 // `import` and `export`.
 
+#include "schema/base/text.hpp"
 #include "schema/graph/written.hpp"
 #include "schema/parse/reader.hpp"
 
@@ -15,12 +16,35 @@ void Reader::require_module(Offset at) {
   found_module_syntax_ = true;
 }
 
-// A name as another module sees it, which may be a reserved word.
+// A name as another module sees it, which may be a reserved word or a string.
 Reader::BoundName Reader::read_module_word() {
-  if (at(string)) fail_unsupported(token_.begin, "strings as names of imports and exports");
-  if (!is_word(token_.kind)) fail_expected("a name");
   const Offset start = token_.begin;
-  return {read_word(), start};
+  if (is_word(token_.kind)) return {read_word(), start};
+  if (!at(string)) fail_expected("a name");
+  const std::string_view text = read_string().text(Field::val);
+  if (!is_valid_utf8(text)) fail(start, "this name holds half of a surrogate pair");
+  return {tree_.symbol(text), start};
+}
+
+// `with { type: "json" }`, or the older `assert { ... }`.
+void Reader::read_attributes(Node statement) {
+  if (!at(word_with)) statement.set(Field::asserts, kTrue);
+  advance();
+  expect(open_brace, "`{`");
+  const std::size_t first = stack_.size();
+  for (std::set<std::string> keys; !take(close_brace);) {
+    const Offset start = token_.begin;
+    if (!at(string) && !is_word(token_.kind)) fail_expected("the name of an attribute");
+    const Value key = (at(string) ? read_string() : read_word_as_string()).get(Field::val);
+    if (!keys.emplace(program_.text(key)).second) fail_about({key, start}, "is already given");
+    expect(colon, "`:`");
+    if (!at(string)) fail_expected("a string");
+    const Value text = read_string().get(Field::val);
+    stack_.push_back(ended(
+        start, tree_.make(J2SImportAttribute, start, {{Field::name, key}, {Field::val, text}})));
+    if (!at(close_brace)) expect(comma, "`,` or `}`");
+  }
+  statement.set(Field::attributes, pop_list(first));
 }
 
 // The path, and the rest of the statement.
@@ -29,7 +53,7 @@ Node Reader::read_module_source(Node statement) {
   if (!at(string)) fail_expected("a module's path in quotes");
   statement.set(Field::path, read_string().get(Field::val));
   if (at(word_with) || (text_of(token_) == "assert" && !token_.after_newline)) {
-    fail_unsupported(token_.begin, "import attributes");
+    read_attributes(statement);
   }
   end_statement();
   return statement;
@@ -67,11 +91,14 @@ void Reader::read_named_imports() {
   }
   expect(open_brace, "a name, `*`, `{` or a module's path");
   while (!take(close_brace)) {
-    const bool renamed = at(string) || peek().kind == word_as;
+    const bool quoted = at(string);
+    const bool renamed = quoted || peek().kind == word_as;
     const BoundName imported = renamed ? read_module_word() : read_name();
     if (renamed) expect(word_as, "`as`");
     const BoundName local = renamed ? read_name() : imported;
-    stack_.push_back(import_name(imported.at, imported.at, imported.id, local));
+    const Node entry = import_name(imported.at, imported.at, imported.id, local);
+    if (quoted) entry.set(Field::quotedid, kTrue);
+    stack_.push_back(entry);
     if (!at(close_brace)) expect(comma, "`,` or `}`");
   }
 }
@@ -118,11 +145,19 @@ Node Reader::read_export_list() {
   const Offset open = advance();
   const std::size_t first = stack_.size();
   std::vector<BoundName> locals;
+  Offset quoted_at = kNoOffset;
   while (!at(close_brace)) {
+    const bool quotes_id = at(string);
+    if (quotes_id) quoted_at = token_.begin;
     const BoundName local = locals.emplace_back(read_module_word());
-    const BoundName alias = take(word_as) ? read_module_word() : local;
+    const bool renamed = take(word_as);
+    const bool quotes_alias = renamed ? at(string) : quotes_id;
+    const BoundName alias = renamed ? read_module_word() : local;
     claim_exported_name(alias);
-    stack_.push_back(ended(local.at, add_export(local.at, local.id, alias.id)));
+    const Node entry = ended(local.at, add_export(local.at, local.id, alias.id));
+    if (quotes_id) entry.set(Field::quotedid, kTrue);
+    if (quotes_alias) entry.set(Field::quotedalias, kTrue);
+    stack_.push_back(entry);
     if (!at(close_brace)) expect(comma, "`,` or `}`");
   }
   const Offset close = advance();
@@ -131,6 +166,7 @@ Node Reader::read_export_list() {
   const Node statement = tree_.make(J2SExportList, mark, {{Field::names, pop_list(first)}});
   for (const Node entry : statement.children(Field::names)) entry.set(Field::loc, statement.loc());
   if (take(word_from)) return read_module_source(statement);
+  if (quoted_at != kNoOffset) fail(quoted_at, "a string names no variable: this needs `from`");
   exported_locals_.insert(exported_locals_.end(), locals.begin(), locals.end());
   end_statement();
   return statement;
@@ -140,8 +176,11 @@ Node Reader::read_export_all(Offset start) {
   const Value all = tree_.symbol("*");
   const Offset star_at = advance();
   BoundName alias{all, star_at};
-  if (take(word_as)) claim_exported_name(alias = read_module_word());
+  const bool renamed = take(word_as);
+  const bool quoted = renamed && at(string);
+  if (renamed) claim_exported_name(alias = read_module_word());
   const Node entry = ended(star_at, add_export(start, all, alias.id));
+  if (quoted) entry.set(Field::quotedalias, kTrue);
   expect(word_from, "`from`");
   return read_module_source(
       tree_.make(J2SExportList, start, {{Field::names, tree_.list({entry})}}));

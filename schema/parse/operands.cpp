@@ -237,9 +237,10 @@ Node Reader::read_import_expression() {
   }
   expect(open_paren, "`(` or `.meta` after `import`");
   const Node path = read_assignment();
-  if (take(comma) && !at(close_paren)) fail_unsupported(token_.begin, "import attributes");
+  const Node options = take(comma) && !at(close_paren) ? read_assignment() : Node();
+  if (options) take(comma);
   expect(close_paren, "`)`");
-  return ended(start, tree_.make(J2SImportDynamic, start, {{Field::path, path}}));
+  return ended(start, tree_.make(J2SImportDynamic, start, {{Field::path, path}, {Field::options, options}}));
 }
 
 Node Reader::read_array() {

@@ -113,12 +113,14 @@ Node Reader::start_link(Node left) {
     return ended(left, tree_.make(J2SCond, mark, {{Field::test, left}, {Field::then, then}}));
   }
   if (at(assign)) {
-    const Node target = to_target(left, {});
+    const Node target = take_call_as_target(left) ? left : to_target(left, {});
     const Value nameless = Value::boolean(left.kind() == J2SParen);
     return ended(
         left, tree_.make(J2SAssig, advance(), {{Field::lhs, target}, {Field::nameless, nameless}}));
   }
-  check_simple_target(left);
+  const std::string_view sign = text_of(token_);
+  const bool is_logical = sign == "&&=" || sign == "||=" || sign == "?\?=";
+  if (is_logical || !take_call_as_target(left)) check_simple_target(left);
   const Value op = operator_symbol(token_);
   const Value nameless = Value::boolean(left.kind() == J2SParen);
   return ended(left,
@@ -227,7 +229,7 @@ Node Reader::read_prefix_operator() {
 }
 
 Node Reader::make_update(Class kind, Offset start, Value op, Node target) {
-  check_simple_target(target);
+  if (!take_call_as_target(target)) check_simple_target(target);
   return ended(start, tree_.make(kind, start, {{Field::op, op}, {Field::lhs, target}}));
 }
 

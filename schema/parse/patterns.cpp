@@ -26,6 +26,14 @@ void Reader::check_simple_target(Node target) {
   if (context_.strict) check_strict_binding({target.get(Field::id), Tree::offset_of(target)});
 }
 
+// Outside strict mode, `f() = 1` is an error only when it runs.
+bool Reader::take_call_as_target(Node target) const {
+  target = without_parentheses(target);
+  if (target.kind() != J2SCall || context_.strict) return false;
+  target.set(Field::assigned, kTrue);
+  return true;
+}
+
 Value Reader::bind_name(Node written) {
   if (written.kind() != J2SUnresolvedRef || written.get(Field::id) == tree_.symbols().this_) {
     fail(Tree::offset_of(written), "expected a name or a pattern to declare");

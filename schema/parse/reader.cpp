@@ -29,6 +29,7 @@ Reader::Reader(Program& program, SourceGoal goal, bool as_module)
     context_.mode = Mode::strict;
     context_.strict = context_.can_await = true;
   }
+  context_.can_read_new_target = is_function_body();
   if (goal != SourceGoal::program) {
     context_.can_await = context_.can_yield = true;
     context_.can_call_super = context_.can_read_super = context_.can_read_new_target = true;

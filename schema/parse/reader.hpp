@@ -41,7 +41,7 @@ class Reader {
   // Whether `in` is an operator, which it is not at the start of `for (`.
   enum class In : bool { ends_expression, is_operator };
   // Where a statement stands, which decides what it may declare.
-  enum class Spot : std::uint8_t { in_list, after_label, after_if, nested };
+  enum class Spot : std::uint8_t { in_list, in_case, after_label, after_if, nested };
 
   // What the enclosing function allows.
   struct Context {
@@ -53,7 +53,8 @@ class Reader {
     bool can_call_super = false;
     bool can_read_super = false;
     bool can_read_new_target = false;
-    bool in_class_field = false;
+    bool in_class_field = false;  // or in a static block
+    bool in_static_block = false;
     bool in_loop = false;
     bool in_switch = false;
     std::size_t first_label = 0;
@@ -117,6 +118,9 @@ class Reader {
    private:
     std::size_t& depth_;
   };
+
+  // Node and Hop run a CommonJS file as the body of a function.
+  bool is_function_body() const { return !is_module_ && program_.kind() != FileKind::script; }
 
   // tokens.cpp
   bool at(TokenKind kind) const { return token_.kind == kind; }
@@ -225,6 +229,7 @@ class Reader {
   Node make_class_declaration(Offset at, BoundName name, Node value);
   Node read_class_element(Node owner, bool derived, bool& has_constructor);
   Node read_field(Offset at, Node key);
+  Node read_static_block(Node owner);
 
   // functions.cpp
   Node read_function(Offset start, bool is_declaration, bool is_async);
@@ -248,6 +253,7 @@ class Reader {
   }
   Node read_binding_target(Binder binder);  // null for a plain name; adds to bound_names_
   void check_simple_target(Node target);
+  bool take_call_as_target(Node target) const;
   Value bind_name(Node written);
   Node to_target(Node written, std::optional<Binder> binder);
   Node to_pattern(Node literal, std::optional<Binder> binder);
@@ -283,6 +289,7 @@ class Reader {
 
   // declarations.cpp
   bool at_let_declaration() const;
+  bool at_using_declaration(bool in_loop_head) const;
   Binder read_binder();
   Declarator read_declarator(Binder binder);
   Node make_declarator(const Declarator& declarator, Binder binder, Node value);
@@ -302,6 +309,7 @@ class Reader {
   // modules.cpp
   void require_module(Offset at);
   BoundName read_module_word();
+  void read_attributes(Node statement);
   Node read_module_source(Node statement);
   Node import_name(Offset start, Offset at, Value id, BoundName local);
   Node read_import();

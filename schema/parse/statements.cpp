@@ -100,14 +100,14 @@ Node Reader::read_unspanned_statement(Spot spot) {
 }
 
 void Reader::require_list(Spot spot) const {
-  if (spot != Spot::in_list) fail(token_.begin, "this declaration needs braces around it");
+  if (spot > Spot::in_case) fail(token_.begin, "this declaration needs braces around it");
 }
 
 Node Reader::read_named_statement(Spot spot) {
   const Token next = peek();
   if (next.kind == colon) return read_label(spot);
   if (at(word_let) && at_let_declaration() &&
-      (spot == Spot::in_list || !next.after_newline || next.kind == open_bracket)) {
+      (spot <= Spot::in_case || !next.after_newline || next.kind == open_bracket)) {
     require_list(spot);
     return read_declarations();
   }
@@ -116,8 +116,9 @@ Node Reader::read_named_statement(Spot spot) {
     return read_function_statement(advance(), spot, true);
   }
   if (at(word_service) && is_name(next.kind)) return read_service_declaration();
-  if (text_of(token_) == "using" && is_name(next.kind)) {
-    fail_unsupported(token_.begin, "`using` declarations");
+  if (at_using_declaration(false)) {
+    require_list(spot == Spot::in_case ? Spot::nested : spot);
+    return read_declarations();
   }
   if (text_of(token_) == "sealed" && next.kind == word_class) {
     require_list(spot);
@@ -233,8 +234,8 @@ Node Reader::read_return_or_throw() {
   const bool throws = at(word_throw);
   const Offset start = advance();
   if (throws && token_.after_newline) fail(start, "`throw` needs a value on its line");
-  const bool is_body = !is_module_ && program_.kind() != FileKind::script;
-  if (!throws && !is_body && !context_.in_function) fail(start, "`return` needs a function");
+  const bool in_body = context_.in_function ? !context_.in_static_block : is_function_body();
+  if (!throws && !in_body) fail(start, "`return` needs a function");
   const Node value =
       !throws && at_statement_end() ? tree_.untyped_undefined(start) : read_expression();
   end_statement();
@@ -256,7 +257,7 @@ Node Reader::read_switch() {
     const Offset colon_end = expect(colon, "`:`") + 1;
     const std::size_t first = stack_.size();
     while (!at(word_case) && !at(word_default) && !at(close_brace))
-      stack_.push_back(read_statement(Spot::in_list));
+      stack_.push_back(read_statement(Spot::in_case));
     const Node body = tree_.block(mark, token_.begin, pop_list(first));
     stack_.push_back(
         ended(mark, tree_.make(is_default ? J2SDefault : J2SCase, mark,

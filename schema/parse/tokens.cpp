@@ -88,9 +88,10 @@ void Reader::check_name(BoundName name, TokenKind kind) {
   if (context_.strict && kind >= word_implements) fail_about(name, "is reserved in strict mode");
   if (kind == word_yield && context_.can_yield) fail_about(name, "is reserved in a generator");
   if (kind == word_arguments && context_.in_class_field) {
-    fail_about(name, "cannot be used in the value of a class field");
+    fail_about(name, "cannot be used in the value of a class field, or in a static block");
   }
   if (kind != word_await) return;
+  if (context_.in_static_block) fail_about(name, "cannot be used in a static block");
   if (context_.can_await) fail_about(name, "cannot be a name where it is an operator");
   if (is_module_) fail_about(name, "needs an async function here");
   context_.last_await_name_end = name.at + 1;

@@ -18,7 +18,10 @@ inline constexpr Value kTrue = Value::boolean(true);
 inline constexpr Value kFalse = Value::boolean(false);
 
 // How a declaration was written.
-enum class Binder : std::uint8_t { var, let, constant, parameter };
+enum class Binder : std::uint8_t { var, let, constant, parameter, using_, await_using };
+
+constexpr bool disposes(Binder binder) { return binder >= Binder::using_; }
+constexpr bool is_constant(Binder binder) { return binder == Binder::constant || disposes(binder); }
 
 class Tree {
  public:
@@ -82,14 +85,14 @@ class Tree {
 
   // Gives a J2SDecl or a J2SDeclPattern its `binder` and `writable`.
   Node bound(Node declaration, Binder binder) const {
-    const Value names[] = {symbols_.var, symbols_.let, symbols_.let, symbols_.param};
+    const Value names[] = {symbols_.var, symbols_.let, symbols_.let, symbols_.param, symbols_.using_, symbols_.await_using};
     declaration.set(Field::binder, names[static_cast<std::size_t>(binder)]);
-    if (binder == Binder::constant) declaration.set(Field::writable, kFalse);
+    if (is_constant(binder)) declaration.set(Field::writable, kFalse);
     return declaration;
   }
 
   struct Symbols {
-    Value this_, undefined, var, param, let, array;
+    Value this_, undefined, var, param, let, array, using_, await_using;
   };
   const Symbols& symbols() const { return symbols_; }
 
@@ -98,7 +101,7 @@ class Tree {
   const ClassTable* classes_;
   Pool<Span>* spans_;
   Symbols symbols_{symbol("this"),  symbol("undefined"), symbol("var"),
-                   symbol("param"), symbol("let"),       symbol("array")};
+                   symbol("param"), symbol("let"),       symbol("array"), symbol("using"), symbol("await-using")};
 };
 
 }  // namespace hopstage::parse

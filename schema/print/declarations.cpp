@@ -28,11 +28,16 @@ class Declarators {
 std::string_view keyword_of(Node declaration) {
   const std::string_view binder = declaration.text(Field::binder);
   if (binder == "var" || binder == "param") return "var ";
+  if (binder == "using") return "using ";
+  if (binder == "await-using") return "await using ";
   return declaration.flag(Field::writable) ? "let " : "const ";
 }
 
 void require_value(Node declaration, std::string_view keyword) {
-  const bool needs_one = keyword == "const " || declaration.kind() == Class::J2SDeclPattern;
+  if (declaration.kind() == Class::J2SDeclPattern && keyword.ends_with("using ")) {
+    refuse(declaration, "a pattern declared with `using`");
+  }
+  const bool needs_one = (keyword != "var " && keyword != "let ") || declaration.kind() == Class::J2SDeclPattern;
   if (needs_one && !declaration.optional(Field::val)) {
     refuse(declaration, "a constant or a pattern that has no value");
   }

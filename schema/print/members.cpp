@@ -56,8 +56,18 @@ bool SourcePrinter::is_shorthand(Node holder, Node variable) {
          is_identifier(key.text(Field::val));
 }
 
+void SourcePrinter::static_block(Node node) {
+  const bool forbade_in = std::exchange(forbids_in_, false);
+  const bool was_in_function = std::exchange(in_function_, true);
+  put("static ");
+  block(node.child(Field::body));
+  in_function_ = was_in_function;
+  forbids_in_ = forbade_in;
+}
+
 void SourcePrinter::property(Node node, Node element, std::string_view prefix) {
   const bool in_class{element};
+  if (in_class && node.kind() == Class::J2SStaticBlock) return static_block(node);
   if (!node.is(Class::J2SPropertyInit)) refuse(node);
   if (node.is(Class::J2SAccessorPropertyInit)) {
     bool first = true;

@@ -4,6 +4,7 @@
 
 #include "schema/print/literals.hpp"
 #include "schema/print/source_printer.hpp"
+#include "schema/source/lexer.hpp"
 
 namespace hopstage::print {
 namespace {
@@ -12,6 +13,12 @@ std::string_view hashbang_of(std::string_view source) {
   if (!source.starts_with("#!")) return {};
   const auto end = std::ranges::find_if(source, [](char c) { return c < ' ' && c != '\t'; });
   return source.substr(0, std::min<std::size_t>(end - source.begin(), source.find('\xE2')));
+}
+
+bool is_whole_word(std::string_view text) {
+  Token token;
+  Lexer(text, {}).next(token);
+  return is_word(token.kind) && !token.needs_decoding && token.end - token.begin == text.size();
 }
 
 }  // namespace
@@ -57,7 +64,8 @@ std::string_view SourcePrinter::export_keyword(Node declaring, bool may_be_defau
   const bool is_var = !may_be_default && declaring.text(Field::binder) == "var";
   if (!is_var || in_function_ || is_top_level()) {
     require_top_level(declaring);
-    if (all && std::ranges::all_of(exported, keeps_name)) return "export ";
+    const bool disposes = !using_keywords(declaring).empty();
+    if (all && !disposes && std::ranges::all_of(exported, keeps_name)) return "export ";
     if (may_be_default && alias_of(declaring) == "default") return "export default ";
   }
   exported_apart_.insert(exported_apart_.end(), exported.begin(), exported.end());
@@ -81,7 +89,24 @@ void SourcePrinter::export_default(Node node) {
 // A name on the far side of an import or export: any word, or else a string.
 void SourcePrinter::export_name(Value name) {
   const std::string_view text = program_.text(name);
-  is_plain_name(text) || is_identifier(text) ? put(text) : append_string(text, out_);
+  is_whole_word(text) ? put(text) : append_string(text, out_);
+}
+
+// The path, and any attributes.
+void SourcePrinter::module_source(Node statement) {
+  const Node computed = statement.optional(Field::dollarpath);
+  computed.is(Class::J2SDollar) ? server_value(computed)
+                                : append_string(statement.text(Field::path), out_);
+  const NodeList attributes = statement.children(Field::attributes);
+  if (attributes.empty()) return;
+  put(statement.flag(Field::asserts) ? " assert {" : " with {");
+  for (std::size_t index = 0; index < attributes.size(); ++index) {
+    put(index == 0 ? " " : ", ");
+    export_name(attributes[index].get(Field::name));
+    put(": ");
+    append_string(attributes[index].text(Field::val), out_);
+  }
+  put(" }");
 }
 
 // Each is a J2SExport, or a declaration that has one.
@@ -106,12 +131,11 @@ void SourcePrinter::export_statement(Node node) {
   require_top_level(node);
   const std::vector<Node> names = node.children(Field::names).to_vector();
   const bool has_path = node.flag(Field::path);
-  const auto is_all = [](Node each) { return each.text(Field::id) == "*"; };
-  if (!has_path || std::ranges::none_of(names, is_all)) {
+  if (!has_path || std::ranges::none_of(names, is_star)) {
     export_names(names, !has_path);
   } else if (names.size() > 1) {
     refuse(node, "`export *` together with other names");
-  } else if (names[0].text(Field::alias) == "*") {
+  } else if (names[0].text(Field::alias) == "*" && !names[0].flag(Field::quotedalias)) {
     put("export *");
   } else {
     put("export * as ");
@@ -119,7 +143,7 @@ void SourcePrinter::export_statement(Node node) {
   }
   if (has_path) {
     put(" from ");
-    append_string(node.text(Field::path), out_);
+    module_source(node);
   }
   put(';');
 }
@@ -140,13 +164,13 @@ void SourcePrinter::import_statement(Node node) {
     local_name(names[next++]);
     if (next < names.size()) put(", ");
   }
-  if (next + 1 == names.size() && names[next].text(Field::id) == "*") {
+  if (next + 1 == names.size() && is_star(names[next])) {
     put("* as ");
     local_name(names[next]);
   } else if (next < names.size()) {
     for (const std::size_t first = next; next < names.size(); ++next) {
       const Node imported = names[next];
-      if (imported.text(Field::id) == "*") refuse(imported, "`import *` among other names");
+      if (is_star(imported)) refuse(imported, "`import *` among other names");
       put(next == first ? "{ " : ", ");
       if (imported.get(Field::id) != imported.get(Field::alias)) {
         export_name(imported.get(Field::id));
@@ -157,9 +181,7 @@ void SourcePrinter::import_statement(Node node) {
     put(" }");
   }
   if (!names.empty()) put(" from ");
-  const Node computed = node.optional(Field::dollarpath);
-  computed.is(Class::J2SDollar) ? server_value(computed)
-                                : append_string(node.text(Field::path), out_);
+  module_source(node);
   put(';');
 }
 

@@ -81,6 +81,10 @@ void SourcePrinter::token_first(Node node) {
     case Class::J2SImportDynamic:
       put("import(");
       enclosed(node, Field::path);
+      if (node.optional(Field::options)) {
+        put(", ");
+        enclosed(node, Field::options);
+      }
       return put(')');
     case Class::J2SImportMeta:
       shows_module_ = true;

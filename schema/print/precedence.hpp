@@ -134,6 +134,7 @@ class Precedence {
       case Field::default_:
       case Field::else_:
       case Field::name:
+      case Field::options:
       case Field::path:
       case Field::then:
       case Field::val:

@@ -167,6 +167,7 @@ class SourcePrinter {
   void property_key(Node holder, bool as_computed = false);
   static bool is_shorthand(Node holder, Node variable);
   void private_name(Node node);
+  void static_block(Node node);
 
   // modules.cpp
   std::string_view export_keyword(Node declaring, bool may_be_default);
@@ -174,6 +175,7 @@ class SourcePrinter {
   void export_statement(Node node);
   void export_names(const std::vector<Node>& exports, bool are_local);
   void export_name(Value name);
+  void module_source(Node statement);
   void import_statement(Node node);
   void require_top_level(Node node);
 

@@ -7,16 +7,28 @@
 #include <cstdint>
 
 namespace hopstage::parse {
+namespace {
+
+// Each year brings new letters, and an engine may know more of them than our library. Unicode
+// promises that what it has set aside for syntax or for pictures will never be one.
+bool may_be_newer_letter(char32_t code) {
+  const bool is_for_pictures = code >= 0x1F000 && code <= 0x1FAFF;
+  return uc_is_property_unassigned_code_value(code) && !uc_is_property_pattern_syntax(code) &&
+         !uc_is_property_default_ignorable_code_point(code) && !is_for_pictures;
+}
+
+}  // namespace
 
 bool is_name_start(char32_t code) {
-  return code == '$' || code == '_' || uc_is_property_id_start(code);
+  return code == '$' || code == '_' || uc_is_property_id_start(code) || may_be_newer_letter(code);
 }
 
 bool is_name_part(char32_t code) {
   constexpr char32_t kZeroWidthNonJoiner = 0x200C;
   constexpr char32_t kZeroWidthJoiner = 0x200D;
+  const bool is_katakana_dot = code == 0x30FB || code == 0xFF65;  // allowed since Unicode 15.1
   return code == '$' || code == kZeroWidthNonJoiner || code == kZeroWidthJoiner ||
-         uc_is_property_id_continue(code);
+         uc_is_property_id_continue(code) || is_katakana_dot || may_be_newer_letter(code);
 }
 
 bool is_unicode_space(char32_t code) {

@@ -22,7 +22,7 @@ enum class TokenKind : std::uint8_t {
 
   // Words that are names wherever the grammar gives them no other meaning.
   word_arguments, word_as, word_async, word_await, word_eval, word_from, word_get, word_meta,
-  word_of, word_service, word_set, word_target,
+  word_of, word_service, word_set, word_target, word_using,
   // Words that strict mode reserves.
   word_implements, word_interface, word_let, word_package, word_private, word_protected,
   word_public, word_static, word_yield,

@@ -14,8 +14,8 @@ constexpr auto kFirstWord = static_cast<std::size_t>(TokenKind::word_arguments);
 // clang-format off
 constexpr auto kWords = std::to_array<std::string_view>({
     "arguments", "as", "async", "await", "eval", "from", "get", "meta", "of", "service", "set",
-    "target", "implements", "interface", "let", "package", "private", "protected", "public",
-    "static", "yield", "break", "case", "catch", "class", "const", "continue", "debugger",
+    "target", "using", "implements", "interface", "let", "package", "private", "protected",
+    "public", "static", "yield", "break", "case", "catch", "class", "const", "continue", "debugger",
     "default", "delete", "do", "else", "enum", "export", "extends", "false", "finally", "for",
     "function", "if", "import", "in", "instanceof", "new", "null", "return", "super", "switch",
     "this", "throw", "true", "try", "typeof", "var", "void", "while", "with"});

@@ -41,7 +41,7 @@ void Surroundings::find_declared_names() {
   for (Cursor cursor(program_->root()); cursor.next();) {
     if (!cursor.entering()) continue;
     const Node node = cursor.node();
-    if (placement_ == Placement::top_level && node.is(J2SFun)) {
+    if (placement_ == Placement::top_level && (node.is(J2SFun) || node.is(J2SStaticBlock))) {
       cursor.skip_children();
     } else if (const Value name = declared_name(node); name.is(Kind::symbol)) {
       declared[name.payload()] = true;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schema/graph/written.hpp"
 #include "stages/instrument/runtime.hpp"
 
 namespace hopstage::cover {
@@ -20,7 +21,7 @@ bool is_counted(Node statement) {
 }
 
 bool is_inert_declaration(Node declaration) {
-  if (!declaration.is(Class::J2SDecl)) return false;
+  if (!declaration.is(Class::J2SDecl) || !using_keywords(declaration).empty()) return false;
   const Node value = declaration.optional(Field::val);
   return !value || value.is(Class::J2SFun) ||
          (value.is(Class::J2SLiteral) && !value.is(Class::J2SArray));

@@ -83,17 +83,21 @@ class LinkFinder {
     return true;
   }
 
-  // Links the path that ends a statement, and gives it.
+  // Links the path of a statement, and gives it.
   std::string_view link_source(Node statement) {
     const std::string_view path = statement.text(Field::path);
-    const TokenId last = tokens_.last(statement);
-    link(text_.kind(last) == semicolon ? text_.previous(last) : last, {path, ""});
+    TokenId last = tokens_.last(statement);
+    if (text_.kind(last) == semicolon) last = text_.previous(last);
+    if (text_.kind(last) == close_brace) {  // of its attributes
+      while (last != kNone && text_.kind(last) != open_brace) last = text_.previous(last);
+      last = text_.previous(text_.previous(last));
+    }
+    link(last, {path, ""});
     return path;
   }
 
   static Foreign foreign(std::string_view path, Node entry) {
-    const std::string_view name = entry.text(Field::id);
-    return {path, name == "*" ? "" : name};
+    return {path, is_star(entry) ? "" : entry.text(Field::id)};
   }
 
   void read_import(Node statement) {

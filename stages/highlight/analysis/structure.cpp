@@ -114,6 +114,10 @@ class Structure {
         return extents_.of_variables(node, parent);
       case Class::J2SImportName:
         return extents_.of_statement(place(node), parent);
+      case Class::J2SStaticBlock:
+        change().this_owner = owner_of_member(parent);
+        here_.in_constructor = false;
+        return note_start(here_.method_at, node);
       case Class::J2SLabel:
       case Class::J2SBreak:
       case Class::J2SContinue:

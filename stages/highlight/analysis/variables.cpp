@@ -23,7 +23,7 @@ Aspect kind_of(const Names& names, const Binding& binding, Node declaration) {
     case BindingKind::caught:
       return Aspect::parameter;
     case BindingKind::import:
-      return declaration.text(Field::id) == "*" ? Aspect::module : Aspect::import;
+      return is_star(declaration) ? Aspect::module : Aspect::import;
     default:
       const Aspect plain =
           binding.kind == BindingKind::constant ? Aspect::constant : Aspect::variable;
