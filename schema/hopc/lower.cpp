@@ -265,6 +265,9 @@ void Lowerer::copy_value(Node written, std::size_t slot, Node node) {
   if (place == ClassInfo::kNoSlot || field.role != Role::plain) return;
   // hopc takes equal keys for one variable, and gives a new declaration a fresh one.
   if (field.known == Field::key || (field.known == Field::decl && written.is(J2SRef))) return;
+  // The tree lists only hopc's own, and lower_program adds the rest.
+  if (field.known == Field::decls && written == tree_.root() && tree_.phase() != Phase::syntax)
+    return;
   const Value value = written.get_slot(slot);
   if (field.known == Field::new_target && value.is(Kind::symbol) &&
       node.info().fields[place].type != "symbol")

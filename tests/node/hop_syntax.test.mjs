@@ -23,7 +23,7 @@ test("each request prints as its source does", () => {
   let count = 0;
   for (const place of ["3.3/graph-syntax", "3.3/graph-symbol", "3.7/graph-syntax", "3.7/graph-symbol"]) {
     for (const request of filesIn(join(forms, place), ".request").filter((path) => basename(path).startsWith("hop-"))) {
-      const source = join(forms, "programs", basename(request, ".request") + ".js");
+      const source = saved(readFileSync(join(forms, "programs", basename(request, ".request") + ".js")));
       assert.equal(formatted(request), formatted(source), request);
       assert.equal(run("identity", source), readFileSync(source, "utf8"));
       count++;
@@ -49,7 +49,7 @@ for (const [source, expected = source] of [
   ["x = ~{ import a from ${m}; return a };", "x = ~{ import a from ${m}; return a; };"],
   ["x = ~{} + ~{ a: 1 } + ~{ valueOf() {} };", "x = ~ {} + ~ { a: 1 } + ~ { valueOf() {} };"],
   ['"use hopscript"; x = ~{ a };', '"use hopscript"; x = ~{ a; };'],
-  ['x = #:js->list(#:pragma("(f \\"a\\")"));', "x = #:js->list(#:pragma('(f \"a\")'));"],
+  ['x = #:js->list(#:pragma("(f \\"a\\")"));'],
   ["import { a } from hop.system;", 'import { a } from "hop:system";'],
   ["export sealed class A { a: number = 1; }"],
   ['"use hopscript"; function f(a: T[], b: vector = 1): a.B | null { let c: T = a; }'],
@@ -83,10 +83,10 @@ test("a tag is JSX if its file or its form says so", () => {
 test("client code has a scope of its own", () => {
   server.write(
     "scopes.mjs",
-    `export default ({ ast, hopc, message }) => hopc.rewrite(ast, {
+    `export default ({ ast, hopc, bindings }) => hopc.rewrite(ast, {
        J2SUnresolvedRef(use) {
-         const binding = hopc.bindingOf(use);
-         if (String(use.id) === "n") console.log(binding.kind + " " + binding.scope?.kind);
+         const binding = bindings().of(use);
+         if (binding.name === "n") console.log(binding.kind + " " + binding.scope?.kind);
        },
      });`,
   );
@@ -97,7 +97,7 @@ test("client code has a scope of its own", () => {
 
 test("cover and trace add nothing to client code", () => {
   const clientCode = (text) => text.match(/onclick=~\{[^]*?\}>buy/)[0].replace(/\s+/g, " ");
-  for (const file of [join(forms, "programs/hop-tags.js"), join(forms, "3.7/graph-syntax/hop-tags.request")]) {
+  for (const file of [saved(readFileSync(join(forms, "programs/hop-tags.js"))), join(forms, "3.7/graph-syntax/hop-tags.request")]) {
     for (const stage of ["cover", "trace"]) {
       const instrumented = formatted(file, stage);
       assert.notEqual(instrumented, formatted(file));
@@ -111,9 +111,9 @@ test("a tag that a stage has changed keeps its meaning", () => {
     "retext.mjs",
     `export default ({ ast, hopc }) => hopc.rewrite(ast, {
        J2SText(text) { text.val += "<\${'\\""; },
-       J2SUnresolvedRef(use) { if (String(use.id) === "B") use.id = "bold"; },
+       J2SUnresolvedRef(use) { if (use.id.__symbol__ === "B") use.id = "bold"; },
      });`,
   );
-  assert.equal(reprint("x = <a c='d'>e<b f=1>g</b></a>;", "retext"), 
+  assert.equal(reprint("x = <a c='d'>e<b f=1>g</b></a>;", "retext"),
     String.raw`x = <a c=@{"d<@{'\""}>@{"e<@{'\""}@{(bold({ "f": "1<@{'\"" }, "g<@{'\""))}</a>;`.replaceAll("@", "$"));
 });

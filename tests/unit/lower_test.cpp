@@ -200,6 +200,18 @@ TEST_CASE("lower: a hopscript block that a stage adds to becomes an ordinary one
   }
 }
 
+TEST_CASE("lower: a declaration added to hopc's own leaves the program's in place") {
+  const Request request(read_capture("3.7/graph-symbol/factorial"));
+  const std::size_t count = request.graph->root().list(Field::decls).size();
+  const Node root = request.lifted.tree->root();
+  auto declarations = root.children(Field::decls).to_vector();
+  declarations.push_back(
+      Builder(root).node(J2SDecl, {{Field::id, root.program().symbol("added")}}));
+  root.set(Field::decls, root.program().list(declarations));
+  request.reply();
+  CHECK(request.graph->root().list(Field::decls).size() == count + 1);
+}
+
 TEST_CASE("phase: the driver line and the graph agree") {
   for (const auto& [name, phase] : std::initializer_list<std::pair<const char*, Phase>>{
            {"3.3/url-syntax/factorial", Phase::syntax},
