@@ -318,8 +318,6 @@ Class class_of_items(const ClassInfo& holder, const FieldInfo& field) {
   if (holder.is(Class::J2SAttribute) || (holder.is(Class::J2STag) && field.known == Field::nodes))
     return Class::J2SNode;
   switch (field.known) {
-    case Field::attributes:
-      return Class::J2SAttribute;
     case Field::args:
     case Field::thisargs:
     case Field::exprs:
@@ -330,7 +328,7 @@ Class class_of_items(const ClassInfo& holder, const FieldInfo& field) {
     case Field::options:
       return Class::J2SExpr;
     case Field::attributes:
-      return Class::J2SImportAttribute;
+      return holder.is(Class::J2STag) ? Class::J2SAttribute : Class::J2SImportAttribute;
     case Field::directives:
       return Class::J2SDirective;
     case Field::names:
