@@ -65,7 +65,7 @@ target_compile_features(hopstage_schema PUBLIC cxx_std_20)
 target_include_directories(hopstage_schema PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                            $<BUILD_INTERFACE:${generated}> $<INSTALL_INTERFACE:include/hopstage>)
 target_link_libraries(hopstage_schema PUBLIC fmt::fmt nlohmann_json::nlohmann_json Boost::headers
-                      PRIVATE unistring)
+                      PRIVATE unistring Boost::url)
 target_link_libraries(hopstage_stages PUBLIC hopstage_schema Boost::url ZLIB::ZLIB Threads::Threads)
 
 target_link_libraries(hopstage_server PUBLIC hopstage_stages PRIVATE spdlog::spdlog CLI11::CLI11)

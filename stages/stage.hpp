@@ -12,6 +12,8 @@
 #include "schema/graph/builder.hpp"
 #include "schema/graph/program.hpp"
 #include "schema/graph/walker.hpp"
+#include "schema/parse/comments.hpp"
+#include "schema/parse/recorded.hpp"
 
 namespace hopstage {
 

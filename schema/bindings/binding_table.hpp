@@ -57,6 +57,14 @@ enum class BindingKind : std::uint8_t {
   global,  // declared nowhere in the program, or only in hopc's headers
 };
 
+// As scripts and the JSON form spell it.
+constexpr std::string_view name_of(BindingKind kind) {
+  constexpr std::string_view kKinds[] = {"var",     "let",       "const",     "function",
+                                         "service", "class",     "parameter", "catch",
+                                         "import",  "arguments", "global"};
+  return kKinds[static_cast<std::size_t>(kind)];
+}
+
 enum class Access : std::uint8_t {
   read,
   write,

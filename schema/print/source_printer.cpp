@@ -38,10 +38,10 @@ void SourcePrinter::new_line() {
 
 void SourcePrinter::add_mapping(Node node) {
   const std::int64_t offset = offset_of(node);
-  if (offset < 0) return;
   const std::size_t printed = out_.size() - start_;
   if (!mappings_->empty() && mappings_->back().printed == printed) mappings_->pop_back();
-  mappings_->push_back({printed, static_cast<std::size_t>(offset)});
+  mappings_->push_back(
+      {printed, offset < 0 ? Mapping::kNowhere : static_cast<std::size_t>(offset), 0, node});
 }
 
 // In the main file; -1 if it has none.

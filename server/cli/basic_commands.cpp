@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <system_error>
 
 #include "server/bridge/bridge.hpp"
@@ -28,6 +29,14 @@ Error system_failure(std::string code, const std::string& what) {
 BodyType body_type_of(std::string_view path) {
   if (path.ends_with(".json") || path.ends_with(".request")) return BodyType::json;
   return has_javascript_extension(path) ? BodyType::javascript : BodyType::unknown;
+}
+
+// In place, so that a file keeps its mode and its links, and a device can be named.
+void write_file(const std::string& path, std::string_view text) {
+  std::ofstream file(path, std::ios::binary);
+  file.write(text.data(), static_cast<std::streamsize>(text.size()));
+  file.close();
+  if (!file) throw system_failure("cannot-write", "cannot write " + path);
 }
 
 class AnnouncedService : public Service {
@@ -102,7 +111,9 @@ void run_pipeline(const RunOptions& options, StageSource& stages) {
           .emit = options.emit,
           .tree = options.tree,
           .file = options.file,
-          .type = options.type};
+          .type = options.type,
+          .source_map = options.source_map,
+          .output = options.output};
   PackageTypes packages;
   const DiskFile input{options.input, packages};
   // Under another name, as when a failure is replayed, the folder says nothing about the program.
@@ -131,7 +142,11 @@ void run_pipeline(const RunOptions& options, StageSource& stages) {
     }
   }
   fmt::print(stderr, "{}", remarks);
-  print(outcome.body.view());
+  if (options.output.empty()) return print(outcome.body.view());
+  if (!outcome.source_map.empty()) {
+    write_file(options.output + std::string(kMapEnding), outcome.source_map);
+  }
+  write_file(options.output, outcome.body.view());
 }
 
 void print_stages(bool as_json, StageSource& stages) {

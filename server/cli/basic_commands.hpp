@@ -16,6 +16,8 @@ struct RunOptions {
   std::string tree;
   std::string file;  // In place of the input's own name.
   std::string type;
+  std::string source_map;
+  std::string output;  // Empty for standard output.
   std::size_t max_body = HttpLimits().body;
   CompileSettings compile;
 };

@@ -206,6 +206,11 @@ void add_run_command(CLI::App& app, StageSource& stages) {
   command.add_option("--tree", options->tree, "What json, outline and dot show: written or hopc");
   command.add_option("--file", options->file, "The name that source goes by in messages");
   add_type_option(command, options->type);
+  command.add_option("-o,--output", options->output, "Write there, not to standard output")
+      ->type_name("FILE");
+  command
+      .add_option("--source-map", options->source_map, "Add a source map: inline, or file with -o")
+      ->type_name("WHERE");
   add_stages_option(command, stages);
   add_compile_flags(command, options->compile, options->max_body);
   command.callback([options, &stages] { run_pipeline(*options, stages); });

@@ -115,6 +115,7 @@ std::string save_failure(const std::string& folder, std::string_view file, Buffe
       stated_kind(file, {kind_named(job.type), tree ? nullptr : job.on_disk}).kind;
   if (kind != stated_kind(file, {}).kind) command += fmt::format(" --type={}", name_of(kind));
   if (!job.emit.empty()) command += " --emit=" + shell_word(job.emit);
+  if (!job.source_map.empty()) command += " --source-map=inline";
   if (!job.tree.empty()) command += " --tree=" + shell_word(job.tree);
   if (!stages_folder.empty()) {
     command += " --stages " + shell_word(std::filesystem::absolute(stages_folder).string());

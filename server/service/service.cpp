@@ -121,7 +121,8 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
       compiler_.check({.pipeline = rest,
                        .emit = query_value(request.query, "emit").value_or(""),
                        .tree = query_value(request.query, "tree").value_or(""),
-                       .type = query_value(request.query, "type").value_or("")});
+                       .type = query_value(request.query, "type").value_or(""),
+                       .source_map = query_value(request.query, "source-map").value_or("")});
     }
     return std::nullopt;
   }
@@ -171,6 +172,7 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
   const std::string tree = query_value(request.query, "tree").value_or("");
   const std::string file = query_value(request.query, "file").value_or("");
   const std::string type = query_value(request.query, "type").value_or("");
+  const std::string source_map = query_value(request.query, "source-map").value_or("");
   const std::string run_url = request.base_url + "/runs/" + run->id;
   std::string bridge_url = request.base_url + "/bridge/" + percent_encode_pipeline(pipeline);
   if (!token_.empty()) bridge_url.insert(bridge_url.find("//") + 2, "hopc:YOUR-TOKEN@");
@@ -180,6 +182,7 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
                 .tree = tree,
                 .file = file,
                 .type = type,
+                .source_map = source_map,
                 .body_type = body_type_of(request),
                 .deadline = {.cancelled = &request.cancelled},
                 .bridge_url = bridge_url,

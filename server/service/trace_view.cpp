@@ -62,6 +62,7 @@ class TraceService : public HttpHandler {
   Json view(const HttpRequest& request) const {
     const std::string& path = request.path;
     if (path == "/summary") return summary();
+    if (path == "/call-ends") return call_ends(request);
     if (path == "/calls") {
       return trace::call_tree(trace_, number_in(request, "parent"), number_in(request, "from"),
                               kRow);
@@ -94,6 +95,19 @@ class TraceService : public HttpHandler {
     Buffer text(source(request));
     const Job job{.pipeline = "highlight", .emit = "tokens", .body_type = BodyType::javascript};
     return text_response(kViewType, std::string(compiler_.compile(text, job).body.view()));
+  }
+
+  // A trace may place a call at its `(`, and the page then marks it from there to its end.
+  Json call_ends(const HttpRequest& request) const {
+    Buffer text(source(request));
+    Program program;
+    intern(program, text, BodyType::javascript);
+    Json ends = Json::array();
+    walk(program, [&](J2SCall call) {
+      const std::optional<Span> span = source_record(program).span(call);
+      if (span) ends.push_back({program.position_of(call.loc()).offset, span->end});
+    });
+    return ends;
   }
 
   // The page keeps the answers and sends them all each time, so the server keeps nothing.

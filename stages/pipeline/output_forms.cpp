@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "schema/print/printer.hpp"
-#include "schema/print/source_map.hpp"
 #include "schema/views/dot.hpp"
 #include "schema/views/outline.hpp"
 #include "schema/wire/json/json_form.hpp"
@@ -18,10 +17,10 @@ using Shows = OutputForm::Shows;
 constexpr std::string_view kText = "text/plain; charset=utf-8";
 
 constexpr OutputForm kForms[] = {
-    {"js", "text/javascript; charset=utf-8", Shows::source, print_javascript},
+    {"js", "text/javascript; charset=utf-8", Shows::source, print_javascript, print_javascript},
     {"diff", "text/x-diff; charset=utf-8", Shows::changes, nullptr},
-    {"map", kJsonContent, Shows::source, print_source_map},
-    {"json", kJsonContent, Shows::either_tree, write_json_form_with_spans},
+    {"map", kJsonContent, Shows::map, nullptr, print_javascript},
+    {"json", kJsonContent, Shows::either_tree, write_analysed_json_form},
     {"outline", kText, Shows::either_tree, write_outline},
     {"dot", "text/vnd.graphviz; charset=utf-8", Shows::either_tree, write_dot},
     {"messages", kText, Shows::messages, nullptr},

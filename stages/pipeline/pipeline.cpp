@@ -11,6 +11,7 @@
 #include "schema/print/printer.hpp"
 #include "schema/wire/graph/edits_writer.hpp"
 #include "schema/wire/url/url_writer.hpp"
+#include "stages/pipeline/mapped_source.hpp"
 #include "stages/pipeline/pipeline_text.hpp"
 #include "stages/pipeline/trees.hpp"
 
@@ -27,6 +28,7 @@ namespace {
 std::vector<Step> checked_steps(const Job& job, const StageTable& stages) {
   std::vector<Step> steps = parse_pipeline(job.pipeline, stages, job.limits);
   kind_named(job.type);
+  check_source_map_option(job);
   if (tree_named(job.tree) == TreeKind::hopc && !job.emit.empty()) check_shows_hopc(job.emit);
   if (job.emit.empty()) return steps;
   std::vector<std::string_view> known = emit_forms();
@@ -81,6 +83,7 @@ class Run {
     outcome_.file = program_.file();
     outcome_.dialect = program_.dialect();
     outcome_.node_count = program_.node_count();
+    if (emit_.empty() && !job_.source_map.empty()) emit_ = "js";
     if (emit_.empty() && program_.dialect() == Dialect::source) emit_ = "js";
     if (emit_.empty() && program_.dialect() == Dialect::json) emit_ = "json";
     if (tree_ == TreeKind::hopc) check_shows_hopc(emit_);
@@ -162,7 +165,8 @@ class Run {
 
   Program& program_to_write() {
     if (emit_.empty()) return trees_.for_reply();
-    if (form_ == nullptr || form_->write == nullptr) return trees_.newest();
+    if (form_ == nullptr || (form_->write == nullptr && form_->write_mapped == nullptr))
+      return trees_.newest();
     if (tree_ == TreeKind::hopc) return trees_.as_hopc();
     Program& tree = trees_.written();
     if (tree_ && tree.tree() != tree_) {
@@ -215,6 +219,9 @@ class Run {
 
   void write_form(Program& result) {
     outcome_.content_type = form_->content_type;
+    if (form_->shows == OutputForm::Shows::map || !job_.source_map.empty()) {
+      return write_mapped_source(result, *form_, job_, outcome_);
+    }
     if (form_->write != nullptr) form_->write(result, outcome_.body);
     if (form_->shows != OutputForm::Shows::messages) return;
     for (const Message& message : outcome_.messages) outcome_.body.append(message.line() + "\n");

@@ -13,6 +13,8 @@
 
 namespace hopstage {
 
+inline constexpr std::string_view kMapEnding = ".map";
+
 struct Job {
   std::string_view pipeline;  // still percent-encoded
   std::string_view emit;      // empty for the dialect that asked
@@ -21,6 +23,8 @@ struct Job {
   std::string_view type;      // "module", "commonjs" or "script"; empty to let the file decide
   // Where the body was read from. Without it, a compile reads no file.
   const DiskFile* on_disk = nullptr;
+  std::string_view source_map;  // "inline" or "file"; empty for none
+  std::string_view output;      // the path that the caller will write the body to, if any
   BodyType body_type = BodyType::unknown;
   Limits limits;
   Deadline deadline;
@@ -32,6 +36,7 @@ struct Job {
 
 struct Outcome : Findings {
   Buffer body;
+  std::string source_map;  // for "file": to be written at the output's path plus kMapEnding
   std::string content_type;
   std::string file;  // of the program
   Dialect dialect = Dialect::source;

@@ -62,7 +62,7 @@ test("executable stages", async (t) => {
     }
     const form = await succeed("identity?emit=json", factorial);
     write("shows", "#!/bin/sh\ncat >&2\n");
-    assert.equal(await succeed("shows?emit=messages", factorial), form.replace(/,"span":\[\d+,\d+\]/g, ""));
+    assert.equal(await succeed("shows?emit=messages", factorial), form);
     for (const [from, to] of [
       ['{"sym":"*"}', '{"symbol":"*"}'],
       ['"root":0,', ""],

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schema/bindings/binding_table.hpp"
 #include "schema/graph/reachable.hpp"
 #include "schema/parse/recorded.hpp"
 #include "schema/wire/json/json_form_reader.hpp"
@@ -12,19 +13,30 @@ namespace {
 
 constexpr wire::Audience kAudience = wire::Audience::any_parser;
 
-void write_node(Node node, std::optional<Span> span, Buffer& out) {
+// What is known of a program beyond its nodes. Either may be null.
+struct Analyses {
+  const SourceRecord* record = nullptr;
+  const BindingTable* bindings = nullptr;
+};
+
+void write_node(Node node, const Analyses& known, Buffer& out) {
   const ClassInfo& info = node.info();
   out.append("\n{\"id\":");
   out.append_integer(node.id());
   out.append(R"(,"class":")");
   out.append(info.name);
   out.append('"');
-  if (span) {
+  if (const auto span = known.record != nullptr ? known.record->span(node) : std::nullopt) {
     out.append(R"(,"span":[)");
     out.append_integer(span->begin);
     out.append(',');
     out.append_integer(span->end);
     out.append(']');
+  }
+  if (const Binding* binding =
+          known.bindings != nullptr ? known.bindings->binding_of(node) : nullptr) {
+    out.append(R"(,"binding":)");
+    out.append_integer(binding->index);
   }
   out.append(R"(,"fields":{)");
   for (std::size_t slot = 0; slot < info.fields.size(); ++slot) {
@@ -69,7 +81,36 @@ void write_annotations(Program& program, const std::vector<NodeId>& written, Buf
   }
 }
 
-void write_members(Program& program, const SourceRecord* record, Buffer& out) {
+void write_binding(Program& program, const Binding& binding, Buffer& out) {
+  const auto add_id = [&](Node node) {
+    if (out.view().back() != '[') out.append(',');
+    out.append_integer(node.id());
+  };
+  out.append("\n{\"name\":");
+  wire::append_text(out, program.text(program.symbol(binding.name)), kAudience);
+  out.append(R"(,"kind":")");
+  out.append(name_of(binding.kind));
+  out.append(R"(","declarations":[)");
+  std::ranges::for_each(binding.declarations, add_id);
+  for (const Access access : {Access::read, Access::write}) {
+    out.append(access == Access::read ? R"(],"reads":[)" : R"(],"writes":[)");
+    for (const Use& use : binding.uses) {
+      if (use.access == access || use.access == Access::update) add_id(use.node);
+    }
+  }
+  out.append(']');
+  if (binding.scope != nullptr && binding.scope->node) {
+    out.append(R"(,"scope":)");
+    out.append_integer(binding.scope->node.id());
+  }
+  if (binding.captured) out.append(R"(,"captured":true)");
+  if (binding.reassigned) out.append(R"(,"reassigned":true)");
+  if (binding.exported) out.append(R"(,"exported":true)");
+  if (binding.dynamic) out.append(R"(,"dynamic":true)");
+  out.append('}');
+}
+
+void write_members(Program& program, const Analyses& known, Buffer& out) {
   std::vector<Value> starts{program.root()};
   for (const auto& [subject, value] : program.annotations()) starts.push_back(value);
   std::vector<NodeId> written;
@@ -102,8 +143,14 @@ void write_members(Program& program, const SourceRecord* record, Buffer& out) {
   out.append(R"(,"nodes":[)");
   for (const NodeId id : written) {
     if (id != written.front()) out.append(',');
-    const Node node(program, id);
-    write_node(node, record != nullptr ? record->span(node) : std::nullopt, out);
+    write_node(Node(program, id), known, out);
+  }
+  if (known.bindings != nullptr) {
+    out.append("],\n\"bindings\":[");
+    for (const Binding& binding : known.bindings->bindings()) {
+      if (binding.index != 0) out.append(',');
+      write_binding(program, binding, out);
+    }
   }
   out.append("],\n\"annotations\":[");
   write_annotations(program, written, out);
@@ -124,12 +171,14 @@ void write_members(Program& program, const SourceRecord* record, Buffer& out) {
 
 }  // namespace
 
-void write_json_form(Program& program, Buffer& out) { write_members(program, nullptr, out); }
+void write_json_form(Program& program, Buffer& out) { write_members(program, {}, out); }
 
-void write_json_form_with_spans(Program& program, Buffer& out) {
+void write_analysed_json_form(Program& program, Buffer& out) {
+  if (program.phase() == Phase::later) return write_json_form(program, out);
   const bool has_spans =
       program.tree() == TreeKind::written && program.source() && source_record(program).exact;
-  write_members(program, has_spans ? program.record() : nullptr, out);
+  const BindingTable bindings(program);
+  write_members(program, {has_spans ? program.record() : nullptr, &bindings}, out);
 }
 
 void apply_json_form(Program& program, Buffer& form) {

@@ -203,7 +203,6 @@ class Explorer {
     const { editor } = this.#source;
     if (source?.text !== editor.colours.text || editor.colours.isExact) return;
     editor.colour(await coloursOf(source, signal));
-    this.#graph.redraw();
   }
 
   /** @param {string} name of the open view, whose settings have changed */

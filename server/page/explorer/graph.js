@@ -3,12 +3,13 @@
 /**
  * @typedef {null | boolean | number | string | {[tag: string]: any} | any[]} Value
  *
- * @typedef {Pick<GraphNode, "id" | "class" | "fields"> & {span?: [number, number]}} FormNode
+ * @typedef {Pick<GraphNode, "id" | "class" | "fields" | "binding"> & {span?: [number, number]}} FormNode
  *
  * @typedef {object} GraphNode
  * @property {number} id
  * @property {string} class
  * @property {Record<string, any>} fields
+ * @property {number} [binding] the number of what it declares or uses
  * @property {Edge | undefined} home the first edge to it, under which its children show
  * @property {Edge[]} edges to its children
  * @property {number} holders how many edges lead to it
@@ -69,19 +70,23 @@ export class Graph {
   /** @type {GraphNode[]} each before its children */
   #order = [];
   #childFields;
+  #bindings;
 
   /**
-   * @param {{root: number, nodes: FormNode[], children: Record<string, string[]>}} form
+   * @param {{root: number, nodes: FormNode[], children: Record<string, string[]>,
+   *   bindings?: {declarations: number[]}[]}} form
    * @param {import("../shared/source_text.js").SourceText | undefined} source
    */
   constructor(form, source) {
     this.#childFields = form.children;
-    for (const { id, class: name, fields, span } of form.nodes) {
+    this.#bindings = form.bindings ?? [];
+    for (const { id, class: name, fields, span, binding } of form.nodes) {
       const { loc } = fields;
       this.nodes.set(id, {
         id,
         class: name,
         fields,
+        binding,
         edges: [],
         home: undefined,
         holders: 0,
@@ -115,17 +120,12 @@ export class Graph {
   }
 
   /**
-   * A declaration's position is not always that of its name, so this is the nearest.
-   * @param {string} name
-   * @param {number} index
+   * What a use refers to, also before `symbol`, when no field says so.
+   * @param {GraphNode} node
    */
-  declarationNear(name, index) {
-    let best;
-    for (const node of this.#order) {
-      if (!node.class.startsWith("J2SDecl") || node.at < 0 || captionOf(node) !== name) continue;
-      if (!best || Math.abs(node.at - index) < Math.abs(best.at - index)) best = node;
-    }
-    return best;
+  declarationOf(node) {
+    const ids = this.#bindings[node.binding ?? -1]?.declarations ?? [];
+    return ids.includes(node.id) ? undefined : this.nodes.get(ids[0]);
   }
 
   /**

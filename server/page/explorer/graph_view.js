@@ -31,9 +31,8 @@ export class GraphView {
     draw: (edge) => this.#drawEdge(edge),
     selected: (edge) => this.#describe(edge.node, true),
     action: ({ item }) => {
-      const follow =
-        item.node && (item.node.home === item ? this.#lead(item.node) : () => item.node);
-      return follow && (() => this.#goTo(follow(), true));
+      const target = item.node?.home === item ? this.#lead(item.node) : item.node;
+      return target && (() => this.#goTo(target, true));
     },
   });
 
@@ -64,11 +63,6 @@ export class GraphView {
     this.#tree.refresh();
     this.#describe(undefined, false);
     if (!isEdit) byId("graph-tree").scrollTo(0, 0);
-  }
-
-  /** The source's colours also say which names lead somewhere. */
-  redraw() {
-    this.#tree.redraw();
   }
 
   /** @param {number} caret in the source */
@@ -119,22 +113,9 @@ export class GraphView {
     }
   }
 
-  /**
-   * How to find what a use refers to. Before `symbol` the graph does not say, but `highlight` does.
-   * @param {GraphNode} node
-   * @returns {(() => GraphNode | undefined) | undefined}
-   */
+  /** @param {GraphNode} node */
   #lead(node) {
-    const referent = this.#graph?.referentOf(node);
-    if (referent) return () => referent;
-    const { colours } = this.#editor;
-    if (node.class !== "J2SUnresolvedRef" || colours.text !== this.#text) return undefined;
-    const name = captionOf(node);
-    const declared = colours.declarations.get(node.at);
-    if (declared === undefined) return undefined;
-    const { from, to } = colours.tokenAt(node.at);
-    if (colours.text.slice(from, to) !== name) return undefined;
-    return () => this.#graph?.declarationNear(name, declared);
+    return this.#graph?.referentOf(node) ?? this.#graph?.declarationOf(node);
   }
 
   /**

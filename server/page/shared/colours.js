@@ -1,40 +1,33 @@
-// What the `highlight` stage says of a text: a colour for each character, and where names lead.
+// What the `highlight` stage says of a text: its tokens, and a colour for each character.
 
 import { lastUpTo } from "./source_text.js";
 
 /**
  * @typedef {object} Token
  * @property {number} position in bytes
- * @property {number[]} range in characters, as a definition site's position is
  * @property {string[]} atoms
- * @property {{position: number} | null} definitionSite
  *
  * @typedef {{from: number, to: number}} Span indices into a text
  */
 
-const LITERAL = /\b(?:string|regexp|comment|number)\b/;
-const NAME_PART = /[\p{ID_Continue}$#]/u;
-const OPERATOR_PART = /[-+*/%&|^<>=!?]/;
+const WORD_PART = /[\p{ID_Continue}$]/u;
 
 /** Class names by number. There are a few hundred combinations at most. */
 const palette = [""];
 const numbers = new Map([["", 0]]);
-/** @type {Set<number>} those whose text is one token, whatever it holds */
-const literals = new Set();
 
 /** @param {string} className */
 function numberOf(className) {
   let number = numbers.get(className);
-  if (number === undefined) {
-    numbers.set(className, (number = palette.push(className) - 1));
-    if (LITERAL.test(className)) literals.add(number);
-  }
+  if (number === undefined) numbers.set(className, (number = palette.push(className) - 1));
   return number;
 }
 
 export class Colours {
-  /** @type {Map<number, number>} from where a name starts to where it is declared */
-  declarations = new Map();
+  /** @type {number[]} of each token */
+  #starts = [];
+  /** @type {number[]} */
+  #ends = [];
   /** Whether the server has seen this very text. */
   isExact = false;
 
@@ -51,14 +44,13 @@ export class Colours {
   static of(source, tokens) {
     const colours = new Colours(source.text);
     colours.isExact = true;
-    const starts = tokens.map(({ range }) => range[0]);
-    tokens.forEach(({ position, atoms, definitionSite }, index) => {
+    tokens.forEach(({ position, atoms }, index) => {
       if (atoms.length === 0) return;
       const from = source.indexOf(position);
       const to = source.indexOf(tokens[index + 1]?.position ?? Infinity);
       colours.paint.fill(numberOf(atoms.join(" ")), from, to);
-      const definition = definitionSite && tokens[lastUpTo(starts, definitionSite.position)];
-      if (definition) colours.declarations.set(from, source.indexOf(definition.position));
+      colours.#starts.push(from);
+      colours.#ends.push(to);
     });
     return colours;
   }
@@ -88,38 +80,20 @@ export class Colours {
   }
 
   /**
-   * The literal, name, operator or single character at an index.
+   * The token that holds an index. In text that the server could not parse, the word there.
    * @param {number} index
    * @returns {Span}
    */
   tokenAt(index) {
-    const { text, paint } = this;
-    const part = [NAME_PART, OPERATOR_PART].find((pattern) => pattern.test(text[index] ?? ""));
-    const byColour = literals.has(paint[index]);
+    const { text } = this;
+    const number = lastUpTo(this.#starts, index);
+    if (index < this.#ends[number]) return { from: this.#starts[number], to: this.#ends[number] };
     /** @param {number} at */
-    const belongs = (at) => paint[at] === paint[index] && (byColour || part?.test(text[at]));
+    const inWord = (at) => WORD_PART.test(text[at] ?? "") && WORD_PART.test(text[index] ?? "");
     let from = index;
     let to = Math.min(index + 1, text.length);
-    while (from > 0 && belongs(from - 1)) from--;
-    while (to < text.length && belongs(to)) to++;
+    while (inWord(from - 1)) from--;
+    while (inWord(to)) to++;
     return { from, to };
-  }
-
-  /**
-   * The end of the token at an index, or of the brackets that it opens: a call's position is its `(`.
-   * @param {number} index
-   */
-  endOf(index) {
-    let { to } = this.tokenAt(index);
-    let open = 0;
-    const brackets = /[()[\]{}]/g;
-    brackets.lastIndex = index;
-    while (brackets.test(this.text) && (brackets.lastIndex <= to || open > 0)) {
-      const at = brackets.lastIndex - 1;
-      if (literals.has(this.paint[at])) continue;
-      open += "([{".includes(this.text[at]) ? 1 : -1;
-      to = Math.max(to, at + 1);
-    }
-    return to;
   }
 }

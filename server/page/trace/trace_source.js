@@ -17,7 +17,9 @@ async function load(module) {
   const source = new SourceText(new Uint8Array(await response.arrayBuffer()));
   // Text that only hopc can parse shows without colours.
   const { tokens } = await requestJson(`tokens?module=${module}`).catch(() => ({ tokens: [] }));
-  return { source, colours: Colours.of(source, tokens) };
+  /** @type {Map<number, number>} from a call's position to its end, in bytes */
+  const callEnds = new Map(await requestJson(`call-ends?module=${module}`).catch(() => []));
+  return { source, colours: Colours.of(source, tokens), callEnds };
 }
 
 export class TraceSource {
@@ -54,22 +56,23 @@ export class TraceSource {
     const { module, offset } = place;
     const loading = this.#loaded.get(module) ?? load(module);
     this.#loaded.set(module, loading);
-    const { source, colours } = await loading;
+    const loaded = await loading;
+    const { source, colours } = loaded;
     if (turn !== this.#turn) return;
     this.#picker.selectedIndex = module;
     byId("no-source").hidden = source.text !== "";
     if (code.colours.text !== source.text) code.show(source.text);
     code.colour(colours);
-    code.mark("call", call && source.text ? this.#marksOf(call, module, source) : []);
+    code.mark("call", call && source.text ? this.#marksOf(call, module, loaded) : []);
     if (offset !== undefined) code.reveal(source.indexOf(offset));
   }
 
   /**
    * @param {Call} call
    * @param {number} module
-   * @param {SourceText} source
+   * @param {Awaited<ReturnType<typeof load>>} loaded
    */
-  #marksOf({ definition, site, returnedAt, state }, module, source) {
+  #marksOf({ definition, site, returnedAt, state }, module, { source, colours, callEnds }) {
     /** @type {import("../shared/code_view.js").Mark[]} */
     const marks = [];
     /**
@@ -79,7 +82,9 @@ export class TraceSource {
     const point = (position, kind) => {
       if (position?.module !== module) return;
       const at = source.indexOf(position.offset);
-      marks.push({ kind, from: at, to: this.#code.colours.endOf(at) });
+      const end = callEnds.get(position.offset);
+      const to = end === undefined ? colours.tokenAt(at).to : source.indexOf(end);
+      marks.push({ kind, from: at, to });
     };
     // A module's own extent would be the whole text.
     if (definition?.module === module && site) {

@@ -40,7 +40,7 @@ Buffer output_of(const std::string& file, Program& program, const Options& optio
                  Transcript& transcript) {
   Buffer form;
   form.set_limit(program.limits().max_reply);
-  write_json_form(program, form);
+  write_analysed_json_form(program, form);
   // Room to indent the form and to add a good deal to it.
   constexpr std::size_t kAlways = 64 << 20;
   const std::size_t limit = std::min(program.limits().max_reply, kAlways + 32 * form.size());

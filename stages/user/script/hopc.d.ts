@@ -49,6 +49,17 @@ declare module "hopc" {
     parent: Scope | undefined;
   }
 
+  /** In bytes of the source, from 0. `end` is the one after the last. */
+  export interface Span {
+    begin: number;
+    end: number;
+  }
+
+  export interface Comment extends Span {
+    /** With its delimiters. */
+    text: string;
+  }
+
   export interface Binding {
     name: string;
     kind:
@@ -120,6 +131,10 @@ declare module "hopc" {
     placeOf(
       node: J2SNode,
     ): { file: string; offset: number; line?: number; column?: number } | undefined;
+    /** These three tell of the source as it arrived. A node that a stage made has none of them. */
+    spanOf(node: J2SNode): Span | undefined;
+    textOf(node: J2SNode): string | undefined;
+    commentsOf(node: J2SNode): { leading: Comment[]; trailing: Comment[] };
     parentOf(node: J2SNode): J2SNode | undefined;
 
     bindings(): Bindings;

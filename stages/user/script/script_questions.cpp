@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "schema/graph/walker.hpp"
+#include "schema/parse/recorded.hpp"
 #include "schema/template/template.hpp"
 #include "schema/wire/json/json_form.hpp"
 
@@ -41,6 +42,14 @@ Word ScriptQuestions::answer(std::string_view verb, List question) {
   if (verb == "template") return fill_template(question);
   if (verb == "parents") return parents();
   if (verb == "place") return place(node(1));
+  if (verb == "span") return span(node(1));
+  if (verb == "text") {
+    return source_text(node(1)).empty() ? flag(false) : mirror_.write_text(source_text(node(1)));
+  }
+  if (verb == "comments") {
+    return mirror_.write_list(
+        {comments(leading_comments(node(1))), comments(trailing_comments(node(1)))});
+  }
   if (verb == "annotations") return annotations();
   if (verb == "extern") return json_form();
   if (verb == "bindings") return bindings();
@@ -74,6 +83,23 @@ Word ScriptQuestions::place(Node node) {
   if (!found) return flag(false);
   return mirror_.write_list({mirror_.write_text(found->file), number(found->offset),
                              number(found->line), number(found->column)});
+}
+
+Word ScriptQuestions::span(Node node) {
+  const SourceRecord& record = source_record(program_);
+  const std::optional<Span> found = record.span(node);
+  if (!found || !record.exact) return flag(false);
+  return mirror_.write_list({number(found->begin), number(found->end)});
+}
+
+Word ScriptQuestions::comments(const std::vector<Comment>& found) {
+  std::vector<Word> rows;
+  rows.reserve(found.size());
+  for (const auto& [place, text] : found) {
+    rows.push_back(
+        mirror_.write_list({mirror_.write_text(text), number(place.begin), number(place.end)}));
+  }
+  return mirror_.write_list(rows);
 }
 
 Word ScriptQuestions::annotations() {
@@ -113,9 +139,6 @@ Word ScriptQuestions::bindings() {
 }
 
 Word ScriptQuestions::binding(const Binding& found) {
-  constexpr std::string_view kKinds[] = {"var",     "let",       "const",     "function",
-                                         "service", "class",     "parameter", "catch",
-                                         "import",  "arguments", "global"};
   std::vector<Word> declarations;
   std::vector<Word> reads;
   std::vector<Word> writes;
@@ -125,11 +148,11 @@ Word ScriptQuestions::binding(const Binding& found) {
     if (updates || use.access == Access::read) reads.push_back(mirror_.write(use.node));
     if (updates || use.access == Access::write) writes.push_back(mirror_.write(use.node));
   }
-  return mirror_.write_list(
-      {mirror_.write_text(found.name),
-       mirror_.write_text(kKinds[static_cast<std::size_t>(found.kind)]), index_of(found.scope),
-       mirror_.write_list(declarations), mirror_.write_list(reads), mirror_.write_list(writes),
-       flag(found.captured), flag(found.reassigned), flag(found.exported), flag(found.dynamic)});
+  return mirror_.write_list({mirror_.write_text(found.name),
+                             mirror_.write_text(name_of(found.kind)), index_of(found.scope),
+                             mirror_.write_list(declarations), mirror_.write_list(reads),
+                             mirror_.write_list(writes), flag(found.captured),
+                             flag(found.reassigned), flag(found.exported), flag(found.dynamic)});
 }
 
 // The arguments are the form wanted, the text, a node that gives the position, and the fillings.

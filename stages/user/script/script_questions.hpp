@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "schema/bindings/bindings.hpp"
+#include "schema/parse/comments.hpp"
 #include "stages/user/script/packet.hpp"
 
 namespace hopstage {
@@ -32,6 +33,8 @@ class ScriptQuestions {
 
   Word parents();
   Word place(Node node);
+  Word span(Node node);
+  Word comments(const std::vector<Comment>& found);
   Word annotations();
   Word json_form();
   Word bindings();

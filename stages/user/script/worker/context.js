@@ -91,6 +91,29 @@ function templatesFor(graph) {
   };
 }
 
+/** What the parser recorded of a node. @param {Graph} graph */
+function recordFor(graph) {
+  /** @param {string} verb @param {unknown} at */
+  const ask = (verb, at) =>
+    decode(graph, graph.ask(Changes.RECENT, verb, graph.requireCell(at, `${verb}Of`).node));
+  /** @param {[string, number, number]} row */
+  const comment = ([text, begin, end]) => ({ text, begin, end });
+  return {
+    /** @param {unknown} at */
+    spanOf(at) {
+      const span = ask("span", at);
+      return span ? { begin: span[0], end: span[1] } : undefined;
+    },
+    /** @param {unknown} at */
+    textOf: (at) => ask("text", at) || undefined,
+    /** @param {unknown} at */
+    commentsOf(at) {
+      const [leading, trailing] = ask("comments", at);
+      return { leading: leading.map(comment), trailing: trailing.map(comment) };
+    },
+  };
+}
+
 /** @param {Graph} graph */
 function annotationsFor(graph) {
   /** @type {Map<unknown, Map<string, unknown>> | undefined} */
@@ -182,6 +205,7 @@ function contextFor(graph) {
     rename(at, name) {
       graph.ask(Changes.ALL, "rename", graph.requireCell(at, "rename").node, name);
     },
+    ...recordFor(graph),
     ...templatesFor(graph),
     ...annotationsFor(graph),
   };

@@ -1,0 +1,73 @@
+#include "schema/maps/map_urls.hpp"
+
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <boost/url/encode.hpp>
+#include <boost/url/pct_string_view.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+
+#include "schema/base/error.hpp"
+
+namespace hopstage {
+namespace {
+
+namespace iterators = boost::archive::iterators;
+
+constexpr auto kInPath = boost::urls::unreserved_chars + "/@+$,=&";
+// Other tools write a source's name as it is, spaces and all. What they did escape stays so.
+constexpr auto kInUrl = kInPath + ":?#[]!'()*;%";
+
+bool has_scheme(std::string_view url) {
+  const std::size_t end = url.find_first_of(":/?#");
+  return end != std::string_view::npos && url[end] == ':';
+}
+
+std::string percent_decoded(std::string_view text) {
+  const auto encoded = boost::urls::make_pct_string_view(text);
+  return encoded ? encoded->decode() : std::string(text);
+}
+
+}  // namespace
+
+std::string url_of_path(const std::filesystem::path& path) {
+  return boost::urls::encode(path.native(), kInPath);
+}
+
+std::optional<std::filesystem::path> path_of_url(std::string_view url) {
+  if (url.starts_with("file:///")) url.remove_prefix(std::string_view("file://").size());
+  if (has_scheme(url) || url.starts_with("//")) return std::nullopt;
+  return percent_decoded(url.substr(0, url.find_first_of("?#")));
+}
+
+std::string resolve_url(std::string_view base, std::string_view url) {
+  if (has_scheme(url) || url.starts_with('/')) return std::string(url);
+  base = base.substr(0, base.find_first_of("?#"));
+  const std::string joined =
+      std::string(base.substr(0, base.rfind('/') + 1)) + boost::urls::encode(url, kInUrl);
+  return has_scheme(base) ? joined : std::filesystem::path(joined).lexically_normal().string();
+}
+
+std::string json_data_url(std::string_view json) {
+  using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  std::string url = "data:application/json;charset=utf-8;base64,";
+  std::copy(Digits(json.data()), Digits(json.data() + json.size()), std::back_inserter(url));
+  return url.append((3 - json.size() % 3) % 3, '=');
+}
+
+std::optional<std::string> content_of_data_url(std::string_view url) try {
+  const std::size_t comma = url.find(',');
+  if (!url.starts_with("data:") || comma == std::string_view::npos) return std::nullopt;
+  std::string text = percent_decoded(url.substr(comma + 1));
+  if (!url.substr(0, comma).ends_with(";base64")) return text;
+
+  using Bytes = iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>;
+  const std::size_t size = (text.find_last_not_of('=') + 1) * 6 / 8;
+  std::string content(size, '\0');
+  std::copy_n(Bytes(text.c_str()), size, content.begin());
+  return content;
+} catch (const iterators::dataflow_exception&) {
+  throw Error(422, "bad-source-map", "its data is not base64");
+}
+
+}  // namespace hopstage
