@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace hopstage {
 namespace {
@@ -301,6 +302,35 @@ void check_references(Program& program, const Marks& marks, Predicate must_be_in
   }
 }
 
+// With more edits than this, one pass over the tree is the quicker.
+constexpr std::size_t kFewEdits = 64;
+constexpr std::size_t kNodesPerEdit = 64;
+
+// Each new node, and each node that a field holds and did not hold at first. A cycle has one.
+Pool<NodeId> children_gained(Program& program) {
+  Pool<NodeId> gained;
+  std::set<std::pair<NodeId, std::uint32_t>> fields;
+  std::vector<std::uint32_t> before;
+  for (const Program::Edit& edit : program.edits()) {
+    if (Node(program, edit.node).info().fields[edit.slot].role == Role::plain ||
+        !fields.emplace(edit.node, edit.slot).second) {
+      continue;
+    }
+    before.clear();
+    for (const Value held : held_values(program, edit.before)) {
+      if (held.is(Kind::node)) before.push_back(held.payload());
+    }
+    std::ranges::sort(before);
+    for (const Value held : held_values(program, program.slots(edit.node)[edit.slot])) {
+      if (held.is(Kind::node) && !std::ranges::binary_search(before, held.payload())) {
+        gained.push_back(held.payload());
+      }
+    }
+  }
+  for (NodeId id = program.original_count(); id < program.node_count(); ++id) gained.push_back(id);
+  return gained;
+}
+
 Marks check_all_fields(Program& program) {
   Marks marks = mark_tree(program);
   FieldChecker checker(program);
@@ -372,7 +402,35 @@ void Verifier::accept_edits() {
   guarded_links_ = find_guarded_links(*program_);
 }
 
+// Our own parser's tree has no fault and no reference, so most edits can be judged where they are,
+// at a cost that follows their size. Only a doubt needs a look at the whole tree.
+bool Verifier::edits_are_plainly_sound() const {
+  Program& program = *program_;
+  if (program.dialect() != Dialect::source || program.tree() != TreeKind::written ||
+      program.edits().size() > kFewEdits + program.original_count() / kNodesPerEdit) {
+    return false;
+  }
+  std::vector<NodeId> changed;
+  for (const Program::Edit& edit : program.edits()) changed.push_back(edit.node);
+  std::ranges::sort(changed);
+  changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
+  for (NodeId id = program.original_count(); id < program.node_count(); ++id) changed.push_back(id);
+  FieldChecker checker(program);
+  try {
+    for (const NodeId id : changed) {
+      const Node node(program, id);
+      checker.check_node(node);
+      if (node.optional(reference_field(node.info()))) return false;
+    }
+    refuse_cycles(program, children_gained(program));
+  } catch (const Error&) {
+    return false;  // The node may not be in the tree.
+  }
+  return forms_are_plainly_whole(program, changed, guarded_links_);
+}
+
 void Verifier::check_edits() const {
+  if (edits_are_plainly_sound()) return;
   Program& program = *program_;
   const Marks marks = mark_tree(program);
   FieldChecker checker(program);

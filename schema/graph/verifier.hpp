@@ -29,6 +29,8 @@ class Verifier {
   void accept_edits();
 
  private:
+  bool edits_are_plainly_sound() const;
+
   Program* program_;
   Marks in_tree_at_first_;
   std::vector<FormFault> faults_at_first_;

@@ -44,29 +44,35 @@ Node down_the_spine(Node node) {
 class FormChecker {
  public:
   FormChecker(Program& program, const Marks& marks)
-      : program_(program), marks_(marks), written_(program.tree() == TreeKind::written) {}
+      : program_(program),
+        marks_(marks),
+        written_(program.tree() == TreeKind::written),
+        parts_(marks.size()) {
+    concerns_.reserve(program.classes().classes().size());
+    for (const ClassInfo& info : program.classes().classes())
+      concerns_.push_back(concern_for(info));
+  }
 
   std::vector<FormFault> find(std::span<const GuardedLink> guarded_before) && {
-    std::vector<Concern> concerns;
-    for (const ClassInfo& info : program_.classes().classes())
-      concerns.push_back(concern_for(info));
     const NodeId count = marks_.size();
-    for (NodeId id = 0; id < count; ++id) {
-      const Concern& concern = concerns[program_.class_index(id)];
-      if (concern.check == nullptr) continue;
-      if (concern.slot != ClassInfo::kNoSlot && program_.slots(id)[concern.slot] != concern.value)
-        continue;
-      if (marks_[id] == Mark::in_tree) (this->*concern.check)(Node(program_, id));
+    for (NodeId id = 0; id < count; ++id) consider(id);
+    if (has_parts_) check_places();
+    return finish(guarded_before);
+  }
+
+  bool passes(std::span<const NodeId> changed, std::span<const GuardedLink> guarded_before) && {
+    has_chains_ = true;
+    for (const NodeId id : changed) {
+      const Node node(program_, id);
+      if (!program_.is_new(node) && matters_above(node)) return false;
+      consider(id);
+      for_each_child(node, [&](std::size_t slot, Value child) {
+        const Node held = program_.node(child);
+        if (part_of(held) > Part::none) check_place(node, slot, child);
+        if (held.kind() == J2SVarDecls) note_lacking_value(held);
+      });
     }
-    if (!parts_.empty()) check_places();
-    for (const GuardedLink guarded : guarded_before) check_guard(guarded);
-    std::ranges::sort(loop_heads_);
-    for (const NodeId id : lacking_values_) {
-      if (std::ranges::binary_search(loop_heads_, id)) continue;
-      bad_form(Node(program_, id), Field::decls, "declares a pattern with no value");
-    }
-    std::ranges::stable_sort(faults_, {}, &FormFault::key);
-    return std::move(faults_);
+    return finish(guarded_before).empty();
   }
 
  private:
@@ -84,23 +90,69 @@ class FormChecker {
     Check check = nullptr;
     std::uint8_t slot = ClassInfo::kNoSlot;
     Value value;
+    Part part = Part::unknown;  // that such a node is, if it has no check
   };
 
+  const Concern* concern_of(NodeId id) const {
+    const Concern& concern = concerns_[program_.class_index(id)];
+    if (concern.check == nullptr && concern.part == Part::unknown) return nullptr;
+    const bool applies =
+        concern.slot == ClassInfo::kNoSlot || program_.slots(id)[concern.slot] == concern.value;
+    return applies && marks_[id] == Mark::in_tree ? &concern : nullptr;
+  }
+
+  void consider(NodeId id) {
+    const Concern* const concern = concern_of(id);
+    if (concern == nullptr) return;
+    if (concern->check != nullptr) return (this->*concern->check)(Node(program_, id));
+    parts_[id] = concern->part;
+    has_parts_ = true;
+    has_chains_ = has_chains_ || concern->part == Part::skippable;
+  }
+
+  // True if an edit of this node could be a fault of one that holds it.
+  bool matters_above(Node node) {
+    if (node.is(J2SUnresolvedRef) || node.is(J2SWithRef)) {
+      if (holds_symbol(node, Field::id, "this")) return true;
+    } else if (node.is(J2SCall)) {
+      if (program_.slots(node.id())[node.info().slot_of(Field::assigned)] != Value()) return true;
+    } else if (node.is(J2SParen) || node.is(J2SPattern) || node.is(J2SPatternItem) ||
+               node.is(J2SDeclPattern) || node.is(J2SDeclRest) || node.is(J2SVarDecls) ||
+               node.is(J2SDirective)) {
+      return true;
+    }
+    return part_of(node) > Part::none;
+  }
+
+  std::vector<FormFault> finish(std::span<const GuardedLink> guarded_before) {
+    for (const GuardedLink guarded : guarded_before) check_guard(guarded);
+    std::ranges::sort(loop_heads_);
+    for (const NodeId id : lacking_values_) {
+      if (std::ranges::binary_search(loop_heads_, id)) continue;
+      bad_form(Node(program_, id), Field::decls, "declares a pattern with no value");
+    }
+    std::ranges::stable_sort(faults_, {}, &FormFault::key);
+    return std::move(faults_);
+  }
+
   Concern concern_for(const ClassInfo& info) const {
-    const auto holding = [&](Field field, Value value, Check check) {
+    const auto holding = [&](Field field, Value value, Part part) {
       const std::uint8_t slot = info.slot_of(field);
-      return slot != ClassInfo::kNoSlot && value != Value() ? Concern{check, slot, value}
+      return slot != ClassInfo::kNoSlot && value != Value() ? Concern{nullptr, slot, value, part}
                                                             : Concern();
     };
     if (info.is(J2SUnresolvedRef)) {
-      return holding(Field::id, program_.find_symbol("super"), &FormChecker::note<Part::super>);
+      return holding(Field::id, program_.find_symbol("super"), Part::super);
     }
     if (info.is(J2SUnary)) {
-      return holding(Field::op, program_.find_symbol("?."), &FormChecker::note<Part::question>);
+      return holding(Field::op, program_.find_symbol("?."), Part::question);
     }
     if (info.is(J2SAccess) || info.is(J2SCall)) {
-      return holding(Field::optional, Value::boolean(true), &FormChecker::note<Part::skippable>);
+      return holding(Field::optional, Value::boolean(true), Part::skippable);
     }
+    if (info.is(J2SSuper)) return {.part = Part::super};
+    if (written_ && info.is(J2SSpread)) return {.part = Part::spread};
+    if (written_ && info.is(J2SArrayAbsent)) return {.part = Part::hole};
     return {check_for(info)};
   }
 
@@ -109,10 +161,7 @@ class FormChecker {
     if (info.is(J2SForIn)) return &FormChecker::check_loop_head;
     if (info.is(J2STry)) return &FormChecker::check_try;
     if (info.is(J2SDeclFun)) return &FormChecker::check_function_holder;
-    if (info.is(J2SSuper)) return &FormChecker::note<Part::super>;
     if (!written_) return nullptr;
-    if (info.is(J2SSpread)) return &FormChecker::note<Part::spread>;
-    if (info.is(J2SArrayAbsent)) return &FormChecker::note<Part::hole>;
     if (info.is(J2SMethodPropertyInit) || info.is(J2SAccessorPropertyInit)) {
       return &FormChecker::check_function_holder;
     }
@@ -282,11 +331,11 @@ class FormChecker {
     }
   }
 
-  template <Part kPart>
-  void note(Node node) {
-    parts_.resize(marks_.size());
-    parts_[node.id()] = kPart;
-    has_chains_ = has_chains_ || kPart == Part::skippable;
+  Part known_part(Node node) {
+    Part& part = parts_[node.id()];
+    if (part != Part::unknown) return part;
+    const Concern* const concern = concern_of(node.id());
+    return concern != nullptr ? part = concern->part : part;
   }
 
   bool passes_part_on(Node node) const {
@@ -295,11 +344,10 @@ class FormChecker {
   }
 
   Part part_of(Node node) {
-    for (; passes_part_on(node) && parts_[node.id()] == Part::unknown;
-         node = down_the_spine(node)) {
+    for (; passes_part_on(node) && known_part(node) == Part::unknown; node = down_the_spine(node)) {
       spine_.push_back(node);
     }
-    Part part = node ? std::max(parts_[node.id()], Part::none) : Part::none;
+    Part part = node ? std::max(known_part(node), Part::none) : Part::none;
     for (; !spine_.empty(); spine_.pop_back()) {
       if (spine_.back().kind() != J2SParen && part != Part::skippable) part = Part::none;
       parts_[spine_.back().id()] = part;
@@ -338,18 +386,22 @@ class FormChecker {
         part_of(Node(program_, id));
     }
     const Part* const parts = parts_.data();
-    const auto is_part = [=](Value held) {
-      return held.is(Kind::node) && parts[held.payload()] > Part::none;
-    };
     for (NodeId id = 0; id < count; ++id) {
       const Node holder(program_, id);
-      const Value* const values = program_.slots(id);
-      for (const std::uint8_t slot : holder.info().walked_slots) {
-        if (is_part(values[slot])) check_place(holder, slot, values[slot]);
-        if (!values[slot].is(Kind::list)) continue;
-        for (const Value item : program_.item_span(values[slot])) {
-          if (is_part(item)) check_place(holder, slot, item);
-        }
+      for_each_child(holder, [&](std::size_t slot, Value child) {
+        if (parts[child.payload()] > Part::none) check_place(holder, slot, child);
+      });
+    }
+  }
+
+  template <class Visit>
+  void for_each_child(Node holder, Visit visit) {
+    const Value* const values = program_.slots(holder.id());
+    for (const std::uint8_t slot : holder.info().walked_slots) {
+      if (values[slot].is(Kind::node)) visit(slot, values[slot]);
+      if (!values[slot].is(Kind::list)) continue;
+      for (const Value item : program_.item_span(values[slot])) {
+        if (item.is(Kind::node)) visit(slot, item);
       }
     }
   }
@@ -382,9 +434,11 @@ class FormChecker {
   Program& program_;
   const Marks& marks_;
   bool written_;
+  bool has_parts_ = false;
   bool has_chains_ = false;
+  std::vector<Concern> concerns_;  // by class
   std::vector<FormFault> faults_;
-  std::vector<Part> parts_;         // by node; empty while there is no part
+  std::vector<Part> parts_;         // by node
   std::vector<std::uint8_t> uses_;  // by pattern
   std::vector<Node> patterns_;
   std::vector<Node> spine_;
@@ -425,6 +479,12 @@ std::vector<GuardedLink> find_guarded_links(Program& program) {
 std::vector<FormFault> find_form_faults(Program& program, const Marks& marks,
                                         std::span<const GuardedLink> guarded_before) {
   return FormChecker(program, marks).find(guarded_before);
+}
+
+bool forms_are_plainly_whole(Program& program, std::span<const NodeId> changed,
+                             std::span<const GuardedLink> guarded_before) {
+  const Marks all(program.node_count(), Mark::in_tree);
+  return FormChecker(program, all).passes(changed, guarded_before);
 }
 
 void refuse_form(Program& program, const FormFault& fault) {

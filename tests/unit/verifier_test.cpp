@@ -1,6 +1,7 @@
 #include "schema/graph/verifier.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "schema/hopc/lift.hpp"
 #include "tests/support/fixtures.hpp"
@@ -343,6 +344,37 @@ TEST_CASE("a chain that one stage made is guarded from the next") {
   verifier.accept_edits();
   last.set(Field::obj, chain(last.get(Field::obj)));
   CHECK(error_code([&] { verifier.check_edits(); }) == "broken-chain");
+}
+
+TEST_CASE("edits that are judged where they are get the verdict of the whole tree") {
+  const std::string source =
+      "class A extends B { static { c; } m({ a = 1 }, ...r) { super.m(...r, [, a]); } }"
+      "function f(p) { 'use strict'; for (const [k] of p) (p.x) = k++; return this; }"
+      "var [d] = (e), g = h?.i.j(); [d, { g }] = t`${d}`; try { f() = 1; } catch { d += 2; }";
+  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the cases must repeat
+  int accepted = 0;
+  constexpr int kRounds = 3000;
+  for (int round = 0; round < kRounds; ++round) {
+    const auto program = intern_text(source);
+    const Verifier verifier(*program);
+    std::vector<Node> nodes;
+    walk(*program, [&](Node node) { nodes.push_back(node); });
+    const auto pick = [&] { return nodes[random() % nodes.size()]; };
+    for (int edit = 0; edit <= round % 2; ++edit) {
+      Node holder = pick();
+      while (holder.info().walked_slots.empty()) holder = pick();
+      const auto& slots = holder.info().walked_slots;
+      const std::size_t slot = slots[random() % slots.size()];
+      Value moved = pick();
+      if (random() % 3 == 0) moved = Builder(holder).node(Class::J2SParen, {{Field::expr, moved}});
+      holder.set_slot(slot, holder.get_slot(slot).is(Kind::list) ? program->list({moved}) : moved);
+    }
+    if (error_code([&] { verifier.check_edits(); }) != "no error") continue;
+    ++accepted;
+    INFO(round);
+    CHECK(error_code([&] { verify(*program); }) == "no error");
+  }
+  CHECK(accepted > kRounds / 20);
 }
 
 TEST_CASE("parentheses may go around any expression") {
