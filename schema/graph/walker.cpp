@@ -14,53 +14,69 @@ Cursor::Cursor(Node root, Leaves leaves)
     : program_(&root.program()),
       seen_(program_->node_count()),
       count_at_start_(program_->node_count()),
-      root_(root.id()),
-      skips_leaves_(leaves == Leaves::skip) {}
-
-[[gnu::always_inline]] inline bool Cursor::enter(Value child) {
-  if (!child.is(Kind::node)) return false;
-  const NodeId id = child.payload();
-  const std::vector<std::uint8_t>& slots = Node(*program_, id).info().walked_slots;
-  if (skips_leaves_ && slots.empty()) return false;
-  if (id >= seen_.size()) seen_.resize(program_->node_count() * 2);
-  if (seen_[id] != 0) {
-    // A node made during the walk holds the old node on purpose: it may be its replacement.
-    if (seen_[id] == kReplaced && frames_.back().node < count_at_start_) {
-      store(frames_.back(), id, Node(*program_, replacements_[id]));
-    }
-    return false;
+      root_(root.id()) {
+  routes_.reserve(program_->classes().classes().size());
+  for (const ClassInfo& info : program_->classes().classes()) {
+    const std::vector<std::uint8_t>& slots = info.walked_slots;
+    const bool stops = leaves == Leaves::visit || !slots.empty();
+    routes_.push_back({slots.data(), static_cast<std::uint8_t>(slots.size()), stops, stops});
   }
+}
+
+void Cursor::stop_at(const ClassInfo& info, bool on_entry, bool on_exit) {
+  routes_[info.index].stops_on_entry = on_entry;
+  routes_[info.index].stops_on_exit = on_exit;
+}
+
+// A node made during the walk holds the old node on purpose: it may be its replacement.
+[[gnu::noinline]] void Cursor::meet_again(NodeId id) {
+  if (seen_[id] == kReplaced && frames_.back().node < count_at_start_) {
+    store(frames_.back(), id, Node(*program_, replacements_[id]));
+  }
+}
+
+// Null if the walk has no business there.
+[[gnu::always_inline]] inline const Cursor::Route* Cursor::enter(NodeId id) {
+  const Route& route = routes_[program_->class_index(id)];
+  if (route.is_idle()) return nullptr;
+  if (id >= seen_.size()) seen_.resize(program_->node_count() * 2);
+  if (seen_[id] != 0) return meet_again(id), nullptr;
   seen_[id] = kSeen;
-  frames_.push_back({slots.data(), slots.data() + slots.size(), id, Value(), 0, 0, false});
-  entering_ = true;
+  *frames_.extend(1) = {
+      route.slots, route.slots + route.slot_count, id, Value(), 0, 0, false, route.stops_on_exit};
   if (++steps_ % 4096 == 0) program_->deadline().check();
-  return true;
+  return &route;
 }
 
 bool Cursor::next() {
-  if (!entering_) frames_.pop_back();
-  if (frames_.empty()) {
-    entering_ = true;
-    return !std::exchange(started_, true) && enter(Value(Kind::node, root_));
+  if (!std::exchange(entering_, true)) frames_.pop_back();
+  if (!std::exchange(started_, true)) {
+    const Route* const route = enter(root_);
+    if (route != nullptr && route->stops_on_entry) return true;
   }
-  for (Frame& frame = frames_.back();;) {
-    while (frame.next_item < frame.item_count) {
-      if (enter(program_->item_span(frame.list)[frame.next_item++])) return true;
-    }
-    if (frame.next_slot == frame.end_slot) break;
-    const Value held = program_->slots(frame.node)[*frame.next_slot++];
-    frame.next_item = frame.item_count = 0;
-    frame.list = Value();
-    if (held.is(Kind::list)) {
-      frame.list = held;
-      frame.item_count = program_->item_span(held).size();
+  while (!frames_.empty()) {
+    Frame& frame = frames_.back();
+    Value child;
+    if (frame.next_item < frame.item_count) {
+      child = program_->item_span(frame.list)[frame.next_item++];
+    } else if (frame.next_slot != frame.end_slot) {
+      child = program_->slots(frame.node)[*frame.next_slot++];
+      const bool is_list = child.is(Kind::list);
+      frame.list = is_list ? child : Value();
+      frame.next_item = 0;
+      frame.item_count = is_list ? program_->item_span(child).size() : 0;
       frame.owns_list = false;
-    } else if (enter(held)) {
+    } else if (frame.stops_on_exit) {
+      entering_ = false;
       return true;
+    } else {
+      frames_.pop_back();
     }
+    if (!child.is(Kind::node)) continue;
+    const Route* const route = enter(child.payload());
+    if (route != nullptr && route->stops_on_entry) return true;
   }
-  entering_ = false;
-  return true;
+  return false;
 }
 
 Field Cursor::field(std::size_t levels_up) const {
@@ -122,15 +138,18 @@ void run(Node root, std::span<const Entry> entries) {
   struct Choice {
     const Entry* before = nullptr;
     const Entry* after = nullptr;
-    bool made = false;
   };
-  std::vector<Choice> choices(root.program().classes().classes().size());
-  for (Cursor cursor(root); cursor.next();) {
-    const ClassInfo& info = cursor.node().info();
-    Choice& choice = choices[info.index];
-    if (!choice.made) {
-      choice = {nearest_entry(info, false, entries), nearest_entry(info, true, entries), true};
-    }
+  Program& program = root.program();
+  Cursor cursor(root);
+  std::vector<Choice> choices;
+  choices.reserve(program.classes().classes().size());
+  for (const ClassInfo& info : program.classes().classes()) {
+    const Choice choice{nearest_entry(info, false, entries), nearest_entry(info, true, entries)};
+    cursor.stop_at(info, choice.before != nullptr, choice.after != nullptr);
+    choices.push_back(choice);
+  }
+  while (cursor.next()) {
+    const Choice& choice = choices[program.class_index(cursor.node().id())];
     const Entry* entry = cursor.entering() ? choice.before : choice.after;
     if (entry != nullptr) entry->call(entry->handler, cursor);
   }

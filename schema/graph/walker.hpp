@@ -31,6 +31,9 @@ class Cursor {
 
   explicit Cursor(Node root, Leaves leaves = Leaves::visit);
 
+  // Before the first step: where `next` stops for nodes of just this class. Fewer stops are faster.
+  void stop_at(const ClassInfo& info, bool on_entry, bool on_exit);
+
   // Moves to the next entry into a node or exit from one. False at the end.
   bool next();
   bool entering() const { return entering_; }
@@ -68,19 +71,29 @@ class Cursor {
     std::uint32_t next_item;
     std::uint32_t item_count;
     bool owns_list;
+    bool stops_on_exit;
+  };
+  struct Route {
+    bool is_idle() const { return slot_count == 0 && !stops_on_entry && !stops_on_exit; }
+
+    const std::uint8_t* slots;
+    std::uint8_t slot_count;
+    bool stops_on_entry;
+    bool stops_on_exit;
   };
 
-  bool enter(Value child);
+  const Route* enter(NodeId id);
+  void meet_again(NodeId id);
   void store(Frame& parent, NodeId old, Node replacement);
 
   Program* program_;
+  std::vector<Route> routes_;  // by class
   Pool<Frame> frames_;
   std::vector<std::uint8_t> seen_;
   std::vector<NodeId> replacements_;  // by the replaced node's id; made on first use
   std::size_t count_at_start_;
   std::uint32_t steps_ = 0;
   NodeId root_;
-  bool skips_leaves_;
   bool started_ = false;
   bool entering_ = true;
 };
