@@ -17,9 +17,9 @@ namespace hopstage {
 
 namespace {
 
-// malloc maps a block this large afresh each time, and its page faults then cost more than the
-// work done in it.
-constexpr std::size_t kAlwaysMapped = std::size_t{32} << 20U;
+// The page faults of a fresh block cost more than the work done in it. From this size on, it holds
+// at least one whole huge page.
+constexpr std::size_t kWorthHugePages = std::size_t{4} << 20U;
 
 // The advice must cover the whole mapping, or realloc could no longer move it in one piece.
 void prefer_huge_pages(char* block) {
@@ -52,7 +52,7 @@ void Buffer::reserve(std::size_t capacity) {
   if (grown == nullptr) throw std::bad_alloc();
   data_ = static_cast<char*>(grown);
   capacity_ = capacity;
-  if (capacity >= kAlwaysMapped) prefer_huge_pages(data_);
+  if (capacity >= kWorthHugePages) prefer_huge_pages(data_);
 }
 
 void Buffer::check_limit() const {

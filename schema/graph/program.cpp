@@ -55,7 +55,7 @@ Program::Program(const Limits& limits, const Deadline& deadline)
   set_classes(ClassTable::of(Release::hopc_3_7));
   store_->items.push_back(Value(Kind::integer, 0));  // the empty list
   store_->wide.push_back(0);                         // the default of a uint32 field
-  set_file({});                               // so that even no name is followed by padding
+  set_file({});                                      // so that even no name is followed by padding
   store_->symbol_table->reserve(kUsualSymbols);
   for (const std::string_view name : kDefaultSymbols) symbol(name);
 }
@@ -110,6 +110,8 @@ Value Program::config(std::string_view key) const {
 void Program::reserve(std::size_t nodes, std::size_t slots) {
   nodes_.reserve(nodes);
   slots_.reserve(slots);
+  constexpr std::size_t kNodesPerSymbol = 32;
+  store_->symbol_table->reserve(nodes / kNodesPerSymbol);
 }
 
 void Program::forget_nodes() {

@@ -147,7 +147,13 @@ bool is_legacy_octal(std::string_view number) {
 }
 
 std::variant<std::int64_t, double> number_value(std::string_view number) {
-  if (number.size() == 1) return std::int64_t{number[0] - '0'};
+  constexpr std::size_t kShort = 9;
+  if (number.size() <= kShort && std::ranges::all_of(number, is_digit) &&
+      !has_leading_zero(number)) {
+    std::int64_t whole = 0;
+    for (const char digit : number) whole = whole * 10 + (digit - '0');
+    return whole;
+  }
   const Digits digits = digits_of(number);
   const std::string& text = digits.text;
 

@@ -362,8 +362,8 @@ class Reader {
   std::vector<BoundName> bound_names_;
   std::array<Value, static_cast<std::size_t>(TokenKind::assign)> operator_symbols_{};
   std::array<Value, 3> mode_symbols_;
-  WordCache symbols_;
-  WordCache strings_;
+  WordCache symbols_{source_.size()};
+  WordCache strings_{source_.size()};
 
   // An arrow function can only be a whole assignment expression.
   Offset assignment_start_ = 0;

@@ -104,6 +104,9 @@ void Reader::require_list(Spot spot) const {
 }
 
 Node Reader::read_named_statement(Spot spot) {
+  // Most open with a call or an access, and are spared reading the next token twice.
+  const std::string_view after = source_.substr(token_.end);
+  if (after.starts_with('(') || after.starts_with('.')) return read_expression_statement();
   const Token next = peek();
   if (next.kind == colon) return read_label(spot);
   if (at(word_let) && at_let_declaration() &&

@@ -61,6 +61,26 @@ struct NameParts {
   }
 };
 
+template <char... kStops>
+struct AllBut {
+  bool operator()(unsigned char byte) const { return ((static_cast<char>(byte) != kStops) && ...); }
+  Bytes operator()(Bytes bytes) const {
+    Bytes stops = simde_mm_setzero_si128();
+    ((stops = simde_mm_or_si128(stops, each_is(bytes, kStops))), ...);
+    return each_is(stops, 0);
+  }
+};
+
+// The first byte of U+2028 and U+2029, which end lines too.
+constexpr char kSeparatorLead = '\xE2';
+
+// ASCII that stands for itself in a string of either kind.
+struct PlainText {
+  using Usual = AllBut<'"', '\'', '\\', '\n', '\r'>;
+  bool operator()(unsigned char byte) const { return byte < 0x80 && Usual()(byte); }
+  Bytes operator()(Bytes bytes) const { return simde_mm_andnot_si128(bytes, Usual()(bytes)); }
+};
+
 // Where the run of such bytes ends. Sixteen at a time, the length of a run costs no wrong branch.
 template <class Belongs>
 std::uint32_t skip_run(std::string_view source, std::uint32_t at, Belongs belongs) {
@@ -71,12 +91,6 @@ std::uint32_t skip_run(std::string_view source, std::uint32_t at, Belongs belong
   }
   while (at < source.size() && belongs(static_cast<unsigned char>(source[at]))) ++at;
   return at;
-}
-
-bool holds_line_end(std::string_view text) {
-  constexpr auto kNone = std::string_view::npos;
-  return text.find('\n') != kNone || text.find('\r') != kNone || text.find("\u2028") != kNone ||
-         text.find("\u2029") != kNone;
 }
 
 }  // namespace
@@ -158,7 +172,10 @@ bool Lexer::skip_unicode_space(Token& token) {
 
 TokenKind Lexer::read_line_comment() {
   const std::uint32_t begin = at_;
-  while (!at_end() && !at_line_end()) ++at_;
+  for (;; ++at_) {
+    at_ = skip_run(source_, at_, AllBut<'\n', '\r', kSeparatorLead>());
+    if (at_end() || at_line_end()) break;
+  }
   constexpr std::string_view kMapPrefix = "# sourceMappingURL=";
   const std::string_view text = source_.substr(begin, at_ - begin);
   if (text.starts_with(kMapPrefix)) source_map_url_ = text.substr(kMapPrefix.size());
@@ -167,17 +184,13 @@ TokenKind Lexer::read_line_comment() {
 
 TokenKind Lexer::read_block_comment(Token& token) {
   // Documentation has a star on every line, so the slash is the quicker one to search for.
-  std::size_t close = source_.find('/', at_ + 1);
-  while (close != std::string_view::npos && source_[close - 1] != '*') {
-    close = source_.find('/', close + 1);
+  for (const std::uint32_t first = at_;; ++at_) {
+    at_ = token.after_newline ? skip_run(source_, at_, AllBut<'/'>())
+                              : skip_run(source_, at_, AllBut<'/', '\n', '\r', kSeparatorLead>());
+    if (at_end()) return invalid("this comment has no closing `*/`");
+    if (at_ > first && source_[at_ - 1] == '*' && take('/')) return comment;
+    token.after_newline = token.after_newline || at_line_end();
   }
-  if (close == std::string_view::npos) {
-    at_ = static_cast<std::uint32_t>(source_.size());
-    return invalid("this comment has no closing `*/`");
-  }
-  token.after_newline = token.after_newline || holds_line_end(source_.substr(at_, close - at_));
-  at_ = static_cast<std::uint32_t>(close + 1);
-  return comment;
 }
 
 TokenKind Lexer::read_word(Token& token) {
@@ -253,7 +266,7 @@ TokenKind Lexer::read_number() {
 TokenKind Lexer::read_string(Token& token) {
   const auto quote = static_cast<unsigned char>(source_[token.begin]);
   bool plain = true;
-  for (; !at_end(); ++at_) {
+  for (; (at_ = skip_run(source_, at_, PlainText())) < source_.size(); ++at_) {
     const unsigned char byte = peek();
     if (byte == quote) {
       ++at_;

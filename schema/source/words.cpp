@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstring>
 
 #include "schema/source/lexer.hpp"
 
@@ -23,7 +24,7 @@ constexpr auto kWords = std::to_array<std::string_view>({
 static_assert(kFirstWord + kWords.size() - 1 == static_cast<std::size_t>(TokenKind::word_with));
 
 // Sparse enough that most names land on an empty slot and are never compared.
-constexpr std::size_t kSlotCount = 1024;
+constexpr std::size_t kSlotCount = 4096;
 
 constexpr std::size_t first_slot(std::string_view text) {
   const auto byte = [&](std::size_t at) -> std::size_t {
@@ -42,13 +43,32 @@ constexpr std::array<TokenKind, kSlotCount> kSlots = [] {
   return table;
 }();
 
+template <class Piece>
+bool same_at(std::string_view word, std::string_view text, std::size_t at) {
+  return std::memcmp(word.data() + at, text.data() + at, sizeof(Piece)) == 0;
+}
+
+// Pieces of a fixed size, which overlap, need neither a call nor a loop. Words have 2 to 12
+// letters.
+bool is_same_word(std::string_view word, std::string_view text) {
+  const std::size_t size = word.size();
+  if (size != text.size()) return false;
+  if (size < 4) {
+    return same_at<std::uint16_t>(word, text, 0) && same_at<std::uint16_t>(word, text, size - 2);
+  }
+  return same_at<std::uint32_t>(word, text, 0) &&
+         same_at<std::uint32_t>(word, text, size / 2 - 2) &&
+         same_at<std::uint32_t>(word, text, size - 4);
+}
+
 }  // namespace
 
 TokenKind word_kind(std::string_view text) {
   if (text.size() < 2) return TokenKind::name;
   for (std::size_t slot = first_slot(text); kSlots[slot] != TokenKind::end;
        slot = (slot + 1) % kSlotCount) {
-    if (kWords[static_cast<std::size_t>(kSlots[slot]) - kFirstWord] == text) return kSlots[slot];
+    const std::string_view word = kWords[static_cast<std::size_t>(kSlots[slot]) - kFirstWord];
+    if (is_same_word(word, text)) return kSlots[slot];
   }
   return TokenKind::name;
 }
