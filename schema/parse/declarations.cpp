@@ -42,7 +42,8 @@ Binder Reader::read_binder() {
 Reader::Declarator Reader::read_declarator(Binder binder) {
   const std::size_t first_name = bound_names_.size();
   Declarator declarator{token_.begin};
-  if (disposes(binder) && !is_name(token_.kind)) fail_expected("a name, as `using` has no patterns");
+  if (disposes(binder) && !is_name(token_.kind))
+    fail_expected("a name, as `using` has no patterns");
   declarator.pattern = read_binding_target(binder);
   if (!declarator.pattern) {
     declarator.id = bound_names_.back().id;

@@ -43,7 +43,7 @@ Node Reader::read_for() {
   if (at(semicolon)) {
     loop = read_for_clauses(start, tree_.nop(start));
   } else if (at(word_var) || at(word_const) || (at(word_let) && at_let_declaration()) ||
- at_using_declaration(true)) {
+             at_using_declaration(true)) {
     loop = read_for_with_declaration(start);
   } else {
     loop = read_for_with_expression(start, awaits);

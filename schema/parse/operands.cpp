@@ -240,7 +240,8 @@ Node Reader::read_import_expression() {
   const Node options = take(comma) && !at(close_paren) ? read_assignment() : Node();
   if (options) take(comma);
   expect(close_paren, "`)`");
-  return ended(start, tree_.make(J2SImportDynamic, start, {{Field::path, path}, {Field::options, options}}));
+  return ended(
+      start, tree_.make(J2SImportDynamic, start, {{Field::path, path}, {Field::options, options}}));
 }
 
 Node Reader::read_array() {

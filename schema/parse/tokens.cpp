@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "schema/parse/foreign_syntax.hpp"
 #include "schema/parse/literals.hpp"
 #include "schema/parse/reader.hpp"
 
@@ -27,6 +28,10 @@ void Reader::end_statement() {
 void Reader::refuse_invalid_token() const { fail(token_.begin, lexer_.problem()); }
 
 void Reader::fail(Offset at, std::string_view message) const {
+  const Impasse impasse{program_.file(), source_, record_->tokens, token_, peek(), at};
+  if (std::optional<ForeignSyntax> foreign = find_foreign_syntax(impasse)) {
+    throw std::move(foreign->error).at(program_.place(Tree::position(foreign->at)));
+  }
   throw Error(422, "syntax-error", std::string(message)).at(program_.place(Tree::position(at)));
 }
 
@@ -35,7 +40,6 @@ void Reader::fail_about(BoundName name, std::string_view complaint) const {
 }
 
 void Reader::fail_expected(std::string_view wanted) const {
-  if (at(at_sign)) fail_unsupported(token_.begin, "decorators");
   fail(token_.begin,
        fmt::format("expected {}, found {}", wanted,
                    at(end) ? "the end of the source" : quoted_excerpt(text_of(token_))));

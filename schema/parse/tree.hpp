@@ -85,7 +85,8 @@ class Tree {
 
   // Gives a J2SDecl or a J2SDeclPattern its `binder` and `writable`.
   Node bound(Node declaration, Binder binder) const {
-    const Value names[] = {symbols_.var, symbols_.let, symbols_.let, symbols_.param, symbols_.using_, symbols_.await_using};
+    const Value names[] = {symbols_.var,   symbols_.let,    symbols_.let,
+                           symbols_.param, symbols_.using_, symbols_.await_using};
     declaration.set(Field::binder, names[static_cast<std::size_t>(binder)]);
     if (is_constant(binder)) declaration.set(Field::writable, kFalse);
     return declaration;
@@ -100,8 +101,8 @@ class Tree {
   Program* program_;
   const ClassTable* classes_;
   Pool<Span>* spans_;
-  Symbols symbols_{symbol("this"),  symbol("undefined"), symbol("var"),
-                   symbol("param"), symbol("let"),       symbol("array"), symbol("using"), symbol("await-using")};
+  Symbols symbols_{symbol("this"), symbol("undefined"), symbol("var"),   symbol("param"),
+                   symbol("let"),  symbol("array"),     symbol("using"), symbol("await-using")};
 };
 
 }  // namespace hopstage::parse

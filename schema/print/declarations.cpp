@@ -37,7 +37,8 @@ void require_value(Node declaration, std::string_view keyword) {
   if (declaration.kind() == Class::J2SDeclPattern && keyword.ends_with("using ")) {
     refuse(declaration, "a pattern declared with `using`");
   }
-  const bool needs_one = (keyword != "var " && keyword != "let ") || declaration.kind() == Class::J2SDeclPattern;
+  const bool needs_one =
+      (keyword != "var " && keyword != "let ") || declaration.kind() == Class::J2SDeclPattern;
   if (needs_one && !declaration.optional(Field::val)) {
     refuse(declaration, "a constant or a pattern that has no value");
   }

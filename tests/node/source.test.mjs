@@ -94,17 +94,12 @@ test("a byte-order mark, a hashbang and other line ends give the same graph", as
 
 test("an error names the syntax, its line and column, and shows the line", async (t) => {
   const server = await serveDuring(t);
-  const { status, text } = await postSource(server, "let é = 1;\r\nclass A { static { é; } }\r\n", { file: "a.js" });
+  const { status, text } = await postSource(server, "let é = 1;\r\nclass A { @logged m() {} }\r\n", { file: "a.js" });
   assert.equal(status, 422);
-  assert.match(text, /^error\[unsupported-syntax\]: class static blocks .*\n {2}at a\.js:2:11\n.*class A \{ static/);
+  assert.match(text, /^error\[unsupported-syntax\]: decorators .*\n {2}at a\.js:2:11\n.*class A \{ @logged/);
 
   const cases = [
     ["@sealed class A {}", "unsupported-syntax", "decorators", 1],
-    ["import a from 'a' with { type: 'json' }", "unsupported-syntax", "import attributes", 19],
-    ["export { a as 'b' }", "unsupported-syntax", "strings as names", 15],
-    ["using a = b()", "unsupported-syntax", "`using`", 1],
-    ["a = <div>b</div>", "unsupported-syntax", "HTML tags", 5],
-    ["#:pragma('1')", "unsupported-syntax", "escapes to Scheme", 1],
     [`0x${"f".repeat(5000)}n`, "unsupported-syntax", "BigInts of more than 4096", 1],
     ["f(a b)", "syntax-error", "expected `,` or `)`, found `b`", 5],
     ["a = 'b", "syntax-error", "no closing quote", 5],

@@ -88,7 +88,7 @@ class LinkFinder {
     const std::string_view path = statement.text(Field::path);
     TokenId last = tokens_.last(statement);
     if (text_.kind(last) == semicolon) last = text_.previous(last);
-    if (text_.kind(last) == close_brace) {  // of its attributes
+    if (text_.kind(last) == close_brace && !path.empty()) {  // of its attributes
       while (last != kNone && text_.kind(last) != open_brace) last = text_.previous(last);
       last = text_.previous(text_.previous(last));
     }

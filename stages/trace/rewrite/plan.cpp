@@ -134,8 +134,7 @@ class Planner {
     // Hop's `#:name` is a procedure of Scheme, which is no value.
     if (callee.is(Class::J2SEscape) || (!is_new && reads_character(callee))) return;
     // `f() = 1` is an error only when it runs, which anything else in its place would not be.
-    const bool is_target = cursor.field() == Field::lhs && !cursor.parent().is(Class::J2SBinary);
-    if (is_target) return;
+    if (!is_new && call.flag(Field::assigned)) return;
     const bool spreads =
         std::ranges::any_of(arguments, [](Node argument) { return argument.is(Class::J2SSpread); });
     // In V8, whether such an `eval` is direct depends on where the spread stands.
