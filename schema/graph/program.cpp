@@ -110,6 +110,7 @@ Value Program::config(std::string_view key) const {
 void Program::reserve(std::size_t nodes, std::size_t slots) {
   nodes_.reserve(nodes);
   slots_.reserve(slots);
+  store_->items.reserve(nodes / 2);
   constexpr std::size_t kNodesPerSymbol = 32;
   store_->symbol_table->reserve(nodes / kNodesPerSymbol);
 }

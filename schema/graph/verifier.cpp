@@ -74,6 +74,11 @@ Marks mark_tree(Program& program) {
     const Node node(program, *--last);
     const ClassInfo& info = node.info();
     const Value* const values = program.slots(node.id());
+    // This goes through memory roughly backwards.
+    constexpr NodeId kAhead = 64;
+    const Value* const ahead = program.slots(node.id() - std::min(node.id(), kAhead));
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + Buffer::kPadding / sizeof(Value));
     for (const std::uint8_t slot : info.walked_slots) {
       if (!values[slot].is(Kind::list)) {
         meet(values[slot]);

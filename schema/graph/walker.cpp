@@ -42,6 +42,11 @@ void Cursor::stop_at(const ClassInfo& info, bool on_entry, bool on_exit) {
   if (id >= seen_.size()) seen_.resize(program_->node_count() * 2);
   if (seen_[id] != 0) return meet_again(id), nullptr;
   seen_[id] = kSeen;
+  // Nodes lie in about the order of the walk, but too roughly for the processor to guess.
+  constexpr std::size_t kAhead = 64;
+  const Value* const ahead = program_->slots(std::min(id + kAhead, count_at_start_ - 1));
+  __builtin_prefetch(ahead);
+  __builtin_prefetch(ahead + Buffer::kPadding / sizeof(Value));
   *frames_.extend(1) = {
       route.slots, route.slots + route.slot_count, id, Value(), 0, 0, false, route.stops_on_exit};
   if (++steps_ % 4096 == 0) program_->deadline().check();

@@ -24,7 +24,7 @@ bool seems_to_export(std::string_view source) {
 
 // Usual source gives a node for every 6 to 16 bytes. Room that is never used costs nothing.
 void reserve_for(Program& program, std::string_view source) {
-  constexpr std::size_t kMostNodes = 1 << 20;
+  constexpr std::size_t kMostNodes = 1 << 22;
   constexpr std::size_t kSlotsPerNode = 8;
   const std::size_t nodes = std::min(source.size() / 6, kMostNodes);
   program.reserve(nodes, nodes * kSlotsPerNode);

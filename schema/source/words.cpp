@@ -24,7 +24,7 @@ constexpr auto kWords = std::to_array<std::string_view>({
 static_assert(kFirstWord + kWords.size() - 1 == static_cast<std::size_t>(TokenKind::word_with));
 
 // Sparse enough that most names land on an empty slot and are never compared.
-constexpr std::size_t kSlotCount = 4096;
+constexpr std::size_t kSlotCount = 1024;
 
 constexpr std::size_t first_slot(std::string_view text) {
   const auto byte = [&](std::size_t at) -> std::size_t {
