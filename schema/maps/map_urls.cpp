@@ -15,8 +15,6 @@ namespace {
 namespace iterators = boost::archive::iterators;
 
 constexpr auto kInPath = boost::urls::unreserved_chars + "/@+$,=&";
-// Other tools write a source's name as it is, spaces and all. What they did escape stays so.
-constexpr auto kInUrl = kInPath + ":?#[]!'()*;%";
 
 bool has_scheme(std::string_view url) {
   const std::size_t end = url.find_first_of(":/?#");
@@ -43,9 +41,12 @@ std::optional<std::filesystem::path> path_of_url(std::string_view url) {
 std::string resolve_url(std::string_view base, std::string_view url) {
   if (has_scheme(url) || url.starts_with('/')) return std::string(url);
   base = base.substr(0, base.find_first_of("?#"));
-  const std::string joined =
-      std::string(base.substr(0, base.rfind('/') + 1)) + boost::urls::encode(url, kInUrl);
-  return has_scheme(base) ? joined : std::filesystem::path(joined).lexically_normal().string();
+  const std::string_view path = url.substr(0, url.find_first_of("?#"));
+  // Some tools escape a source's name, and others write it as it is, spaces and all.
+  std::string joined =
+      std::string(base.substr(0, base.rfind('/') + 1)) + url_of_path(percent_decoded(path));
+  if (!has_scheme(base)) joined = std::filesystem::path(joined).lexically_normal();
+  return joined.append(url.substr(path.size()));
 }
 
 std::string json_data_url(std::string_view json) {

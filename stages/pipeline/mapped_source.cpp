@@ -13,20 +13,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Node follows links before it looks for a map, so folders are compared as they really are.
-fs::path real_folder(const fs::path& file) {
+// Node follows links before it looks for a map, so paths are compared as they really are.
+fs::path real_path(const fs::path& path) {
   std::error_code failure;
-  const fs::path folder = fs::absolute(file, failure).parent_path();
-  const fs::path real = fs::weakly_canonical(folder, failure);
-  return failure ? folder : real;
+  const fs::path whole = fs::absolute(path, failure);
+  const fs::path real = fs::weakly_canonical(whole, failure);
+  return failure ? whole : real;
 }
 
 // As seen from the output, which is in the working folder if it has no name.
 std::string source_url(const Program& program, const Job& job) {
   const fs::path file = program.file();
   if (job.on_disk == nullptr && job.output.empty()) return url_of_path(file);
-  const fs::path output = job.output.empty() ? "-" : job.output;
-  return url_of_path((real_folder(file) / file.filename()).lexically_relative(real_folder(output)));
+  const fs::path folder = real_path(fs::path(job.output).parent_path() / ".");
+  return url_of_path(real_path(file).lexically_relative(folder));
 }
 
 // Many packages name a map that they do not ship, so a bad one costs a message, not the compile.

@@ -1,7 +1,7 @@
 // Source maps, checked against Node's stack traces, trace-mapping and TypeScript's compiler.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -90,7 +90,8 @@ test("TypeScript's map is composed with ours, and its comment goes", () => {
     [{ "lib/app.js": beside.outputText.replace("URL=", "URL=maps/"), "lib/maps/my app.js.map": beside.sourceMapText }, "src/my app.ts"],
   ]) {
     const cwd = folderOf({ ...files, [original]: TYPED, "out/deep/keep": "" });
-    const result = hopstage(["run", "cover", "lib/app.js", "--source-map", "file", "-o", "out/deep/b.js"], { cwd });
+    symlinkSync("lib/app.js", join(cwd, "link.js"));
+    const result = hopstage(["run", "cover", "link.js", "--source-map", "file", "-o", "out/deep/b.js"], { cwd });
     assert.deepEqual([result.status, result.stderr], [0, ""]);
     const stack = stackOf(cwd, "out/deep/b.js");
     assert.ok(stack.includes(`${join(cwd, original)}:5:9`) && stack.includes(`${join(cwd, original)}:7:`), stack);
