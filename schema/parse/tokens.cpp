@@ -58,23 +58,21 @@ void Reader::fail_too_deep() const {
 
 Value Reader::read_word() {
   const std::string_view text = text_of(token_);
-  const bool is_plain = !token_.needs_decoding;
-  return symbols_.find_or(
-      text, [&] { advance(); },
-      [&] { return is_plain ? tree_.symbol(text) : tree_.symbol(decode_text(text).value); });
+  const Value id = symbols_.find_or(text, [&] {
+    return token_.needs_decoding ? tree_.symbol(decode_text(text).value) : tree_.symbol(text);
+  });
+  advance();
+  return id;
 }
 
 Node Reader::read_word_as_string() {
   const std::string_view text = text_of(token_);
-  const Offset start = token_.begin;
-  const bool is_plain = !token_.needs_decoding;
-  const bool is_private = at(private_name);
-  const Value value = strings_.find_or(
-      text, [&] { advance(); },
-      [&] { return is_plain ? program_.string(text) : program_.string(decode_text(text).value); });
-  const Node node = tree_.make(Class::J2SString, start, {{Field::val, value}});
-  if (is_private) node.set(Field::private_, kTrue);
-  return ended(start, node);
+  const Value value = strings_.find_or(text, [&] {
+    return token_.needs_decoding ? program_.string(decode_text(text).value) : program_.string(text);
+  });
+  const Node node = tree_.make(Class::J2SString, token_.begin, {{Field::val, value}});
+  if (at(private_name)) node.set(Field::private_, kTrue);
+  return ended(advance(), node);
 }
 
 Reader::BoundName Reader::read_name() {

@@ -21,10 +21,9 @@ class WordCache {
         shift_(64 - std::countr_zero(entries_.size())) {}
 
   // `word` is not empty, holds no zero byte, and lies in a Program's source, which is padded.
-  // `meanwhile` runs while the word's entry is on its way from memory.
-  template <class Meanwhile, class Make>
-  Value find_or(std::string_view word, Meanwhile meanwhile, Make make) {
-    if (word.size() > sizeof(Text)) return meanwhile(), make();
+  template <class Make>
+  Value find_or(std::string_view word, Make make) {
+    if (word.size() > sizeof(Text)) return make();
     Text text;
     Text mask;
     std::memcpy(text.data(), word.data(), sizeof text);
@@ -32,13 +31,9 @@ class WordCache {
     for (std::size_t part = 0; part < text.size(); ++part) text[part] &= mask[part];
     constexpr std::uint64_t kScatter = 0x9E3779B97F4A7C15;
     Entry& entry = entries_[((text[0] + text[1] + text[2] + text[3]) * kScatter) >> shift_];
-    __builtin_prefetch(&entry.text);
-    __builtin_prefetch(&entry.value);
-    meanwhile();
     std::uint64_t difference = 0;
-    for (std::size_t part = 0; part < text.size(); ++part) {
+    for (std::size_t part = 0; part < text.size(); ++part)
       difference |= entry.text[part] ^ text[part];
-    }
     if (difference != 0) entry = {text, make()};
     return entry.value;
   }
