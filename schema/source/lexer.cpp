@@ -99,19 +99,8 @@ Lexer::Lexer(std::string_view source, Options options) : source_(source), option
   if (source.starts_with(kByteOrderMark)) at_ = kByteOrderMark.size();
 }
 
-// Many tokens are one character, which needs none of the registers that the rest do.
-void Lexer::next(Token& token) {
+[[gnu::flatten]] void Lexer::next(Token& token) {
   token.after_newline = token.needs_decoding = false;
-  at_ += peek() == ' ' ? 1 : 0;
-  const TokenKind single = kSingleCharacterTokens[peek()];
-  if (single == end) return next_of_any_length(token);
-  token.kind = single;
-  token.begin = at_;
-  token.end = ++at_;
-  seen_token_ = true;
-}
-
-[[gnu::flatten, gnu::noinline]] void Lexer::next_of_any_length(Token& token) {
   while ((token.kind = read(token)) == comment) {
     if (options_.comments != nullptr) {
       options_.comments->push_back({.kind = comment, .begin = token.begin, .end = at_});
@@ -152,6 +141,7 @@ TokenKind Lexer::invalid(std::string_view problem) {
 
 TokenKind Lexer::read(Token& token) {
   for (;; ++at_) {
+    if (peek() == ' ') ++at_;
     token.begin = at_;
     const unsigned char byte = peek();
     if (kAsciiNamePart[byte]) return is_digit(byte) ? read_number() : read_word(token);

@@ -122,7 +122,6 @@ class Lexer {
   bool take(char expected);
   TokenKind invalid(std::string_view problem);
 
-  void next_of_any_length(Token& token);
   TokenKind read(Token& token);
   TokenKind read_line_comment();
   TokenKind read_block_comment(Token& token);
