@@ -58,6 +58,35 @@ std::string_view using_keywords(Node declaration) {
   return text == "using" ? "using" : "";
 }
 
+bool is_spelled(Node node, const FieldInfo& field) {
+  switch (field.known) {
+    case Field::alias: case Field::asserts: case Field::async: case Field::await: case Field::computed: case Field::concise: case Field::declaration:
+    case Field::export_: case Field::flags: case Field::generator: case Field::id: case Field::import: case Field::nameless: case Field::op:
+    case Field::private_: case Field::quotedalias: case Field::quotedid: case Field::raw: case Field::rest: case Field::rutype: case Field::shorthand:
+    case Field::static_: case Field::strings: case Field::utype:
+      return true;
+    case Field::val:
+      return field.role == Role::plain;
+    case Field::name:
+      return field.role == Role::plain && !node.is(Class::J2SFun);
+    case Field::path:
+      return node.is(Class::J2SImport) || node.is(Class::J2SExportList);
+    case Field::binder:
+    case Field::writable:
+      return !node.is(Class::J2SDeclFun) && !node.is(Class::J2SDeclClass);
+    case Field::decl:
+      return node.is(Class::J2SFun) || node.is(Class::J2SRef);
+    case Field::optional:
+      return !node.is(Class::J2SDecl);
+    case Field::escape:
+      return node.is(Class::J2SDirective);
+    case Field::type:
+      return node.is(Class::J2SClassElement);
+    default:
+      return false;
+  }
+}
+
 bool has_directive(Node holder, std::string_view text) {
   return holder.has(Field::directives) &&
          std::ranges::any_of(holder.children(Field::directives), [&](Node directive) {

@@ -37,6 +37,9 @@ inline bool is_star(Node entry) {
   return entry.text(Field::id) == "*" && !entry.flag(Field::quotedid);
 }
 
+// True for a field that holds no child, and shows in the node's JavaScript.
+bool is_spelled(Node node, const FieldInfo& field);
+
 inline bool is_private_name(Node key) {
   return key.kind() == Class::J2SString && key.has(Field::private_) && key.flag(Field::private_);
 }

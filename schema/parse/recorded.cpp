@@ -7,6 +7,7 @@
 #include "schema/graph/changes.hpp"
 #include "schema/graph/reachable.hpp"
 #include "schema/parse/parser.hpp"
+#include "schema/parse/staleness.hpp"
 
 namespace hopstage {
 namespace {
@@ -75,6 +76,7 @@ class Matching {
         record.spans[own_name.id()] = parsed_.record()->spans[partner.child(Field::decl).id()];
       }
     }
+    record.stale = find_stale_nodes(program_, changes_, partners_);
   }
 
  private:

@@ -25,14 +25,6 @@ class Declarators {
   std::optional<NodeList> list_;
 };
 
-std::string_view keyword_of(Node declaration) {
-  const std::string_view binder = declaration.text(Field::binder);
-  if (binder == "var" || binder == "param") return "var ";
-  if (binder == "using") return "using ";
-  if (binder == "await-using") return "await using ";
-  return declaration.flag(Field::writable) ? "let " : "const ";
-}
-
 void require_value(Node declaration, std::string_view keyword) {
   if (declaration.kind() == Class::J2SDeclPattern && keyword.ends_with("using ")) {
     refuse(declaration, "a pattern declared with `using`");
@@ -45,6 +37,14 @@ void require_value(Node declaration, std::string_view keyword) {
 }
 
 }  // namespace
+
+std::string_view keyword_of(Node declaration) {
+  const std::string_view binder = declaration.text(Field::binder);
+  if (binder == "var" || binder == "param") return "var ";
+  if (binder == "using") return "using ";
+  if (binder == "await-using") return "await using ";
+  return declaration.flag(Field::writable) ? "let " : "const ";
+}
 
 // One statement for each run of declarations with the same keywords.
 void SourcePrinter::declaration_statement(Node node) {

@@ -3,9 +3,12 @@
 
 #include "schema/print/diff.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <dtl/dtl.hpp>
+#include <filesystem>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -155,7 +158,30 @@ std::string label_line(std::string_view mark, std::string_view label) {
   return line + '\n';
 }
 
+// As git writes a name: in C's quotes if it has a character that would end it or be lost.
+std::string path_label(const std::string& path) {
+  const auto is_odd = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\' || c == 0x7F; };
+  if (std::ranges::none_of(path, is_odd) && !path.ends_with(' ')) {
+    return path.find(' ') == std::string::npos ? path : path + '\t';
+  }
+  std::string label = "\"";
+  for (const unsigned char c : path) {
+    is_odd(c) ? label.append(fmt::format("\\{:03o}", c)) : label.append(1, c);
+  }
+  return label + '"';
+}
+
 }  // namespace
+
+std::string file_patch(std::string_view before, std::string_view after, std::string_view file) {
+  // Neither tool takes `..` in a name.
+  std::filesystem::path path;
+  for (const auto& part : std::filesystem::path(file).lexically_normal().relative_path()) {
+    if (part != "..") path /= part;
+  }
+  return unified_diff(before, after, path_label("a/" + path.string()),
+                      path_label("b/" + path.string()));
+}
 
 std::string unified_diff(std::string_view before, std::string_view after,
                          std::string_view before_label, std::string_view after_label) {

@@ -12,4 +12,8 @@ namespace hopstage {
 std::string unified_diff(std::string_view before, std::string_view after,
                          std::string_view before_label, std::string_view after_label);
 
+// The same for one file, as `patch -p1` and `git apply` read it in the folder that the name starts
+// from: for an absolute name, the root.
+std::string file_patch(std::string_view before, std::string_view after, std::string_view file);
+
 }  // namespace hopstage

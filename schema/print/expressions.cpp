@@ -1,6 +1,7 @@
 // Expressions that open with an operand. A long chain leans left, so that side is walked with a
 // list, and only the other operands use the stack.
 
+#include "schema/print/keep/keeper.hpp"
 #include "schema/print/literals.hpp"
 #include "schema/print/source_printer.hpp"
 
@@ -56,6 +57,16 @@ HOPSTAGE_FOLDED SourcePrinter::Opening SourcePrinter::opening_of(Node node) {
   }
 }
 
+Node SourcePrinter::first_operand(Node node) { return opening_of(node).operand; }
+
+// At the start of a statement these would be read as a declaration or a block.
+bool SourcePrinter::is_misread_first(Node node) const {
+  const Class kind = node.kind();
+  if (kind == Class::J2SObjInit || kind == Class::J2SObjectPattern) return brace_is_misread();
+  return out_.size() == statement_start_ &&
+         (kind == Class::J2SFun || kind == Class::J2SSvc || kind == Class::J2SClass);
+}
+
 // True where the place, and not the precedence, would give the text another meaning.
 inline bool SourcePrinter::is_misread(Node node, Node first_operand) {
   if (brace_is_misread() && first_operand.kind() == Class::J2SObjectPattern) return true;
@@ -86,9 +97,10 @@ bool SourcePrinter::short_expression(Node node) {
 void SourcePrinter::expression(Node node, Level level) {
   if (node.kind() == Class::J2SUnresolvedRef) return reference(node);
   const Nesting nesting(*this, node);
-  if (level <= Level::update && short_expression(node)) return;
+  if (keeper_ == nullptr && level <= Level::update && short_expression(node)) return;
   const std::size_t base = spine_.size();
   for (Node chain_start;;) {
+    if (keeper_ != nullptr && keeper_->expression(node, level)) break;
     const Opening opening = opening_of(node);
     const bool is_loose = level > Level::comma && precedence_.level_of(node) < level;
     if (!opening.operand) {
@@ -230,6 +242,7 @@ void SourcePrinter::assignments(Node node) {
     put("= ");
     const Node next = node.child(Field::rhs);
     if (next.kind() != Class::J2SAssig && next.kind() != Class::J2SAssigOp) break;
+    if (has_kept_text(next)) break;
     node = next;
     target(assignment_target(node));
   }
@@ -243,6 +256,7 @@ void SourcePrinter::conditionals(Node node) {
     enclosed(node, Field::then);
     put(" : ");
     if (node.child(Field::else_).kind() != Class::J2SCond) break;
+    if (has_kept_text(node.child(Field::else_))) break;
     node = node.child(Field::else_);
     operand(node, Field::test);
   }

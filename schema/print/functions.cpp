@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schema/print/keep/keeper.hpp"
 #include "schema/print/literals.hpp"
 #include "schema/print/source_printer.hpp"
 
@@ -46,14 +47,11 @@ void SourcePrinter::parameters_and_body(Node node) {
   const NodeList parameters = node.children(Field::params);
   put('(');
   for (std::size_t index = 0; index < parameters.size(); ++index) {
-    const Node parameter = parameters[index];
     if (index > 0) put(", ");
-    if (parameter.is(Class::J2SDeclRest) ||
-        (parameter.is(Class::J2SDeclPattern) && parameter.flag(Field::rest))) {
-      if (index + 1 < parameters.size()) refuse(parameter, "a parameter after one with `...`");
-      put("...");
+    if (index + 1 < parameters.size() && is_rest(parameters[index])) {
+      refuse(parameters[index], "a parameter after one with `...`");
     }
-    declarator(parameter, false);
+    parameter(parameters[index]);
   }
   const bool is_arrow = node.kind() == Class::J2SArrow;
   put(')');
@@ -61,18 +59,29 @@ void SourcePrinter::parameters_and_body(Node node) {
   put(is_arrow ? " => " : " ");
 
   const Range items = flatten(node.child(Field::body));
-  const Node only = items.size() == 1 ? items_[items.begin] : Node();
-  if (is_arrow && node.flag(Field::concise) && only.kind() == Class::J2SReturn &&
-      node.list(Field::directives).empty()) {
+  if (const Node value = concise_value(node, items)) {
     arrow_body_start_ = out_.size();
     forbids_in_ = forbade_in;
-    expression(only.child(Field::expr), precedence_.operand_level(node, Field::body));
-  } else {
+    expression(value, precedence_.operand_level(node, Field::body));
+  } else if (keeper_ == nullptr || !keeper_->function_body(node)) {
     function_body(node, items);
   }
   items_.resize(items.begin);
   in_function_ = was_in_function;
   forbids_in_ = forbade_in;
+}
+
+void SourcePrinter::parameter(Node node) {
+  if (is_rest(node)) put("...");
+  declarator(node, false);
+}
+
+// Null unless the function is an arrow that can do without braces.
+Node SourcePrinter::concise_value(Node function, Range items) {
+  const bool is_concise = function.kind() == Class::J2SArrow && function.flag(Field::concise) &&
+                          items.size() == 1 && items_[items.begin].kind() == Class::J2SReturn &&
+                          function.list(Field::directives).empty();
+  return is_concise ? items_[items.begin].child(Field::expr) : Node();
 }
 
 // A short body that was written on one line stays on one.
@@ -95,24 +104,28 @@ bool SourcePrinter::fits_one_line(Node body, Range items) {
 }
 
 void SourcePrinter::directives(Node holder) {
-  constexpr std::string_view kUse = "use ";
-  for (const Node directive : holder.children(Field::directives)) {
-    if (directive.kind() != Class::J2SDirective) refuse(directive);
-    const std::string_view text = directive.text(Field::val);
+  for (const Node each : holder.children(Field::directives)) {
+    if (each.kind() != Class::J2SDirective) refuse(each);
     new_line();
-    mark(directive);
-    // Written with an escape, it has no effect.
-    if (!directive.list(Field::escape).empty() && text.starts_with(kUse) &&
-        is_plain_name(text.substr(kUse.size()))) {
-      put(R"("use\x20)");
-      put(text.substr(kUse.size()));
-      put('"');
-    } else {
-      append_string(text, out_);
-    }
-    put(';');
+    keeper_ != nullptr ? keeper_->statement(each) : directive(each);
   }
   prologue_end_ = out_.size();
+}
+
+void SourcePrinter::directive(Node node) {
+  constexpr std::string_view kUse = "use ";
+  const std::string_view text = node.text(Field::val);
+  mark(node);
+  // Written with an escape, it has no effect.
+  if (!node.list(Field::escape).empty() && text.starts_with(kUse) &&
+      is_plain_name(text.substr(kUse.size()))) {
+    put(R"("use\x20)");
+    put(text.substr(kUse.size()));
+    put('"');
+  } else {
+    quoted(text);
+  }
+  put(';');
 }
 
 void SourcePrinter::function_body(Node node, Range items) {

@@ -109,7 +109,7 @@ void SourcePrinter::embedded(Node node) {
 
 void SourcePrinter::tag_value(Node node, Level level) {
   if (!node) return put("\"\"");
-  if (node.is(Class::J2SText)) return append_string(node.text(Field::val), out_);
+  if (node.is(Class::J2SText)) return quoted(node.text(Field::val));
   const bool forbade_in = std::exchange(forbids_in_, false);
   expression(node, level);
   forbids_in_ = forbade_in;
@@ -151,7 +151,7 @@ void SourcePrinter::attribute_as_property(Node node) {
     tag_value(node.optional(Field::val), Level::assignment);
     return put("]: \"\"");
   }
-  append_string(node.text(Field::name), out_);
+  quoted(node.text(Field::name));
   put(": ");
   tag_value(node.optional(Field::val), Level::assignment);
 }
@@ -208,7 +208,7 @@ void SourcePrinter::server_value(Node node) {
 void SourcePrinter::scheme_escape(Node node) {
   if (node.is(Class::J2SSchemeCode)) {
     put("#:pragma(");
-    append_string(node.text(Field::val), out_);
+    quoted(node.text(Field::val));
     return put(')');
   }
   const std::string_view id = node.text(Field::id);

@@ -115,10 +115,10 @@ bool is_private_spelling(std::string_view text) {
   return text.starts_with('#') && is_name(text.substr(1));
 }
 
-void append_string(std::string_view text, Buffer& out) {
-  out.append('"');
-  append_quoted(text, '"', out);
-  out.append('"');
+void append_string(std::string_view text, Buffer& out, char quote) {
+  out.append(quote);
+  append_quoted(text, quote, out);
+  out.append(quote);
 }
 
 void append_template_text(std::string_view text, Buffer& out) { append_quoted(text, '`', out); }

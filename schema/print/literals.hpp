@@ -14,7 +14,7 @@ bool is_identifier(std::string_view text);
 // `#name`.
 bool is_private_spelling(std::string_view text);
 
-void append_string(std::string_view text, Buffer& out);
+void append_string(std::string_view text, Buffer& out, char quote = '"');
 // What stands between the substitutions of a template, to give this cooked text.
 void append_template_text(std::string_view text, Buffer& out);
 // True if this raw text can stand in a template as it is.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "schema/print/keep/keeper.hpp"
 #include "schema/print/literals.hpp"
 #include "schema/print/source_printer.hpp"
 
@@ -40,7 +41,7 @@ void SourcePrinter::property_key(Node holder, bool as_computed) {
     if (is_plain_number(key)) return number(key);
     if (key.kind() == Class::J2SString) {
       const std::string_view text = key.text(Field::val);
-      return is_plain_name(text) ? put(text) : append_string(text, out_);
+      return is_plain_name(text) ? put(text) : quoted(text);
     }
   }
   put('[');
@@ -127,6 +128,11 @@ void SourcePrinter::object(Node node) {
   put('}');
 }
 
+void SourcePrinter::class_element(Node node) {
+  if (keeper_ != nullptr && keeper_->class_element(node)) return;
+  property(node.child(Field::prop), node, node.flag(Field::static_) ? "static " : "");
+}
+
 void SourcePrinter::class_definition(Node node, Node named_by) {
   const Nesting nesting(*this, node);
   put("class ");
@@ -144,7 +150,7 @@ void SourcePrinter::class_definition(Node node, Node named_by) {
   ++indent_;
   for (const Node element : elements) {
     new_line();
-    property(element.child(Field::prop), element, element.flag(Field::static_) ? "static " : "");
+    class_element(element);
   }
   --indent_;
   if (!elements.empty()) new_line();

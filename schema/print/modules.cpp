@@ -29,20 +29,34 @@ void SourcePrinter::print() {
     refuse(root, "hopc's own graph, from later in its driver than `symbol`");
   }
   put(hashbang_of(program_.source().value_or("")));
+  print_statements();
+}
+
+void SourcePrinter::print_statements() {
+  const Node root = program_.root();
   const bool is_module = root.flag(Field::ismodule);
   directives(root);
   if (root.text(Field::mode) == "strict" && !is_module && !has_directive(root, "use strict")) {
     new_line();
-    put(R"("use strict";)");
+    quoted("use strict");
+    put(';');
     prologue_end_ = out_.size();
   }
   statements(flatten(root));
-  if (!exported_apart_.empty() || (is_module && !shows_module_)) {
+  if (has_last_exports()) {
     new_line();
-    export_names(exported_apart_, true);
-    put(';');
+    last_exports();
   }
-  if (out_.size() > start_) put('\n');
+  if (out_.size() > start_of_code_) put(style_.line_end);
+}
+
+bool SourcePrinter::has_last_exports() const {
+  return !exported_apart_.empty() || (program_.root().flag(Field::ismodule) && !shows_module_);
+}
+
+void SourcePrinter::last_exports() {
+  export_names(exported_apart_, true);
+  if (style_.semicolons) put(';');
 }
 
 void SourcePrinter::require_top_level(Node node) {
@@ -89,14 +103,14 @@ void SourcePrinter::export_default(Node node) {
 // A name on the far side of an import or export: any word, or else a string.
 void SourcePrinter::export_name(Value name) {
   const std::string_view text = program_.text(name);
-  is_whole_word(text) ? put(text) : append_string(text, out_);
+  is_whole_word(text) ? put(text) : quoted(text);
 }
 
 // The path, and any attributes.
 void SourcePrinter::module_source(Node statement) {
   const Node computed = statement.optional(Field::dollarpath);
   computed.is(Class::J2SDollar) ? server_value(computed)
-                                : append_string(statement.text(Field::path), out_);
+                                : quoted(statement.text(Field::path));
   const NodeList attributes = statement.children(Field::attributes);
   if (attributes.empty()) return;
   put(statement.flag(Field::asserts) ? " assert {" : " with {");
@@ -104,7 +118,7 @@ void SourcePrinter::module_source(Node statement) {
     put(index == 0 ? " " : ", ");
     export_name(attributes[index].get(Field::name));
     put(": ");
-    append_string(attributes[index].text(Field::val), out_);
+    quoted(attributes[index].text(Field::val));
   }
   put(" }");
 }
@@ -114,17 +128,30 @@ void SourcePrinter::export_names(const std::vector<Node>& exports, bool are_loca
   put("export {");
   for (const Node& each : exports) {
     put(&each == exports.data() ? " " : ", ");
-    const Node entry = each.is(Class::J2SDecl) ? each.child(Field::export_) : each;
-    if (entry.kind() != Class::J2SExport) refuse(entry);
-    // A stage may have renamed the declaration.
-    const Node declaration = are_local && each == entry ? entry.optional(Field::decl) : Node();
-    const Value local = (declaration ? declaration : each).get(Field::id);
-    are_local ? name(local, each) : export_name(local);
-    if (entry.get(Field::alias) == local) continue;
-    put(" as ");
-    export_name(entry.get(Field::alias));
+    exported_name(each, are_local);
   }
   put(exports.empty() ? "}" : " }");
+}
+
+void SourcePrinter::exported_name(Node node, bool is_local) {
+  const Node entry = node.is(Class::J2SDecl) ? node.child(Field::export_) : node;
+  if (entry.kind() != Class::J2SExport) refuse(entry);
+  // A stage may have renamed the declaration.
+  const Node declaration = is_local && node == entry ? entry.optional(Field::decl) : Node();
+  const Value local = (declaration ? declaration : node).get(Field::id);
+  is_local ? name(local, node) : export_name(local);
+  if (entry.get(Field::alias) == local) return;
+  put(" as ");
+  export_name(entry.get(Field::alias));
+}
+
+// Between the braces of an import.
+void SourcePrinter::imported_name(Node node) {
+  if (node.get(Field::id) != node.get(Field::alias)) {
+    export_name(node.get(Field::id));
+    put(" as ");
+  }
+  name(node.get(Field::alias), node);
 }
 
 void SourcePrinter::export_statement(Node node) {
@@ -172,11 +199,7 @@ void SourcePrinter::import_statement(Node node) {
       const Node imported = names[next];
       if (is_star(imported)) refuse(imported, "`import *` among other names");
       put(next == first ? "{ " : ", ");
-      if (imported.get(Field::id) != imported.get(Field::alias)) {
-        export_name(imported.get(Field::id));
-        put(" as ");
-      }
-      local_name(imported);
+      imported_name(imported);
     }
     put(" }");
   }

@@ -19,12 +19,7 @@ bool starts_with_object(Node operand) {
 
 void SourcePrinter::token_first(Node node) {
   const Class kind = node.kind();
-  // At the start of a statement these would be read as a declaration or a block.
-  const bool misread =
-      (out_.size() == statement_start_ &&
-       (kind == Class::J2SFun || kind == Class::J2SSvc || kind == Class::J2SClass)) ||
-      (kind == Class::J2SObjInit && brace_is_misread());
-  if (misread) return parenthesised(node);
+  if (kind != Class::J2SObjectPattern && is_misread_first(node)) return parenthesised(node);
   // An object's position is its closing brace.
   if (kind != Class::J2SObjInit && kind != Class::J2SObjectPattern) mark(node);
   switch (kind) {
@@ -153,7 +148,7 @@ void SourcePrinter::number(Node node) {
 
 void SourcePrinter::string(Node node) {
   if (node.flag(Field::private_)) return private_name(node);
-  append_string(node.text(Field::val), out_);
+  quoted(node.text(Field::val));
 }
 
 void SourcePrinter::array(Node node) {

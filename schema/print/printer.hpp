@@ -25,10 +25,14 @@ struct Mapping {
   Node node = {};        // for a token that was printed afresh
 };
 
+// The source, byte for byte except where it was edited; with no source, as print_formatted.
 // The tree must have no cycle among its children. Appends to `out`. Raises `not-javascript` (422)
 // for a node that has no meaning in JavaScript, and `too-deep` past kMaxPrintNesting. Mappings come
 // in the order of the output.
 void print_javascript(Program& program, Buffer& out);
 void print_javascript(Program& program, Buffer& out, std::vector<Mapping>& mappings);
+// The same, but all of it anew, in one layout and with no comments.
+void print_formatted(Program& program, Buffer& out);
+void print_formatted(Program& program, Buffer& out, std::vector<Mapping>& mappings);
 
 }  // namespace hopstage

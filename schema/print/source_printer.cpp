@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "schema/print/keep/keeper.hpp"
 #include "schema/print/literals.hpp"
 
 namespace hopstage::print {
@@ -25,10 +26,32 @@ void SourcePrinter::put_sign(std::string_view sign) {
   put(sign);
 }
 
+void SourcePrinter::quoted(std::string_view text) { append_string(text, out_, style_.quote); }
+
+void SourcePrinter::set_surroundings(const Surroundings& around) {
+  forbids_in_ = around.forbids_in;
+  in_function_ = around.in_function;
+  in_with_ = around.in_with;
+  client_depth_ = around.client_depth;
+}
+
+bool SourcePrinter::has_kept_text(Node node) const {
+  return keeper_ != nullptr && keeper_->has_text(node);
+}
+
 void SourcePrinter::new_line() {
-  if (out_.size() == start_) return;
+  if (out_.size() != start_of_code_) break_line();
+}
+
+void SourcePrinter::break_line() {
   // Past this depth indentation stops helping, and would make the output quadratic.
   constexpr std::size_t kDeepest = 31;
+  if (keeper_ != nullptr) {
+    put(style_.line_end);
+    put(keeper_->margin());
+    for (std::size_t level = 0; level < std::min(indent_, kDeepest); ++level) put(style_.indent);
+    return;
+  }
   static_assert(2 * kDeepest + 1 <= Buffer::kPadding);
   char* const place = out_.prepare(Buffer::kPadding);
   std::memset(place, ' ', Buffer::kPadding);

@@ -14,6 +14,7 @@
 #include "schema/print/precedence.hpp"
 #include "schema/print/printer.hpp"
 #include "schema/print/refusal.hpp"
+#include "schema/print/style.hpp"
 
 namespace hopstage::print {
 
@@ -22,12 +23,36 @@ inline bool is_left_out(Node value) {
   return without_parentheses(value).kind() == Class::J2SUndefined;
 }
 
+// Of a parameter, or an item of a pattern.
+inline bool is_rest(Node node) {
+  return node.is(Class::J2SDeclRest) || (node.has(Field::rest) && node.flag(Field::rest));
+}
+
+// `var `, `let `, `const ` or a kind of `using `.
+std::string_view keyword_of(Node declaration);
+// False for what only a list can hold. Old scripts may have a plain function after `if` or a label.
+bool can_be_body_of(Node parent, Node node);
+
+class Keeper;
+
 class SourcePrinter {
  public:
+  // What the nodes around a place mean for the text there.
+  struct Surroundings {
+    bool forbids_in = false;
+    bool in_function = false;
+    bool in_with = false;
+    std::size_t client_depth = 0;
+  };
+
   SourcePrinter(Program& program, Buffer& out, std::vector<Mapping>* mappings);
   void print();
 
  private:
+  // They write what can be kept of the source, and ask for the rest place by place.
+  friend class Keeper;
+  friend class Planner;
+
   // Indexes into `items_`, which nested blocks grow and then cut back.
   struct Range {
     std::size_t size() const { return end - begin; }
@@ -51,7 +76,11 @@ class SourcePrinter {
   void put(char byte) { out_.append(byte); }
   void put(std::string_view text) { out_.append(text); }
   void put_sign(std::string_view sign);
+  void quoted(std::string_view text);
   void new_line();
+  void break_line();
+  Surroundings surroundings() const { return {forbids_in_, in_function_, in_with_, client_depth_}; }
+  void set_surroundings(const Surroundings& around);
   void mark(Node node) {
     if (mappings_ != nullptr) add_mapping(node);
   }
@@ -94,7 +123,10 @@ class SourcePrinter {
   bool short_expression(Node node);
   Opening opening_with(Node node, Field field);
   Opening opening_of(Node node);
+  Node first_operand(Node node);
   bool is_misread(Node node, Node first_operand);
+  bool is_misread_first(Node node) const;
+  bool has_kept_text(Node node) const;
   void after_opening(Node node);
   void access(Node node);
   void arguments(Node call);
@@ -132,11 +164,13 @@ class SourcePrinter {
   void braces(Range items);
   void block(Node node);
   void statement(Node node);
+  void spell_statement(Node node);
   void nested_statement(Node parent, Field field, bool needs_braces = false);
   bool has_else(Node node);
   bool ends_in_open_if(Node node);
   void if_chain(Node node);
   void switch_statement(Node node);
+  void clause(Node node);
   void try_statement(Node node);
 
   // loops.cpp
@@ -156,24 +190,33 @@ class SourcePrinter {
   void function(Node node, Node named_by);
   void method(Node node, Node property, std::string_view prefix);
   void parameters_and_body(Node node);
+  void parameter(Node node);
+  Node concise_value(Node function, Range items);
   void function_body(Node node, Range items);
   bool fits_one_line(Node body, Range items);
   void directives(Node holder);
+  void directive(Node node);
 
   // members.cpp
   void object(Node node);
   void class_definition(Node node, Node named_by);
   void property(Node node, Node element, std::string_view prefix);  // with no element in an object
+  void class_element(Node node);
   void property_key(Node holder, bool as_computed = false);
   static bool is_shorthand(Node holder, Node variable);
   void private_name(Node node);
   void static_block(Node node);
 
   // modules.cpp
+  void print_statements();
+  bool has_last_exports() const;
+  void last_exports();
   std::string_view export_keyword(Node declaring, bool may_be_default);
   void export_default(Node node);
   void export_statement(Node node);
   void export_names(const std::vector<Node>& exports, bool are_local);
+  void exported_name(Node node, bool is_local);
+  void imported_name(Node node);
   void export_name(Value name);
   void module_source(Node statement);
   void import_statement(Node node);
@@ -196,6 +239,8 @@ class SourcePrinter {
   Program& program_;
   Buffer& out_;
   std::vector<Mapping>* mappings_;
+  Keeper* keeper_ = nullptr;  // null when all is printed anew
+  Style style_;
   Precedence precedence_;
   ContinuedLoops continued_loops_;
 
@@ -216,6 +261,7 @@ class SourcePrinter {
   std::size_t work_ = 0;
   // Offsets in the output where certain tokens would be misread.
   std::size_t start_ = 0;
+  std::size_t start_of_code_ = start_;
   std::size_t statement_start_ = SIZE_MAX;
   std::size_t loop_head_start_ = SIZE_MAX;
   std::size_t arrow_body_start_ = SIZE_MAX;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schema/print/keep/keeper.hpp"
 #include "schema/print/source_printer.hpp"
 
 namespace hopstage::print {
@@ -14,7 +15,8 @@ bool stands_apart(Node node) {
   return declarations.size() == 1 && declarations[0].optional(Field::val).is(Class::J2SClass);
 }
 
-// False for what only a list can hold. Old scripts may have a plain function after `if` or a label.
+}  // namespace
+
 bool can_be_body_of(Node parent, Node node) {
   const auto is_var = [](Node each) {
     return each.text(Field::binder) == "var" && !each.is(Class::J2SDeclFun) &&
@@ -31,8 +33,6 @@ bool can_be_body_of(Node parent, Node node) {
   if (node.is(Class::J2SDecl) || node.is(Class::J2SDeclPattern)) return is_var(node);
   return node.kind() != Class::J2SSeq;
 }
-
-}  // namespace
 
 // Puts a block's statements on `items_`. The caller cuts them off again.
 SourcePrinter::Range SourcePrinter::flatten(Node block) {
@@ -63,7 +63,8 @@ void SourcePrinter::statements(Range items) {
     const Node node = items_[index];
     const bool opens_body = out_.size() == prologue_end_;
     const bool apart = stands_apart(node);
-    if ((gap || apart) && index > items.begin) put('\n');
+    const bool spaced = has_kept_text(node) ? keeper_->follows_blank_line(node) : gap || apart;
+    if (spaced && index > items.begin) put(style_.line_end);
     gap = apart;
     new_line();
     if (opens_body && is_string_statement(node)) {
@@ -87,12 +88,17 @@ void SourcePrinter::braces(Range items) {
 }
 
 void SourcePrinter::block(Node node) {
+  if (keeper_ != nullptr && keeper_->block(node)) return;
   const Range items = flatten(node);
   braces(items);
   items_.resize(items.begin);
 }
 
 void SourcePrinter::statement(Node node) {
+  keeper_ != nullptr ? keeper_->statement(node) : spell_statement(node);
+}
+
+void SourcePrinter::spell_statement(Node node) {
   const Nesting nesting(*this, node);
   const Class kind = node.kind();
   if (kind == Class::J2SStmtExpr) {
@@ -203,7 +209,7 @@ void SourcePrinter::if_chain(Node node) {
     if (!goes_on) return;
     out_.data()[out_.size() - 1] == '}' ? put(' ') : new_line();
     put("else");
-    if (node.child(Field::else_).kind() != Class::J2SIf)
+    if (node.child(Field::else_).kind() != Class::J2SIf || has_kept_text(node.child(Field::else_)))
       return nested_statement(node, Field::else_);
     node = node.child(Field::else_);
     put(' ');
@@ -216,23 +222,27 @@ void SourcePrinter::switch_statement(Node node) {
   parenthesised(node.child(Field::key));
   put(" {");
   ++indent_;
-  for (const Node clause : node.children(Field::cases)) {
-    if (!clause.is(Class::J2SCase)) refuse(clause);
+  for (const Node each : node.children(Field::cases)) {
     new_line();
-    mark(clause);
-    put(clause.is(Class::J2SDefault) ? "default" : "case ");
-    if (!clause.is(Class::J2SDefault)) operand(clause, Field::expr);
-    put(':');
-    // Each clause has a block, but they share one scope.
-    const Range items = flatten(clause.child(Field::body));
-    ++indent_;
-    statements(items);
-    --indent_;
-    items_.resize(items.begin);
+    clause(each);
   }
   --indent_;
   new_line();
   put('}');
+}
+
+void SourcePrinter::clause(Node node) {
+  if (!node.is(Class::J2SCase)) refuse(node);
+  mark(node);
+  put(node.is(Class::J2SDefault) ? "default" : "case ");
+  if (!node.is(Class::J2SDefault)) operand(node, Field::expr);
+  put(':');
+  // Each clause has a block, but they share one scope.
+  const Range items = flatten(node.child(Field::body));
+  ++indent_;
+  statements(items);
+  --indent_;
+  items_.resize(items.begin);
 }
 
 void SourcePrinter::try_statement(Node node) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "schema/base/pool.hpp"
 #include "schema/graph/program.hpp"
@@ -33,6 +34,9 @@ struct SourceRecord {
   Pool<Span> spans;  // by node
   Pool<Token> tokens;
   Pool<Token> comments;
+  // By node, for a request: its own text says something else than the node does, as after an
+  // earlier compile's edits. Empty for source.
+  std::vector<bool> stale;
   // False for a request with no source, or with one that does not parse. A span then runs from the
   // first position within its node to the last.
   bool exact = true;

@@ -15,10 +15,14 @@ namespace {
 using Shows = OutputForm::Shows;
 
 constexpr std::string_view kText = "text/plain; charset=utf-8";
+constexpr std::string_view kScript = "text/javascript; charset=utf-8";
+constexpr std::string_view kDiff = "text/x-diff; charset=utf-8";
 
 constexpr OutputForm kForms[] = {
-    {"js", "text/javascript; charset=utf-8", Shows::source, print_javascript, print_javascript},
-    {"diff", "text/x-diff; charset=utf-8", Shows::changes, nullptr},
+    {"js", kScript, Shows::source, print_javascript, print_javascript},
+    {"formatted", kScript, Shows::source, print_formatted, print_formatted},
+    {"diff", kDiff, Shows::patch, nullptr},
+    {"diffs", kDiff, Shows::changes, nullptr},
     {"map", kJsonContent, Shows::map, nullptr, print_javascript},
     {"json", kJsonContent, Shows::either_tree, write_analysed_json_form},
     {"outline", kText, Shows::either_tree, write_outline},

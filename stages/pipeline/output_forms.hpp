@@ -15,7 +15,7 @@ namespace hopstage {
 inline constexpr std::string_view kJsonContent = "application/json";
 
 struct OutputForm {
-  enum class Shows : std::uint8_t { source, either_tree, map, changes, messages };
+  enum class Shows : std::uint8_t { source, either_tree, map, patch, changes, messages };
 
   std::string_view name;
   std::string_view content_type;

@@ -89,6 +89,9 @@ class Run {
     if (tree_ == TreeKind::hopc) check_shows_hopc(emit_);
     form_ = find_output_form(emit_);
     if (form_ != nullptr && form_->shows == OutputForm::Shows::changes) printed_ = source_now();
+    if (form_ != nullptr && form_->shows == OutputForm::Shows::patch) {
+      unpatched_ = program_.source() ? Buffer(*program_.source()) : source_now();
+    }
     for (Step& step : steps) run_stage(step);
     Program& result = program_to_write();
     timed("extern", [&] { write_reply(result); });
@@ -222,6 +225,9 @@ class Run {
     if (form_->shows == OutputForm::Shows::map || !job_.source_map.empty()) {
       return write_mapped_source(result, *form_, job_, outcome_);
     }
+    if (unpatched_) {
+      outcome_.body.append(file_patch(unpatched_->view(), source_now().view(), program_.file()));
+    }
     if (form_->write != nullptr) form_->write(result, outcome_.body);
     if (form_->shows != OutputForm::Shows::messages) return;
     for (const Message& message : outcome_.messages) outcome_.body.append(message.line() + "\n");
@@ -247,7 +253,8 @@ class Run {
   std::string_view emit_;  // empty for a reply to hopc
   std::optional<TreeKind> tree_;
   const OutputForm* form_ = nullptr;
-  std::optional<Buffer> printed_;  // for emit=diff: the source before the current stage
+  std::optional<Buffer> printed_;  // for emit=diffs: the source before the current stage
+  std::optional<Buffer> unpatched_;  // for emit=diff: the source before all stages
 };
 
 }  // namespace

@@ -61,7 +61,7 @@ std::string first_edit(Program& graph) {
 // Empty where the program has syntax that the printer lacks.
 std::string printed(Program& tree) {
   Buffer text;
-  return error_code([&] { print_javascript(tree, text); }) == "no error" ? std::string(text.view())
+  return error_code([&] { print_formatted(tree, text); }) == "no error" ? std::string(text.view())
                                                                          : "";
 }
 

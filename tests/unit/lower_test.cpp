@@ -52,7 +52,7 @@ struct Request {
 
 std::string printed(Program& tree) {
   Buffer text;
-  print_javascript(tree, text);
+  print_formatted(tree, text);
   return std::string(text.view());
 }
 

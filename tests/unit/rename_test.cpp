@@ -8,7 +8,7 @@ namespace hopstage::testing::rename_test {
 
 std::string printed(Program& program) {
   Buffer text;
-  print_javascript(program, text);
+  print_formatted(program, text);
   return std::string(text.view());
 }
 

@@ -20,7 +20,7 @@ using Fillings = std::initializer_list<Filling>;
 std::string printed(Program& program) {
   verify(program);
   Buffer out;
-  print_javascript(program, out);
+  print_formatted(program, out);
   std::string text;
   for (const char letter : out.view()) {
     const bool blank = letter == ' ' || letter == '\n';

@@ -1,4 +1,4 @@
-// Reads and draws what `emit=diff` gives: a unified diff for each stage that changed something.
+// Reads and draws what `emit=diffs` gives: a unified diff for each stage that changed something.
 
 import { make } from "../shared/dom.js";
 

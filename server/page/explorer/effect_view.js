@@ -69,7 +69,7 @@ export class EffectView {
   async show(trial) {
     const [run, diffs] = await Promise.all([
       trial.run(),
-      trial.text("diff").then(parseDiff, problemOf),
+      trial.text("diffs").then(parseDiff, problemOf),
     ]);
     trial.signal.throwIfAborted();
     const [reading, ...between] = run.timings;

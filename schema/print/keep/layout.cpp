@@ -1,0 +1,132 @@
+#include "schema/print/keep/layout.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+
+namespace hopstage::print {
+namespace {
+
+std::size_t start_of_text(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
+
+bool mentions_licence(std::string_view comment) {
+  constexpr std::string_view kWords[] = {"licens", "licenc", "copyright", "@preserve", "(c)", "©"};
+  return comment.starts_with("/*!") || comment.starts_with("//!") ||
+         std::ranges::any_of(kWords, [&](std::string_view word) {
+           return boost::algorithm::icontains(comment, word, std::locale::classic());
+         });
+}
+
+}  // namespace
+
+std::string_view margin_at(std::string_view text, std::size_t at) {
+  // A minified file is one line, which must not be searched for every edit.
+  constexpr std::size_t kFurthest = 512;
+  const std::size_t limit = at - std::min(at, kFurthest);
+  std::size_t begin = at;
+  while (begin > limit && !is_line_break(text[begin - 1])) --begin;
+  if (begin == limit && limit != 0) return {};
+  std::size_t end = begin;
+  while (end < at && is_blank(text[end])) ++end;
+  return text.substr(begin, end - begin);
+}
+
+bool begins_line(std::string_view text, std::size_t at) {
+  while (at > 0 && is_blank(text[at - 1])) --at;
+  return at <= start_of_text(text) || is_line_break(text[at - 1]);
+}
+
+bool ends_line(std::string_view text, std::size_t at) {
+  while (at < text.size() && is_blank(text[at])) ++at;
+  return at == text.size() || is_line_break(text[at]);
+}
+
+Token Layout::token_from(Offset offset) const {
+  const std::size_t index = record.token_from(offset);
+  const auto size = static_cast<Offset>(source.size());
+  return index < record.tokens.size() ? record.tokens[index] : Token{.begin = size, .end = size};
+}
+
+Token Layout::token_before(Offset offset) const {
+  const std::size_t index = record.token_from(offset);
+  return index > 0 ? record.tokens[index - 1] : Token();
+}
+
+Offset Layout::past_blanks(Offset at) const {
+  while (is_blank(this->at(at))) ++at;
+  return at;
+}
+
+Offset Layout::before_blanks(Offset at) const {
+  while (at > 0 && is_blank(source[at - 1])) --at;
+  return at;
+}
+
+Offset Layout::past_space(Offset at) const {
+  while (is_blank(this->at(at)) || is_line_break(this->at(at))) ++at;
+  return at;
+}
+
+Offset Layout::before_space(Offset at) const {
+  Offset begin = at;
+  while (begin > 0 && (is_blank(source[begin - 1]) || is_line_break(source[begin - 1]))) --begin;
+  const std::size_t next = record.comment_from(begin);
+  return next > 0 && record.comments[next - 1].end >= begin ? before_blanks(at) : begin;
+}
+
+Offset Layout::next_line(Offset line_end) const {
+  Offset next = past_blanks(line_end);
+  if (at(next) == '\r') ++next;
+  return at(next) == '\n' ? next + 1 : next;
+}
+
+bool Layout::follows_blank_line(Offset at) const {
+  int breaks = 0;
+  for (; at > 0 && (is_blank(source[at - 1]) || is_line_break(source[at - 1])); --at) {
+    if (source[at - 1] == '\n') ++breaks;
+  }
+  return breaks > 1;
+}
+
+Offset Layout::with_comments_above(Offset at) const {
+  Offset begin = at;
+  Offset reached = at;
+  for (std::size_t index = record.comment_from(at); index-- > 0;) {
+    const Token& comment = record.comments[index];
+    if (past_space(comment.end) != reached || follows_blank_line(reached)) break;
+    // A licence may be a run of `//` lines, of which only one says so.
+    if (belongs_to_file(comment)) {
+      const bool runs_on = text(comment).starts_with("//") && source.substr(reached, 2) == "//";
+      return runs_on ? at : begin;
+    }
+    reached = comment.begin;
+    if (begins_line(source, reached)) begin = reached;
+  }
+  return begin;
+}
+
+Offset Layout::with_comments_beside(Offset at) const {
+  if (this->at(past_blanks(at)) != '/') return at;
+  Offset end = at;
+  for (std::size_t index = record.comment_from(at); index < record.comments.size(); ++index) {
+    const Token& comment = record.comments[index];
+    if (comment.begin != past_blanks(end) || belongs_to_file(comment)) break;
+    end = comment.end;
+  }
+  return ends_line(source, end) ? end : at;
+}
+
+Offset Layout::with_annotation(Offset at) const {
+  const Offset end = before_blanks(at);
+  if (end == 0 || source[end - 1] != '/') return at;
+  const std::size_t next = record.comment_from(at);
+  if (next == 0 || record.comments[next - 1].end != end) return at;
+  const Token& comment = record.comments[next - 1];
+  return text(comment).find("__PURE__") != std::string_view::npos ? comment.begin : at;
+}
+
+bool Layout::belongs_to_file(const Token& comment) const {
+  const std::string_view words = text(comment);
+  return words.starts_with("#!") || words.starts_with("//# source") || mentions_licence(words);
+}
+
+}  // namespace hopstage::print
