@@ -2,7 +2,8 @@
 //
 //   hopstage_bench PIPELINE EMIT FILE [SECONDS]     EMIT may be "" or "-" for the default
 //
-// Prints one JSON object. Each time, in milliseconds, is the best of the rounds.
+// Prints one JSON object. Each time, in milliseconds, is the best of the rounds, but for
+// `medianMs`.
 
 #include <fmt/core.h>
 #include <malloc.h>
@@ -33,6 +34,13 @@ hopstage::StageTable stages_to_measure() {
                 statements.push_back(Builder(program.root()).node(Class::J2SNop));
                 program.root().set(Field::nodes, program.list(statements));
               }});
+  // Looks through the whole program, as a real stage would, and changes one operator.
+  stages.add({.name = "edit-once", .run = [](Program& program, Context&) {
+                bool done = false;
+                walk(program, [&](J2SBinary binary) {
+                  if (!std::exchange(done, true)) binary.set_op(binary.op() == "+" ? "-" : "+");
+                });
+              }});
   return stages;
 }
 
@@ -46,10 +54,12 @@ nlohmann::json measure(const hopstage::Job& job, std::chrono::duration<double> b
   nlohmann::json result;
   std::map<std::string, double> best;
   std::map<std::string, double> phases;
+  std::vector<std::chrono::duration<double, std::milli>> times;
   const auto stop = Clock::now() + budget;
   for (int round = 0; round < 3 || Clock::now() < stop; ++round) {
     auto start = Clock::now();
     const hopstage::Outcome outcome = hopstage::compile(body, job, stages);
+    times.emplace_back(Clock::now() - start);
     keep_best(best, "ms", Clock::now() - start);
     for (const auto& [name, time] : outcome.timings) keep_best(phases, name, time);
     result["nodes"] = outcome.node_count;
@@ -60,6 +70,8 @@ nlohmann::json measure(const hopstage::Job& job, std::chrono::duration<double> b
     keep_best(best, "simdjsonMs", Clock::now() - start);
   }
   for (const auto& [name, time] : best) result[name] = time;
+  std::ranges::sort(times);
+  result["medianMs"] = times[times.size() / 2].count();
   result["bytes"] = body.size();
   result["phases"] = phases;
   return result;

@@ -17,7 +17,7 @@ const USAGE = `usage: node tests/bench/test262.mjs FOLDER [FLAG...]
   --only REGEXP  tests whose path matches
   --every N      every Nth test
   --strict       as strict code, where a test allows both
-  --emit FORM    the form that is run (default: js)
+  --emit A,B     the printers to try (default: js,formatted)
   --examples N   tests to name for each refusal (default: 2); wrong ones are all named
   --jobs N       tests at once (default: one per core)`;
 
@@ -29,7 +29,7 @@ const { values: flags, positionals } = parseArgs({
     only: text("."),
     every: text(1),
     strict: { type: "boolean" },
-    emit: text("js"),
+    emit: text("js,formatted"),
     examples: text(2),
     jobs: text(availableParallelism()),
   },
@@ -39,7 +39,10 @@ if (positionals.length !== 1) {
   process.exit(2);
 }
 const [folder] = positionals;
-const stages = flags.stages.split(",");
+// Each is a pipeline and a printer, such as `cover formatted`.
+const forms = flags.emit.split(",");
+const throughEachForm = (pipelines) => pipelines.flatMap((pipeline) => forms.map((form) => `${pipeline} ${form}`));
+const stages = throughEachForm(flags.stages.split(","));
 
 const verdictsFile = join(root, `build/test262-node-${process.version}.json`);
 const verdicts = existsSync(verdictsFile) ? JSON.parse(readFileSync(verdictsFile, "utf8")) : {};
@@ -58,10 +61,11 @@ const agent = new http.Agent({ keepAlive: true });
 
 /** Gives { text } or { refusal }. This client takes a fraction of the time of `fetch`. */
 function transform(stage, path, source, isModule) {
-  const query = new URLSearchParams({ emit: flags.emit, file: isModule ? path.replace(/js$/, "mjs") : path });
+  const [pipeline, emit] = stage.split(" ");
+  const query = new URLSearchParams({ emit, file: isModule ? path.replace(/js$/, "mjs") : path });
   const headers = { "content-type": "text/javascript", accept: "application/json" };
   return new Promise((resolve, reject) => {
-    const request = http.request(`${server.url}/hop/${stage}?${query}`, { method: "POST", agent, headers }, (reply) => {
+    const request = http.request(`${server.url}/hop/${pipeline}?${query}`, { method: "POST", agent, headers }, (reply) => {
       let text = "";
       reply.setEncoding("utf8").on("data", (chunk) => (text += chunk));
       reply.on("end", () => {
@@ -107,7 +111,7 @@ async function runTest(runner, path) {
   const results = new Map();
   // Whether source parses does not depend on the stage.
   const isIllegal = test.failure?.phase === "parse";
-  for (const stage of isIllegal ? ["identity"] : stages) {
+  for (const stage of isIllegal ? [`identity ${forms[0]}`] : stages) {
     const outcome = await outcomeOf(runner, stage, test, imports, results);
     (isIllegal ? tally.illegal : tally.legal).push({ path, stage, ...outcome });
   }

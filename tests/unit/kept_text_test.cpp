@@ -111,8 +111,8 @@ std::string without_semicolons(std::string_view source) {
     const Token& token = tokens[index];
     const Token next = index + 1 < tokens.size() ? tokens[index + 1] : Token();
     const bool is_needless = token.kind == TokenKind::semicolon && next.after_newline && index > 0 &&
-                             is_word(next.kind) && is_name(tokens[index - 1].kind);
-    const auto is_wordy = [](TokenKind kind) { return kind < TokenKind::open_brace; };
+                             is_word(next.kind) && tokens[index - 1].kind == TokenKind::name;
+    const auto is_wordy = [](TokenKind kind) { return kind < TokenKind::open_brace || kind == TokenKind::dot; };
     if (token.after_newline) {
       text += '\n';
     } else if (index > 0 && (is_wordy(token.kind) ? is_wordy(tokens[index - 1].kind)
