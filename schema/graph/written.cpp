@@ -68,7 +68,7 @@ bool is_spelled(Node node, const FieldInfo& field) {
     case Field::val:
       return field.role == Role::plain;
     case Field::name:
-      return field.role == Role::plain && !node.is(Class::J2SFun);
+      return field.role == Role::plain && !node.is(Class::J2SFun) && !node.is(Class::J2SProgram);
     case Field::path:
       return node.is(Class::J2SImport) || node.is(Class::J2SExportList);
     case Field::binder:

@@ -1,7 +1,6 @@
 // Expressions that open with an operand. A long chain leans left, so that side is walked with a
 // list, and only the other operands use the stack.
 
-#include "schema/print/keep/keeper.hpp"
 #include "schema/print/literals.hpp"
 #include "schema/print/source_printer.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "schema/print/keep/keeper.hpp"
 #include "schema/print/literals.hpp"
 #include "schema/print/source_printer.hpp"
 

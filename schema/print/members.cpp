@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "schema/print/keep/keeper.hpp"
 #include "schema/print/literals.hpp"
 #include "schema/print/source_printer.hpp"
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "schema/print/keep/keeper.hpp"
 #include "schema/print/literals.hpp"
 
 namespace hopstage::print {

@@ -14,7 +14,7 @@
 #include "schema/print/precedence.hpp"
 #include "schema/print/printer.hpp"
 #include "schema/print/refusal.hpp"
-#include "schema/print/style.hpp"
+#include "schema/print/kept_text.hpp"
 
 namespace hopstage::print {
 
@@ -32,8 +32,6 @@ inline bool is_rest(Node node) {
 std::string_view keyword_of(Node declaration);
 // False for what only a list can hold. Old scripts may have a plain function after `if` or a label.
 bool can_be_body_of(Node parent, Node node);
-
-class Keeper;
 
 class SourcePrinter {
  public:
@@ -239,7 +237,7 @@ class SourcePrinter {
   Program& program_;
   Buffer& out_;
   std::vector<Mapping>* mappings_;
-  Keeper* keeper_ = nullptr;  // null when all is printed anew
+  KeptText* keeper_ = nullptr;  // null when all is printed anew
   Style style_;
   Precedence precedence_;
   ContinuedLoops continued_loops_;

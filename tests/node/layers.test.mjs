@@ -8,7 +8,7 @@ import { root } from "../support/hopstage.mjs";
 
 const within = (parent, folders) => folders.map((folder) => join(parent, folder));
 const order = [
-  ...within("schema", ["base", "classes", "graph", "source", "parse", "print", "maps", "bindings", "hopc", "template"]),
+  ...within("schema", ["base", "classes", "graph", "source", "parse", "print", "keep", "maps", "bindings", "hopc", "template"]),
   ...within("schema/wire", ["text", "url", "graph", "json", "."]),
   ...within("schema", ["views", "javascript", "."]),
   ...within("stages", [".", "pipeline", "instrument", "cover"]),

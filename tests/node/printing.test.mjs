@@ -13,7 +13,7 @@ import {
 } from "../support/printed_programs.mjs";
 
 const folder = scratchFolder();
-const printed = (source, name = "a.js") => run("identity", writeInto(folder, name, source));
+const printed = (source, name = "a.js") => run("identity", writeInto(folder, name, source), { emit: "formatted" });
 
 /** Prints the source's graph after `edit(graph, nodesOf)` has changed its JSON form. */
 function printEdited(source, edit, emit = "js") {
@@ -56,9 +56,11 @@ function assertSameValue(source, edit) {
       return error.name;
     }
   };
-  const result = printEdited(source, edit);
-  assert.equal(result.stderr, "", source);
-  assert.equal(valueOf(result.stdout), valueOf(source), result.stdout);
+  for (const emit of ["js", "formatted"]) {
+    const result = printEdited(source, edit, emit);
+    assert.equal(result.stderr, "", source);
+    assert.equal(valueOf(result.stdout), valueOf(source), result.stdout);
+  }
 }
 
 /** acorn's tree, without positions and spellings. */
@@ -295,6 +297,8 @@ test("chains of 100,000 links print, and other nesting has a limit", () => {
   for (const [first, link, last] of Object.values(chains)) {
     const source = first + link.repeat(100_000) + last;
     assert.ok(printed(source) === source);
+    const edited = `${first && "f(1*2)"}${link.replace("a", "f(1*2)").repeat(20_000)}${last}`;
+    assert.ok(run("js2http", writeInto(folder, "a.js", edited)) === edited.replaceAll("*", "+"));
   }
   const nested = (depth) =>
     printEdited("a", ({ all, add }) => {
@@ -332,7 +336,7 @@ test("a byte-order mark, CRLF and a hashbang do not change the program", () => {
 test("`patch` takes the printed program through each stage's diff", () => {
   for (const input of [join(programs, "factorial.js"), libraries[1].file]) {
     const file = writeInto(folder, "patched.js", run("identity", input));
-    const diffs = run("cover+identity+js2http", input, { emit: "diff" }).split(/^(?=--- .*\tbefore )/m);
+    const diffs = run("cover+identity+js2http", input, { emit: "diffs" }).split(/^(?=--- .*\tbefore )/m);
     assert.deepEqual(diffs.map((diff) => /\tbefore (\S+)/.exec(diff)[1]), ["cover", "js2http"]);
     for (const diff of diffs) {
       const result = spawnSync("patch", ["--fuzz=0", file], { input: diff, encoding: "utf8" });
@@ -340,8 +344,8 @@ test("`patch` takes the printed program through each stage's diff", () => {
     }
     assert.ok(readFileSync(file, "utf8") === run("cover+js2http", input));
   }
-  const small = run("js2http", writeInto(folder, "a.js", "a;b;c;d;e * f;g;h;i;j;"), { emit: "diff" });
-  assert.match(small, /\n@@ -2,7 \+2,7 @@\n b;\n c;\n d;\n-e \* f;\n\+e \+ f;\n g;\n h;\n i;\n$/);
+  const small = run("js2http", writeInto(folder, "a.js", "a;\nb;\nc;\nd;\ne*f;\ng;\nh;\ni;\nj;"), { emit: "diff" });
+  assert.match(small, /\n@@ -2,7 \+2,7 @@\n b;\n c;\n d;\n-e\*f;\n\+e\+f;\n g;\n h;\n i;\n$/);
 });
 
 test("the source map leads from each name to the same name in the source", () => {

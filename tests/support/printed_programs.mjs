@@ -48,14 +48,14 @@ export function captureCases(anchors) {
 }
 
 /** The cases whose printed form, run in Node, does not log their `.out`; with what they log. */
-export function misbehaving(pipeline, cases, env = {}) {
+export function misbehaving(pipeline, cases, env = {}, emit = "js") {
   const folder = scratchFolder();
   copyFileSync(join(programs, "geometry.mjs"), join(folder, "geometry.mjs"));
   const files = cases.map(({ input, name }, index) => {
     const isModule = existsSync(join(programs, `${name}.mjs`));
     const file = join(folder, `${index}-${name}.${isModule ? "mjs" : "cjs"}`);
     // Each importer gets its own instance of the module that it imports.
-    const text = run(pipeline, input, { emit: "js" });
+    const text = run(pipeline, input, { emit });
     writeFileSync(file, text.replaceAll('"./geometry.mjs"', `"./geometry.mjs?${index}"`));
     return file;
   });
@@ -87,7 +87,7 @@ export function assertSameResults(pipeline, files = awkwardPrograms) {
   };
   const expected = results("before", (file) => readFileSync(file));
   assert.ok(expected.every((lines) => lines.length > 0 && lines.every((line) => line[0] === "=")));
-  assert.deepEqual(results("after", (file) => run(pipeline, file, { emit: "js" })), expected);
+  for (const emit of ["js", "formatted"]) assert.deepEqual(results(emit, (file) => run(pipeline, file, { emit })), expected);
 }
 
 const require = createRequire(import.meta.url);

@@ -38,8 +38,8 @@ std::string outcome_of(const std::string& pipeline, const fs::path& path) {
   }
   // The program is printed only after it has been written out and interned again.
   const Outcome form = compile_text(body, job, "json");
-  const std::string after(compile_text(form.body.view(), identity, "js").body.view());
-  const bool changed = after != compile_text(body, identity, "js").body.view();
+  const std::string after(compile_text(form.body.view(), identity, "formatted").body.view());
+  const bool changed = after != compile_text(body, identity, "formatted").body.view();
   // A stage's runtime comes last, and has tests of its own.
   const std::string without_runtime = after.substr(0, after.find("\nfunction hopstage$"));
   return text + (changed ? without_runtime : "// the program is unchanged\n");

@@ -89,7 +89,7 @@ TEST_CASE("a tree is lifted and lowered only when something needs it") {
   CHECK(steps_of({.pipeline = "add+identity+add"}) == "lift add identity add lower");
   CHECK(steps_of({.pipeline = "add+tell-hopc+tell"}) == "lift add lower tell-hopc lift tell");
   CHECK(steps_of({.pipeline = "tell+add-hopc+add"}) == "lift tell add-hopc lift add lower");
-  for (const char* emit : {"js", "diff", "map", "json", "outline", "dot", "messages"}) {
+  for (const char* emit : {"js", "formatted", "diff", "diffs", "map", "json", "outline", "dot", "messages"}) {
     CHECK(steps_of({.pipeline = "add", .emit = emit}) == "lift add");
   }
   CHECK(steps_of({.pipeline = "identity", .emit = "js"}) == "identity lift");
@@ -141,7 +141,7 @@ TEST_CASE("what hopc cannot take names its stage, if only one has edited") {
   CHECK(text_of({.pipeline = "tell+debug+tell-hopc"}) == "422 not-for-hopc in debug");
   CHECK(text_of({.pipeline = "add+tell-hopc+debug"}) == "422 not-for-hopc in debug");
   CHECK(text_of({.pipeline = "debug+add"}) == "422 not-for-hopc in ");
-  CHECK(text_of({.pipeline = "debug", .emit = "js"}) == "debugger;\n");
+  CHECK(text_of({.pipeline = "debug", .emit = "formatted"}) == "debugger;\n");
   CHECK(text_of({.pipeline = "liar"}) == "500 stage-failed in liar");
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "schema/graph/changes.hpp"
-#include "schema/print/keep/layout.hpp"
+#include "schema/keep/layout.hpp"
 #include "schema/print/source_printer.hpp"
 
 namespace hopstage::print {
@@ -78,6 +78,7 @@ class Planner {
   template <class Work>
   bool attempt(Work work);
   bool patch(Node node);
+  bool can_keep_links(Node chain);
   bool patch_value(Node node, Field field);
   bool patch_child(Node node, Field field);
   bool patch_expression(Node node, Field field, Node before, Node now);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/print/keep/layout.hpp"
+#include "schema/keep/layout.hpp"
 #include "schema/print/printer.hpp"
 
 namespace hopstage::print {

@@ -1,9 +1,9 @@
-#include "schema/print/style.hpp"
+#include "schema/keep/style.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "schema/print/keep/layout.hpp"
+#include "schema/keep/layout.hpp"
 
 namespace hopstage::print {
 namespace {

@@ -1,8 +1,9 @@
-#include "schema/print/keep/keeper.hpp"
+#include "schema/keep/keeper.hpp"
 
 #include <algorithm>
 
 #include "schema/graph/reachable.hpp"
+#include "schema/keep/style.hpp"
 
 namespace hopstage::print {
 namespace {
@@ -239,6 +240,7 @@ void Keeper::print_statement(Node node) {
     out_.truncate(out_.size() - 1);
     patchwork_.end_open();
   }
+  noted_end_ = out_.size();
   if (text.end != 0) patchwork_.pass(text.end);
 }
 
@@ -325,7 +327,9 @@ void Keeper::fill_statement(const Splice& splice) {
     const bool takes_else = splice.field == Field::then && printer_.has_else(parent) &&
                             printer_.ends_in_open_if(node);
     if (takes_else || (node.kind() != J2SBlock && !can_be_body_of(parent, node))) {
-      return printer_.block(node);
+      printer_.block(node);
+      noted_end_ = out_.size();
+      return;
     }
   }
   if (!open_statement(node, splice.at_home)) print_statement(node);

@@ -4,27 +4,26 @@
 
 #include <vector>
 
-#include "schema/print/keep/patchwork.hpp"
-#include "schema/print/keep/planner.hpp"
+#include "schema/keep/patchwork.hpp"
+#include "schema/keep/planner.hpp"
 
 namespace hopstage::print {
 
-class Keeper {
+class Keeper final : KeptText {
  public:
   Keeper(Program& program, const SourceRecord& record, Buffer& out, std::vector<Mapping>* mappings);
   void print();
 
-  // For the printer. Those that return false have written nothing.
-  bool expression(Node node, Level level);
-  bool function_body(Node function);
-  bool block(Node node);
-  bool class_element(Node node);
-  void statement(Node node);
-  bool has_text(Node node) const { return planner_.span(node).end != 0; }
-  bool follows_blank_line(Node statement) const;
-  std::string_view margin() const { return margin_at(layout_.source, margin_); }
-
  private:
+  bool expression(Node node, Level level) override;
+  bool function_body(Node function) override;
+  bool block(Node node) override;
+  bool class_element(Node node) override;
+  void statement(Node node) override;
+  bool has_text(Node node) const override { return planner_.span(node).end != 0; }
+  bool follows_blank_line(Node statement) const override;
+  std::string_view margin() const override { return margin_at(layout_.source, margin_); }
+
   // A node whose text is being written.
   struct Frame {
     Offset done, end;
@@ -59,7 +58,7 @@ class Keeper {
   Patchwork patchwork_;
   std::vector<Frame> frames_;
   Offset margin_ = 0;  // new lines are indented like the line of this place
-  std::size_t noted_end_ = SIZE_MAX;  // so that a chain of `else if` is searched once
+  std::size_t noted_end_ = SIZE_MAX;  // the statements that end here have been seen to
 };
 
 }  // namespace hopstage::print

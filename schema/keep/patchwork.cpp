@@ -1,4 +1,4 @@
-#include "schema/print/keep/patchwork.hpp"
+#include "schema/keep/patchwork.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "schema/print/keep/planner.hpp"
+#include "schema/keep/planner.hpp"
 
 namespace hopstage::print {
 

@@ -1,4 +1,4 @@
-#include "schema/print/keep/planner.hpp"
+#include "schema/keep/planner.hpp"
 
 #include <algorithm>
 
@@ -37,14 +37,10 @@ bool holds_branch(Node node, Field field) {
   return field == Field::body && (node.is(J2SLoop) || node.kind() == J2SLabel);
 }
 
-// The printer leaves out parentheses that would break these.
+// The printer leaves out parentheses around what is no value.
 bool is_in_wrong_parentheses(Node node) {
   if (node.kind() != J2SParen) return false;
   const Node inner = without_parentheses(node);
-  for (Node link = inner; link; link = link_before(link)) {
-    link = without_parentheses(link);
-    if (is_optional_link(link)) return true;
-  }
   return inner.is(J2SSpread) || spells(inner, "super") || is_private_name(inner);
 }
 
@@ -250,6 +246,7 @@ bool Planner::patch(Node node) {
   printer_.count_work();
   if (node.kind() == J2SExport || node.kind() == J2SImportName || outdated_[node.id()]) return false;
   if (node.kind() == J2SLabel && printer_.continued_loops_.moves(node)) return false;
+  if (node.kind() == J2SOptionalChain && !can_keep_links(node)) return false;
   const ClassInfo& info = node.info();
   for (const Program::Edit& edit : changes_.of(node)) {
     const FieldInfo& field = info.fields[edit.slot];
@@ -285,6 +282,21 @@ bool Planner::patch(Node node) {
   }
   printer_.set_surroundings(outer);
   return true;
+}
+
+// Parentheses that a stage has put around a link would end the chain, and only the printer, which
+// starts from the chain's end, knows to leave them out.
+bool Planner::can_keep_links(Node chain) {
+  std::vector<Node> links;
+  std::size_t parenthesised = 0;
+  std::size_t wrong = 0;
+  for (Node link = chain.child(Field::expr); link; link = link_before(link)) {
+    if (link.kind() == J2SParen) parenthesised = links.size() + 1;
+    links.push_back(link = without_parentheses(link));
+    if (is_optional_link(link)) wrong = parenthesised;
+  }
+  for (std::size_t index = 0; index + 1 < wrong; ++index) outdated_[links[index].id()] = true;
+  return wrong == 0;
 }
 
 // An edit that has one token to itself.
@@ -477,7 +489,7 @@ bool Planner::patch_branch(Node node, Field field, Node before, Node now) {
 // The braces stay, even if the block is another.
 bool Planner::patch_body(Node holder, Node before, Node now) {
   if (holder.kind() == J2SArrow && holder.flag(Field::concise)) return false;
-  return before.kind() == J2SBlock && !outdated_[before.id()] && patch_statements(holder, before, now);
+  return before.is(J2SSeq) && !outdated_[before.id()] && patch_statements(holder, before, now);
 }
 
 bool Planner::patch_arrow_value(Node arrow, Node before, Node now) {

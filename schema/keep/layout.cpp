@@ -1,4 +1,4 @@
-#include "schema/print/keep/layout.hpp"
+#include "schema/keep/layout.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
