@@ -59,16 +59,38 @@ std::string_view using_keywords(Node declaration) {
 }
 
 bool is_spelled(Node node, const FieldInfo& field) {
+  if (node.is(Class::J2SProgram)) return false;
   switch (field.known) {
-    case Field::alias: case Field::asserts: case Field::async: case Field::await: case Field::computed: case Field::concise: case Field::declaration:
-    case Field::export_: case Field::flags: case Field::generator: case Field::id: case Field::import: case Field::nameless: case Field::op:
-    case Field::private_: case Field::quotedalias: case Field::quotedid: case Field::raw: case Field::rest: case Field::rutype: case Field::shorthand:
-    case Field::static_: case Field::strings: case Field::utype:
+    case Field::alias:
+    case Field::asserts:
+    case Field::async:
+    case Field::await:
+    case Field::computed:
+    case Field::concise:
+    case Field::declaration:
+    case Field::export_:
+    case Field::flags:
+    case Field::generator:
+    case Field::import:
+    case Field::nameless:
+    case Field::op:
+    case Field::private_:
+    case Field::quotedalias:
+    case Field::quotedid:
+    case Field::raw:
+    case Field::rest:
+    case Field::rutype:
+    case Field::shorthand:
+    case Field::static_:
+    case Field::strings:
+    case Field::utype:
       return true;
+    case Field::id:
+      return !node.is(Class::J2SLoop) && !node.is(Class::J2SSwitch);
     case Field::val:
       return field.role == Role::plain;
     case Field::name:
-      return field.role == Role::plain && !node.is(Class::J2SFun) && !node.is(Class::J2SProgram);
+      return field.role == Role::plain && !node.is(Class::J2SFun);
     case Field::path:
       return node.is(Class::J2SImport) || node.is(Class::J2SExportList);
     case Field::binder:

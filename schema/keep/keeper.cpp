@@ -14,8 +14,11 @@ using enum Class;
 Node last_statement_of(Node node, bool has_else) {
   if (node.kind() == J2SIf) return node.child(has_else ? Field::else_ : Field::then);
   if (node.kind() == J2SWith) return node.child(Field::block);
-  if (node.kind() == J2SLabel || (node.is(J2SLoop) && !node.is(J2SDo))) return node.child(Field::body);
-  const Node list = node.is(J2SCase) ? node.child(Field::body) : node.kind() == J2SSeq ? node : Node();
+  if (node.kind() == J2SLabel || (node.is(J2SLoop) && !node.is(J2SDo)))
+    return node.child(Field::body);
+  const Node list = node.is(J2SCase)        ? node.child(Field::body)
+                    : node.kind() == J2SSeq ? node
+                                            : Node();
   if (!list.is(J2SSeq)) return list;
   return list.list(Field::nodes).empty() ? Node() : list.children(Field::nodes).back();
 }
@@ -25,10 +28,21 @@ bool ends_in_semicolon(Node statement) {
     case J2SVarDecls:
       return !declared_class(statement);
     case J2SExportDefault:
-      return !statement.flag(Field::declaration) || !is_anonymous_function(statement.child(Field::expr));
-    case J2SStmtExpr: case J2SReturn: case J2SThrow: case J2SBreak: case J2SContinue: case J2SDo:
-    case J2SDebugger: case J2SDirective: case J2SImport: case J2SExportList: case J2SDecl:
-    case J2SDeclInit: case J2SDeclPattern:
+      return !statement.flag(Field::declaration) ||
+             !is_anonymous_function(statement.child(Field::expr));
+    case J2SStmtExpr:
+    case J2SReturn:
+    case J2SThrow:
+    case J2SBreak:
+    case J2SContinue:
+    case J2SDo:
+    case J2SDebugger:
+    case J2SDirective:
+    case J2SImport:
+    case J2SExportList:
+    case J2SDecl:
+    case J2SDeclInit:
+    case J2SDeclPattern:
       return true;
     default:
       return false;
@@ -68,7 +82,8 @@ void Keeper::print() {
   } else {
     // What stands before the first statement speaks of the file.
     const Offset first = layout_.token_from(0).begin;
-    const Offset head = begins_line(layout_.source, first) ? layout_.with_comments_above(first) : first;
+    const Offset head =
+        begins_line(layout_.source, first) ? layout_.with_comments_above(first) : first;
     patchwork_.copy(0, layout_.before_blanks(head));
     if (!begins_line(out_.view(), out_.size())) printer_.break_line();
     printer_.start_of_code_ = out_.size();
@@ -156,9 +171,10 @@ bool Keeper::open_expression(Node node, Level level, bool at_home, bool opens_pl
   bool wraps = level > Level::comma && printer_.precedence_.level_of(node) < level;
   if (!at_home && printer_.forbids_in_ && node.kind() != J2SParen && !node.is(J2SPattern)) {
     const SourceRecord& record = layout_.record;
-    wraps = wraps || std::any_of(record.tokens.begin() + record.token_from(text.begin),
-                                 record.tokens.begin() + record.token_from(text.end),
-                                 [](const Token& token) { return token.kind == TokenKind::word_in; });
+    wraps =
+        wraps || std::any_of(record.tokens.begin() + record.token_from(text.begin),
+                             record.tokens.begin() + record.token_from(text.end),
+                             [](const Token& token) { return token.kind == TokenKind::word_in; });
   }
   const std::size_t first = planner_.splices.size();
   if (!planner_.plan(node)) return false;
@@ -245,7 +261,8 @@ void Keeper::print_statement(Node node) {
 }
 
 void Keeper::note_end(Node statement) {
-  if (out_.view().ends_with(';') || patchwork_.has_ended_open() || out_.size() == noted_end_) return;
+  if (out_.view().ends_with(';') || patchwork_.has_ended_open() || out_.size() == noted_end_)
+    return;
   noted_end_ = out_.size();
   if (statement.kind() == J2SClassElement) {
     // A field named `get` or `static` would take the next member for its own.
@@ -253,7 +270,8 @@ void Keeper::note_end(Node statement) {
     if (kind == J2SPropertyInit || kind == J2SDataPropertyInit) out_.append(';');
     return;
   }
-  while (const Node last = last_statement_of(statement, statement.is(J2SIf) && printer_.has_else(statement))) {
+  while (const Node last =
+             last_statement_of(statement, statement.is(J2SIf) && printer_.has_else(statement))) {
     statement = last;
   }
   if (ends_in_semicolon(statement)) patchwork_.end_open();
@@ -324,8 +342,8 @@ void Keeper::fill_statement(const Splice& splice) {
     return out_.append(';');
   }
   if (splice.fill == Fill::branch) {
-    const bool takes_else = splice.field == Field::then && printer_.has_else(parent) &&
-                            printer_.ends_in_open_if(node);
+    const bool takes_else =
+        splice.field == Field::then && printer_.has_else(parent) && printer_.ends_in_open_if(node);
     if (takes_else || (node.kind() != J2SBlock && !can_be_body_of(parent, node))) {
       printer_.block(node);
       noted_end_ = out_.size();

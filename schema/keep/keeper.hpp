@@ -57,7 +57,7 @@ class Keeper final : KeptText {
   Planner planner_;
   Patchwork patchwork_;
   std::vector<Frame> frames_;
-  Offset margin_ = 0;  // new lines are indented like the line of this place
+  Offset margin_ = 0;                 // new lines are indented like the line of this place
   std::size_t noted_end_ = SIZE_MAX;  // the statements that end here have been seen to
 };
 

@@ -6,7 +6,9 @@
 namespace hopstage::print {
 namespace {
 
-std::size_t start_of_text(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
+std::size_t start_of_text(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+}
 
 bool mentions_licence(std::string_view comment) {
   constexpr std::string_view kWords[] = {"licens", "licenc", "copyright", "@preserve", "(c)", "©"};

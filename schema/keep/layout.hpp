@@ -23,7 +23,9 @@ class Layout {
  public:
   Layout(std::string_view text, const SourceRecord& record) : source(text), record(record) {}
 
-  std::string_view text(Span span) const { return source.substr(span.begin, span.end - span.begin); }
+  std::string_view text(Span span) const {
+    return source.substr(span.begin, span.end - span.begin);
+  }
   std::string_view text(const Token& token) const { return text(Span{token.begin, token.end}); }
   char at(Offset offset) const { return offset < source.size() ? source[offset] : '\0'; }
   // Empty, at the end of the source, if there is no such token.

@@ -25,13 +25,18 @@ constexpr std::size_t kNowhere = SIZE_MAX;
 // What kind of item a class has in that list; nothing if only the printer knows how to write it.
 std::optional<Fill> fill_for_items(Node node, Field field) {
   switch (node.kind()) {
-    case J2SCall: case J2SNew: case J2SArray:
+    case J2SCall:
+    case J2SNew:
+    case J2SArray:
       return Fill::argument;
-    case J2SSequence: case J2STemplate: case J2STaggedTemplate:
+    case J2SSequence:
+    case J2STemplate:
+    case J2STaggedTemplate:
       return Fill::expression;
     case J2SObjInit:
       return Fill::property;
-    case J2SArrayPattern: case J2SObjectPattern:
+    case J2SArrayPattern:
+    case J2SObjectPattern:
       return Fill::pattern_item;
     case J2SVarDecls:
       return Fill::declarator;
@@ -80,7 +85,8 @@ bool Planner::patch_list(Node node, Field field) {
     const NodeList items = node.children(field);
     if (std::ranges::none_of(items, [&](Node item) { return is_touched(item); })) return true;
     if (!fill || is_class) {
-      return std::ranges::all_of(items, [&](Node item) { return !is_touched(item) || patch(item); });
+      return std::ranges::all_of(items,
+                                 [&](Node item) { return !is_touched(item) || patch(item); });
     }
   }
   if (!fill) return false;
@@ -111,17 +117,21 @@ bool Planner::can_splice_list(Node node, Field field) const {
     }
   }
   const auto is_hole = [](Node item) { return without_parentheses(item).kind() == J2SArrayAbsent; };
-  const auto is_placed = [&](Node item) { return span(item).end != 0 || (!edited && !is_touched(item)); };
+  const auto is_placed = [&](Node item) {
+    return span(item).end != 0 || (!edited && !is_touched(item));
+  };
   if (olds_.empty() || !std::ranges::all_of(olds_, is_placed)) return false;
   if (field == Field::names) {
     // Only the names between braces are alike.
     const auto is_apart = [&](Node name) {
-      return name.text(Field::id) == "*" || (kind == J2SImport && name.text(Field::id) == "default");
+      return name.text(Field::id) == "*" ||
+             (kind == J2SImport && name.text(Field::id) == "default");
     };
     const auto blocks = [&](Node name) {
       return (edited || is_touched(name)) && (is_apart(name) || changes_.edited(name, Field::id));
     };
-    return !news_.empty() && std::ranges::none_of(olds_, blocks) && std::ranges::none_of(news_, blocks);
+    return !news_.empty() && std::ranges::none_of(olds_, blocks) &&
+           std::ranges::none_of(news_, blocks);
   }
   if (!edited) return true;
   // Nothing may follow `...` in a pattern or among parameters, not even a comma.
@@ -139,7 +149,8 @@ bool Planner::patch_statements(Node holder, Node before, Node now) {
   news_.clear();
   if (has_directives) {
     gather_as_read(holder, Field::directives);
-    news_.assign(holder.children(Field::directives).begin(), holder.children(Field::directives).end());
+    news_.assign(holder.children(Field::directives).begin(),
+                 holder.children(Field::directives).end());
   }
   gather_as_read(before, Field::nodes);
   const SourcePrinter::Range items = printer_.flatten(now);
@@ -148,11 +159,12 @@ bool Planner::patch_statements(Node holder, Node before, Node now) {
   if (std::ranges::any_of(olds_, [&](Node item) { return span(item).end == 0; })) return false;
 
   printer_.forbids_in_ = false;
-  const ListPlan list{.parent = holder,
-                      .field = Field::nodes,
-                      .fill = Fill::statement,
-                      .opens_body = has_directives,
-                      .end = is_root ? static_cast<Offset>(layout_.source.size()) : span(before).end};
+  const ListPlan list{
+      .parent = holder,
+      .field = Field::nodes,
+      .fill = Fill::statement,
+      .opens_body = has_directives,
+      .end = is_root ? static_cast<Offset>(layout_.source.size()) : span(before).end};
   if (olds_ == news_) return splice_in_place(list), true;
   if (!olds_.empty()) return splice_list(list), true;
 
@@ -187,7 +199,8 @@ void Planner::add_item(const ListPlan& list, std::size_t index, Span place, Offs
       add(place, is_first ? Fill::first_statement : list.fill, item, list.parent, list.field);
   const auto old = std::ranges::lower_bound(olds_, span(item).begin, {},
                                             [&](Node each) { return span(each).begin; });
-  splice.at_home = (index < olds_.size() && olds_[index] == item) || (old != olds_.end() && *old == item);
+  splice.at_home =
+      (index < olds_.size() && olds_[index] == item) || (old != olds_.end() && *old == item);
   // A template's text is no expression.
   if (list.fill == Fill::expression) splice.at_home = olds_[index] == item;
   splice.margin = margin;
@@ -293,12 +306,14 @@ void Planner::splice_list(const ListPlan& list) {
     for (std::size_t item = first; item + 1 < next; ++item) {
       add_item(list, item, {lead, lead}, old.begin);
       add_text({lead, lead}, comma);
-      add_separator(lead, list.has_commas && count > 1 && index == 0 ? begin_of(olds_[1]) : old.begin);
+      add_separator(lead,
+                    list.has_commas && count > 1 && index == 0 ? begin_of(olds_[1]) : old.begin);
     }
     const bool follows_on = next < news_.size() && index + 1 < count && stays[index + 1] &&
                             news_[next] == olds_[index + 1] && !is_touched(news_[next]);
     const bool becomes_first = list.opens_body && first + 1 == next &&
-                               (first == 0 || news_[first - 1].kind() == J2SDirective) && first != index;
+                               (first == 0 || news_[first - 1].kind() == J2SDirective) &&
+                               first != index;
     if (is_replaced || is_touched(olds_[index]) || becomes_first ||
         (list.opens_body && next - first > 1)) {
       add_item(list, next - 1, {is_replaced ? lead : old.begin, old.end}, old.begin);
@@ -310,7 +325,8 @@ void Planner::splice_list(const ListPlan& list) {
       if (tail <= list.end) add_text({old.end, tail}, "");
       removals.emplace_back(Span{lead, tail <= list.end ? tail : old.end}, olds_[index]);
     }
-    if (next == news_.size() && index + 1 < count && !ends_in_comma) add_text(comma_after(index), "");
+    if (next == news_.size() && index + 1 < count && !ends_in_comma)
+      add_text(comma_after(index), "");
   }
   if (next == news_.size()) return;
 

@@ -92,7 +92,8 @@ void Patchwork::shift_mappings(const std::vector<std::pair<std::size_t, std::siz
 void Patchwork::copy(Offset begin, Offset end) {
   if (begin >= end) return;
   add_mapping({out_.size() - start_, begin, end - begin});
-  if (!pieces_.empty() && pieces_.back().end == begin && pieces_.back().printed_end() == out_.size()) {
+  if (!pieces_.empty() && pieces_.back().end == begin &&
+      pieces_.back().printed_end() == out_.size()) {
     pieces_.back().end = end;
   } else {
     pieces_.push_back({begin, end, out_.size()});
@@ -138,9 +139,10 @@ void Patchwork::place_comments(const std::vector<Token>& comments,
     const Offset following = layout_.token_from(comment.end).begin;
     const Place after = *std::ranges::lower_bound(ends, Place(previous, 0));
     Place before = *std::ranges::lower_bound(begins, Place(following, 0));
-    if (before.first != following) before = *std::ranges::lower_bound(begins, Place(comment.end, 0));
-    const bool trails = !begins_line(layout_.source, comment.begin) &&
-                        ends_line(layout_.source, comment.end);
+    if (before.first != following)
+      before = *std::ranges::lower_bound(begins, Place(comment.end, 0));
+    const bool trails =
+        !begins_line(layout_.source, comment.begin) && ends_line(layout_.source, comment.end);
     if (after.first == previous && (trails || before.first > following)) {
       insertions.push_back({after.second, Insertion::What::comment_after, comment});
     } else {

@@ -15,12 +15,39 @@ Span span_of(const Token& token) { return {token.begin, token.end}; }
 // True where a class writes that child as any expression, with nothing but parentheses to decide.
 bool holds_plain_expression(Node node, Field field) {
   switch (node.kind()) {
-    case J2SAccess: case J2SArrow: case J2SAssig: case J2SAssigOp: case J2SBinary: case J2SCall:
-    case J2SCase: case J2SClass: case J2SCond: case J2SDataPropertyInit: case J2SDeclInit:
-    case J2SDeclPattern: case J2SDo: case J2SExportDefault: case J2SFor: case J2SForIn: case J2SIf:
-    case J2SImportDynamic: case J2SNew: case J2SOptionalChain: case J2SParen: case J2SPatternItem:
-    case J2SReturn: case J2SSpread: case J2SStmtExpr: case J2SSwitch: case J2STaggedTemplate:
-    case J2SThrow: case J2SUnary: case J2SWhile: case J2SWith: case J2SYield: case J2SDollar:
+    case J2SAccess:
+    case J2SArrow:
+    case J2SAssig:
+    case J2SAssigOp:
+    case J2SBinary:
+    case J2SCall:
+    case J2SCase:
+    case J2SClass:
+    case J2SCond:
+    case J2SDataPropertyInit:
+    case J2SDeclInit:
+    case J2SDeclPattern:
+    case J2SDo:
+    case J2SExportDefault:
+    case J2SFor:
+    case J2SForIn:
+    case J2SIf:
+    case J2SImportDynamic:
+    case J2SNew:
+    case J2SOptionalChain:
+    case J2SParen:
+    case J2SPatternItem:
+    case J2SReturn:
+    case J2SSpread:
+    case J2SStmtExpr:
+    case J2SSwitch:
+    case J2STaggedTemplate:
+    case J2SThrow:
+    case J2SUnary:
+    case J2SWhile:
+    case J2SWith:
+    case J2SYield:
+    case J2SDollar:
       return field != Field::pattern;
     default:
       return false;
@@ -244,7 +271,8 @@ bool Planner::patch(Node node) {
   if (node.is(J2SLoop) && !printer_.continued_loops_.labels_of(node).empty()) return false;
   if (!is_touched(node)) return true;
   printer_.count_work();
-  if (node.kind() == J2SExport || node.kind() == J2SImportName || outdated_[node.id()]) return false;
+  if (node.kind() == J2SExport || node.kind() == J2SImportName || outdated_[node.id()])
+    return false;
   if (node.kind() == J2SLabel && printer_.continued_loops_.moves(node)) return false;
   if (node.kind() == J2SOptionalChain && !can_keep_links(node)) return false;
   const ClassInfo& info = node.info();
@@ -276,7 +304,8 @@ bool Planner::patch(Node node) {
       inner.forbids_in = true;
     }
     printer_.set_surroundings(inner);
-    if (!(node.get_slot(slot).is(Kind::list) ? patch_list(node, field) : patch_child(node, field))) {
+    if (!(node.get_slot(slot).is(Kind::list) ? patch_list(node, field)
+                                             : patch_child(node, field))) {
       return false;
     }
   }
@@ -334,7 +363,8 @@ bool Planner::patch_value(Node node, Field field) {
       for (Token token = layout_.token_from(whole.begin); token.end < whole.end;) {
         const Token next = layout_.token_from(token.end);
         const bool leads = token.kind == TokenKind::word_from || token.begin == whole.begin;
-        if (leads && next.kind == TokenKind::string) return add(span_of(next), Fill::path, node), true;
+        if (leads && next.kind == TokenKind::string)
+          return add(span_of(next), Fill::path, node), true;
         token = next;
       }
       return false;
@@ -360,10 +390,12 @@ bool Planner::patch_keywords(Node statement) {
     exported = keyword.kind == word_export ? "export " : "export default ";
     keyword = layout_.token_from(keyword.end);
   }
-  const bool is_variable = is_list && keyword.kind != word_class && layout_.text(keyword) != "sealed";
+  const bool is_variable =
+      is_list && keyword.kind != word_class && layout_.text(keyword) != "sealed";
   if (is_list && !is_variable && changes_.edited(statement, Field::decls)) return false;
   const auto is_variable_of_list = [&](Node each) {
-    return !each.is(J2SDeclFun) && !each.is(J2SDeclClass) && (each.is(J2SDecl) || each.is(J2SDeclPattern));
+    return !each.is(J2SDeclFun) && !each.is(J2SDeclClass) &&
+           (each.is(J2SDecl) || each.is(J2SDeclPattern));
   };
   if (is_variable && !is_variable_of_list(first)) return false;
   const std::string_view wanted = printer_.export_keyword(first, !is_variable);
@@ -393,9 +425,9 @@ bool Planner::patch_child(Node node, Field field) {
   const Class kind = node.kind();
   if (holds_branch(node, field)) return patch_branch(node, field, before, now);
   const bool is_function_body = field == Field::body && node.is(J2SFun);
-  const bool depends_on_others =
-      (kind == J2SBinary && changes_.edited(node, Field::op)) ||
-      (is_function_body && changes_.edited(node)) || (is_function_body && node.flag(Field::directives));
+  const bool depends_on_others = (kind == J2SBinary && changes_.edited(node, Field::op)) ||
+                                 (is_function_body && changes_.edited(node)) ||
+                                 (is_function_body && node.flag(Field::directives));
   if (!depends_on_others && !is_changed(node, field)) return true;
   if (!now || span(before).end == 0) return false;
 
@@ -409,8 +441,10 @@ bool Planner::patch_child(Node node, Field field) {
     return false;
   }
   if (field == Field::name || field == Field::field) return patch_key(node, field, before, now);
-  if (before.is(J2SExpr) && holds_target(node, field)) return patch_target(node, field, before, now);
-  const bool is_part = before.is(J2SSpread) || (kind == J2SExportDefault && node.flag(Field::declaration));
+  if (before.is(J2SExpr) && holds_target(node, field))
+    return patch_target(node, field, before, now);
+  const bool is_part =
+      before.is(J2SSpread) || (kind == J2SExportDefault && node.flag(Field::declaration));
   if (before.is(J2SExpr) && !is_part && holds_plain_expression(node, field)) {
     return patch_expression(node, field, before, now);
   }

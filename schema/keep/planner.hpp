@@ -46,7 +46,7 @@ struct Splice {
   Field field = Field::Unknown;
   bool at_home = false;  // the node was read in this field of this parent, so its text suits it
   std::string_view text;
-  Offset margin = 0;  // new lines are indented like the line of this place,
+  Offset margin = 0;    // new lines are indented like the line of this place,
   bool deeper = false;  // or one step further
   SourcePrinter::Surroundings surroundings;
 };
@@ -91,7 +91,8 @@ class Planner {
   bool patch_program(Node root);
   Token own_name_of(Node function_or_class) const;
   bool is_changed(Node node, Field field) const;
-  Splice& add(Span place, Fill fill, Node node = {}, Node parent = {}, Field field = Field::Unknown);
+  Splice& add(Span place, Fill fill, Node node = {}, Node parent = {},
+              Field field = Field::Unknown);
   void add_text(Span place, std::string_view text) { add(place, Fill::text).text = text; }
 
   // lists.cpp

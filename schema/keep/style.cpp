@@ -57,7 +57,8 @@ Style style_of(Program& program, const SourceRecord& record) {
     });
   };
   const std::size_t line_end = source.find('\n');
-  const bool crlf = line_end != std::string_view::npos && source.substr(0, line_end).ends_with('\r');
+  const bool crlf =
+      line_end != std::string_view::npos && source.substr(0, line_end).ends_with('\r');
   return {.line_end = crlf ? "\r\n" : "\n",
           .indent = usual_indent(source, tokens),
           .quote = strings_in('\'') > strings_in('"') ? '\'' : '"',

@@ -48,7 +48,6 @@ Class family_of(Node node) {
       node.is(J2SUndefined)) {
     return J2SRef;
   }
-  if (node.kind() == J2SSeq) return J2SBlock;
   return node.is(J2SDecl) ? J2SDecl : node.kind();
 }
 

@@ -43,7 +43,9 @@ class Comparison {
     if (&node.program() != &program_) return node.get(field);
     return changes_.as_read(node, node.info().slot_of(field));
   }
-  Node child_as_read(Node node, Field field) const { return node.program().node(as_read(node, field)); }
+  Node child_as_read(Node node, Field field) const {
+    return node.program().node(as_read(node, field));
+  }
 
   std::string_view name_of_use(Node use) const {
     if (use.is(Class::J2SUndefined)) return "undefined";
@@ -89,7 +91,8 @@ class Comparison {
         return true;
       case Field::op:
         // 3.3 keeps the token's class, which for `of` is `ID`.
-        if (node.is(Class::J2SForIn) && ours == program_.find_symbol("ID")) return partner.text(field) == "of";
+        if (node.is(Class::J2SForIn) && ours == program_.find_symbol("ID"))
+          return partner.text(field) == "of";
         break;
       case Field::val:
         // `symbol` makes `#count` into `#count@Class`.
@@ -108,11 +111,13 @@ class Comparison {
   }
 
   static bool is_number(Value value) {
-    return value.is(Kind::real) || value.is(Kind::integer) || value.is(Kind::u32) || value.is(Kind::i32);
+    return value.is(Kind::real) || value.is(Kind::integer) || value.is(Kind::u32) ||
+           value.is(Kind::i32);
   }
 
   bool same_child(Value ours, Value theirs) const {
-    if (!ours.is(Kind::node) || !theirs.is(Kind::node)) return ours.is(Kind::node) == theirs.is(Kind::node);
+    if (!ours.is(Kind::node) || !theirs.is(Kind::node))
+      return ours.is(Kind::node) == theirs.is(Kind::node);
     const Node partner = partners_[ours.payload()];
     return partner && partner.id() == theirs.payload();
   }

@@ -109,8 +109,7 @@ void SourcePrinter::export_name(Value name) {
 // The path, and any attributes.
 void SourcePrinter::module_source(Node statement) {
   const Node computed = statement.optional(Field::dollarpath);
-  computed.is(Class::J2SDollar) ? server_value(computed)
-                                : quoted(statement.text(Field::path));
+  computed.is(Class::J2SDollar) ? server_value(computed) : quoted(statement.text(Field::path));
   const NodeList attributes = statement.children(Field::attributes);
   if (attributes.empty()) return;
   put(statement.flag(Field::asserts) ? " assert {" : " with {");

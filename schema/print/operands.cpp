@@ -15,6 +15,13 @@ bool starts_with_object(Node operand) {
   return operand.is(Class::J2SObjInit);
 }
 
+// Apart from token_first, whose frame is on the stack once for each level of nesting.
+[[noreturn]] void refuse_operand(Node node) {
+  if (node.is(Class::J2SHopRef)) refuse(node, "Hop's own " + quoted_excerpt(node.text(Field::id)));
+  if (node.is(Class::J2SPragma)) refuse(node, "a J2SPragma, which holds code for Hop's compiler");
+  refuse(node);
+}
+
 }  // namespace
 
 void SourcePrinter::token_first(Node node) {
@@ -45,8 +52,7 @@ void SourcePrinter::token_first(Node node) {
     case Class::J2SUndefined:
       return undefined();
     case Class::J2SRegExp:
-      if (append_regexp(node.text(Field::val), node.text(Field::flags), out_)) return;
-      refuse(node, "the regular expression " + quoted_excerpt(node.text(Field::val)));
+      return regexp(node);
     case Class::J2SParen:
       return parenthesised(node.child(Field::expr));
     case Class::J2SArray:
@@ -95,12 +101,8 @@ void SourcePrinter::token_first(Node node) {
     case Class::J2SEscape:
     case Class::J2SSchemeCode:
       return scheme_escape(node);
-    case Class::J2SHopRef:
-      refuse(node, "Hop's own " + quoted_excerpt(node.text(Field::id)));
-    case Class::J2SPragma:
-      refuse(node, "a J2SPragma, which holds code for Hop's compiler");
     default:
-      refuse(node);
+      refuse_operand(node);
   }
 }
 
@@ -144,6 +146,11 @@ void SourcePrinter::number(Node node) {
   char* const start = out_.prepare(kLongest);
   const std::uint64_t magnitude = whole < 0 ? 0 - static_cast<std::uint64_t>(whole) : whole;
   out_.commit_to(std::to_chars(start, start + kLongest, magnitude, octal ? 8 : 10).ptr);
+}
+
+void SourcePrinter::regexp(Node node) {
+  if (append_regexp(node.text(Field::val), node.text(Field::flags), out_)) return;
+  refuse(node, "the regular expression " + quoted_excerpt(node.text(Field::val)));
 }
 
 void SourcePrinter::string(Node node) {

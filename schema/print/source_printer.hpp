@@ -11,10 +11,10 @@
 #include "schema/graph/program.hpp"
 #include "schema/graph/written.hpp"
 #include "schema/print/continued_loops.hpp"
+#include "schema/print/kept_text.hpp"
 #include "schema/print/precedence.hpp"
 #include "schema/print/printer.hpp"
 #include "schema/print/refusal.hpp"
-#include "schema/print/kept_text.hpp"
 
 namespace hopstage::print {
 
@@ -136,6 +136,7 @@ class SourcePrinter {
   void token_first(Node node);
   void reference(Node node);
   void number(Node node);
+  void regexp(Node node);
   void string(Node node);
   void array(Node node);
   void unary(Node node);

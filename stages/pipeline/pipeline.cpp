@@ -253,7 +253,7 @@ class Run {
   std::string_view emit_;  // empty for a reply to hopc
   std::optional<TreeKind> tree_;
   const OutputForm* form_ = nullptr;
-  std::optional<Buffer> printed_;  // for emit=diffs: the source before the current stage
+  std::optional<Buffer> printed_;    // for emit=diffs: the source before the current stage
   std::optional<Buffer> unpatched_;  // for emit=diff: the source before all stages
 };
 

@@ -70,19 +70,20 @@ function meaning(source) {
 }
 
 test("every shared program logs its .out after source in and out", () => {
-  assert.deepEqual(misbehaving("identity", sourceCases()), {});
+  assert.deepEqual(misbehaving("identity", sourceCases(), {}, "formatted"), {});
 });
 
 test("so does every capture, of both releases and dialects, after `syntax` and `symbol`", () => {
   const cases = captureCases(["syntax", "symbol"]);
   assert.ok(cases.length > 300);
-  assert.deepEqual(misbehaving("identity", cases), {});
+  assert.deepEqual(misbehaving("identity", cases, {}, "formatted"), {});
+  assert.deepEqual(misbehaving("identity", cases.filter(({ input }) => input.includes("graph-"))), {});
 });
 
 test("awkward syntax behaves the same, and prints the same a second time", () => {
   assertSameResults("identity");
   for (const file of awkwardPrograms) {
-    const once = run("identity", file);
+    const once = run("identity", file, { emit: "formatted" });
     assert.equal(printed(once), once);
   }
 });
@@ -106,7 +107,7 @@ for (const library of libraries) {
     const requests = ["graph-symbol", "url-syntax"].map((form) => largeCapture(`${library.name}.${form}`));
     const inputs = requests.filter(Boolean).map((body, index) => writeInto(folder, `${index}.request`, body));
     for (const input of [library.file, ...inputs]) {
-      const file = writeInto(folder, "library.cjs", run("identity", input, { emit: "js" }));
+      const file = writeInto(folder, "library.cjs", run("identity", input, { emit: "formatted" }));
       assert.equal(workOf(library, file), expected, input);
     }
   });

@@ -90,7 +90,8 @@ std::string with_comments(std::string_view source, std::minstd_rand& random) {
   int number = 0;
   for (const Token& token : program.record()->tokens) {
     const bool may_break =
-        token.after_newline || (done > 0 && std::string_view("(,[{").find(source[done - 1]) != std::string_view::npos);
+        token.after_newline ||
+        (done > 0 && std::string_view("(,[{").find(source[done - 1]) != std::string_view::npos);
     if (done > 0) {
       text += may_break && random() % 2 == 0 ? fmt::format(" //<{}>\n", ++number)
                                              : fmt::format(" /*<{}>*/", ++number);
@@ -110,13 +111,18 @@ std::string without_semicolons(std::string_view source) {
   for (std::size_t index = 0; index < tokens.size(); ++index) {
     const Token& token = tokens[index];
     const Token next = index + 1 < tokens.size() ? tokens[index + 1] : Token();
-    const bool is_needless = token.kind == TokenKind::semicolon && next.after_newline && index > 0 &&
-                             is_word(next.kind) && tokens[index - 1].kind == TokenKind::name;
-    const auto is_wordy = [](TokenKind kind) { return kind < TokenKind::open_brace || kind == TokenKind::dot; };
+    const bool is_needless = token.kind == TokenKind::semicolon && next.after_newline &&
+                             index > 0 && is_word(next.kind) &&
+                             tokens[index - 1].kind == TokenKind::name;
+    const auto is_wordy = [](TokenKind kind) {
+      return kind < TokenKind::open_brace || kind == TokenKind::dot;
+    };
     if (token.after_newline) {
       text += '\n';
-    } else if (index > 0 && (is_wordy(token.kind) ? is_wordy(tokens[index - 1].kind)
-                                                  : token.kind >= TokenKind::bang && tokens[index - 1].kind >= TokenKind::bang)) {
+    } else if (index > 0 &&
+               (is_wordy(token.kind)
+                    ? is_wordy(tokens[index - 1].kind)
+                    : token.kind >= TokenKind::bang && tokens[index - 1].kind >= TokenKind::bang)) {
       text += ' ';
     }
     if (!is_needless) text += source.substr(token.begin, token.end - token.begin);
@@ -130,7 +136,8 @@ class Editor {
 
   void edit() {
     spots_ = spots_below(program_.root());
-    const Spot spot = pick([](const Spot& each) { return is_value(each) || is_statement(each) || is_item(each); });
+    const Spot spot = pick(
+        [](const Spot& each) { return is_value(each) || is_statement(each) || is_item(each); });
     if (!spot.node) return;
     if (is_item(spot) && random_() % 2 == 0) return edit_list(spot);
     if (is_value(spot)) return edit_value(spot);
@@ -141,9 +148,11 @@ class Editor {
   static bool is_value(const Spot& spot) {
     const Node node = without_parentheses(spot.node);
     const Field field = spot.field();
-    const bool is_member = spot.parent.is(J2SMethodPropertyInit) || spot.parent.is(J2SAccessorPropertyInit);
-    return node.is(J2SExpr) && !node.is(J2SSpread) && !node.is(J2SArrayAbsent) && !node.is(J2SUndefined) &&
-           !spells(node, "super") && !is_private_name(node) && !is_member && field != Field::target &&
+    const bool is_member =
+        spot.parent.is(J2SMethodPropertyInit) || spot.parent.is(J2SAccessorPropertyInit);
+    return node.is(J2SExpr) && !node.is(J2SSpread) && !node.is(J2SArrayAbsent) &&
+           !node.is(J2SUndefined) && !spells(node, "super") && !is_private_name(node) &&
+           !is_member && field != Field::target &&
            (field != Field::lhs || spot.parent.is(J2SBinary)) && !spot.parent.is(J2SDeclFun) &&
            !spot.parent.is(J2SDeclClass);
   }
@@ -165,8 +174,7 @@ class Editor {
     return {};
   }
   static bool holds(Node outer, Node inner) {
-    return outer == inner ||
-           std::ranges::count(spots_below(outer), inner, &Spot::node) != 0;
+    return outer == inner || std::ranges::count(spots_below(outer), inner, &Spot::node) != 0;
   }
 
   Node make(Class kind, Program::Fields fields = {}) {
@@ -174,34 +182,55 @@ class Editor {
     node.set(Field::loc, program_.position(0));
     return node;
   }
-  Node name(std::string_view id) { return make(J2SUnresolvedRef, {{Field::id, program_.symbol(id)}}); }
+  Node name(std::string_view id) {
+    return make(J2SUnresolvedRef, {{Field::id, program_.symbol(id)}});
+  }
   Value some_operator() {
-    constexpr const char* kOperators[] = {"+", "-", "*", "/", "**", "<", "in", "instanceof", "&&", "??"};
+    constexpr const char* kOperators[] = {"+", "-",  "*",          "/",  "**",
+                                          "<", "in", "instanceof", "&&", "??"};
     return program_.symbol(kOperators[random_() % std::size(kOperators)]);
   }
   Node statement_of(Node value) { return make(J2SStmtExpr, {{Field::expr, value}}); }
 
   Node leaf() {
     switch (random_() % 7) {
-      case 0: return make(J2SNumber, {{Field::val, program_.integer(random_() % 2 == 0 ? 1 : -1)}});
-      case 1: return make(J2SString, {{Field::val, program_.string("use strict")}});
-      case 2: return make(J2SObjInit, {{Field::inits, Value::empty_list()}});
-      case 3: return make(J2SArray, {{Field::exprs, Value::empty_list()}});
-      case 4: return make(J2SRegExp, {{Field::val, program_.string("r")}, {Field::flags, program_.string("")}});
-      default: return name("fresh");
+      case 0:
+        return make(J2SNumber, {{Field::val, program_.integer(random_() % 2 == 0 ? 1 : -1)}});
+      case 1:
+        return make(J2SString, {{Field::val, program_.string("use strict")}});
+      case 2:
+        return make(J2SObjInit, {{Field::inits, Value::empty_list()}});
+      case 3:
+        return make(J2SArray, {{Field::exprs, Value::empty_list()}});
+      case 4:
+        return make(J2SRegExp,
+                    {{Field::val, program_.string("r")}, {Field::flags, program_.string("")}});
+      default:
+        return name("fresh");
     }
   }
 
   Node wrapped(Node value) {
     switch (random_() % 8) {
-      case 0: return make(J2SParen, {{Field::expr, value}});
-      case 1: return make(J2SUnary, {{Field::op, program_.symbol(random_() % 2 == 0 ? "-" : "typeof")}, {Field::expr, value}});
-      case 2: return make(J2SBinary, {{Field::op, some_operator()}, {Field::lhs, value}, {Field::rhs, leaf()}});
-      case 3: return make(J2SBinary, {{Field::op, some_operator()}, {Field::lhs, leaf()}, {Field::rhs, value}});
-      case 4: return make(J2SSequence, {{Field::exprs, program_.list({leaf(), value})}});
-      case 5: return make(J2SAccess, {{Field::obj, value}, {Field::field, leaf()}});
-      case 6: return make(J2SNew, {{Field::clazz, value}, {Field::args, Value::empty_list()}});
-      default: return make(J2SCall, {{Field::fun, name("wrap")}, {Field::args, program_.list({value})}});
+      case 0:
+        return make(J2SParen, {{Field::expr, value}});
+      case 1:
+        return make(J2SUnary, {{Field::op, program_.symbol(random_() % 2 == 0 ? "-" : "typeof")},
+                               {Field::expr, value}});
+      case 2:
+        return make(J2SBinary,
+                    {{Field::op, some_operator()}, {Field::lhs, value}, {Field::rhs, leaf()}});
+      case 3:
+        return make(J2SBinary,
+                    {{Field::op, some_operator()}, {Field::lhs, leaf()}, {Field::rhs, value}});
+      case 4:
+        return make(J2SSequence, {{Field::exprs, program_.list({leaf(), value})}});
+      case 5:
+        return make(J2SAccess, {{Field::obj, value}, {Field::field, leaf()}});
+      case 6:
+        return make(J2SNew, {{Field::clazz, value}, {Field::args, Value::empty_list()}});
+      default:
+        return make(J2SCall, {{Field::fun, name("wrap")}, {Field::args, program_.list({value})}});
     }
   }
 
@@ -216,15 +245,19 @@ class Editor {
   void edit_value(const Spot& spot) {
     const Node node = spot.node;
     switch (random_() % 6) {
-      case 0: return spot.splice(1, {leaf()});
-      case 1: return swap_with_another(spot, is_value);
+      case 0:
+        return spot.splice(1, {leaf()});
+      case 1:
+        return swap_with_another(spot, is_value);
       case 2:
         if (node.is(J2SBinary)) return node.set(Field::op, some_operator());
         if (node.is(J2SUnresolvedRef)) return node.set(Field::id, program_.symbol("renamed"));
         if (node.is(J2SParen)) return spot.splice(1, {node.child(Field::expr)});
-        if (node.is(J2SArrow)) return node.set(Field::concise, Value::boolean(!node.flag(Field::concise)));
+        if (node.is(J2SArrow))
+          return node.set(Field::concise, Value::boolean(!node.flag(Field::concise)));
         [[fallthrough]];
-      default: return spot.splice(1, {wrapped(node)});
+      default:
+        return spot.splice(1, {wrapped(node)});
     }
   }
 
@@ -232,28 +265,41 @@ class Editor {
     const Node node = spot.node;
     const Node added = statement_of(wrapped(leaf()));
     switch (random_() % 6) {
-      case 0: return spot.splice(1, {added});
-      case 1: return swap_with_another(spot, is_statement);
-      case 2: return spot.splice(1, {make(J2SSeq, {{Field::nodes, program_.list({added, node})}})});
-      case 3: return spot.splice(1, {make(J2SIf, {{Field::test, leaf()}, {Field::then, node}, {Field::else_, make(J2SNop)}})});
+      case 0:
+        return spot.splice(1, {added});
+      case 1:
+        return swap_with_another(spot, is_statement);
+      case 2:
+        return spot.splice(1, {make(J2SSeq, {{Field::nodes, program_.list({added, node})}})});
+      case 3:
+        return spot.splice(
+            1, {make(J2SIf,
+                     {{Field::test, leaf()}, {Field::then, node}, {Field::else_, make(J2SNop)}})});
       case 4:
-        if (node.is(J2SIf)) return node.set(Field::else_, random_() % 2 == 0 ? added : make(J2SNop));
+        if (node.is(J2SIf))
+          return node.set(Field::else_, random_() % 2 == 0 ? added : make(J2SNop));
         if (node.is(J2SDeclFun)) return node.set(Field::id, program_.symbol("declared"));
         [[fallthrough]];
       default:
-        return spot.splice(1, {make(J2SBlock, {{Field::endloc, program_.position(0)}, {Field::nodes, program_.list({node, added})}})});
+        return spot.splice(1, {make(J2SBlock, {{Field::endloc, program_.position(0)},
+                                               {Field::nodes, program_.list({node, added})}})});
     }
   }
 
   void edit_list(const Spot& spot) {
-    const auto is_sibling = [&](const Spot& each) { return each.parent == spot.parent && each.slot == spot.slot; };
+    const auto is_sibling = [&](const Spot& each) {
+      return each.parent == spot.parent && each.slot == spot.slot;
+    };
     const std::size_t size = program_.item_span(spot.parent.get_slot(spot.slot)).size();
     Spot elsewhere = spot;
     elsewhere.index = random_() % size;
     switch (random_() % 4) {
-      case 0: return spot.splice(1, {});
-      case 1: return spot.splice(1, {}), elsewhere.splice(0, {spot.node});
-      case 2: return swap_with_another(spot, is_sibling);
+      case 0:
+        return spot.splice(1, {});
+      case 1:
+        return spot.splice(1, {}), elsewhere.splice(0, {spot.node});
+      case 2:
+        return swap_with_another(spot, is_sibling);
       default:
         elsewhere.index = random_() % (size + 1);
         if (is_value(spot)) elsewhere.splice(0, {leaf()});
@@ -280,13 +326,15 @@ std::vector<std::string_view> comments_owed(Program& program, const std::vector<
     if (!remains && spot.in_list()) {
       const std::size_t before = record.token_from(span.begin);
       std::size_t after = record.token_from(span.end);
-      if (after < record.tokens.size() && record.tokens[after].kind == TokenKind::comma) span.end = record.tokens[after++].end;
+      if (after < record.tokens.size() && record.tokens[after].kind == TokenKind::comma)
+        span.end = record.tokens[after++].end;
       if (record.tokens[before].after_newline) {
         span.begin = source.find('\n', before == 0 ? 0 : record.tokens[before - 1].end);
         span.end = std::min(source.find('\n', span.end), source.size());
       }
     }
-    for (auto index = record.comment_from(span.begin); index < record.comment_from(span.end); ++index) {
+    for (auto index = record.comment_from(span.begin); index < record.comment_from(span.end);
+         ++index) {
       removed[index] = !remains;
     }
   }
@@ -294,7 +342,8 @@ std::vector<std::string_view> comments_owed(Program& program, const std::vector<
   for (std::size_t index = 0; index < removed.size(); ++index) {
     const Token& comment = record.comments[index];
     const std::string_view text = source.substr(comment.begin + 2, comment.end - comment.begin - 2);
-    if (!removed[index] && text.starts_with('<')) owed.push_back(text.substr(0, text.find('>') + 1));
+    if (!removed[index] && text.starts_with('<'))
+      owed.push_back(text.substr(0, text.find('>') + 1));
   }
   return owed;
 }
@@ -322,7 +371,8 @@ bool check_random_edits(const std::string& source, std::minstd_rand& random) {
     found = canonical(kept.view());
   } catch (const Error& error) {
     const std::size_t at = error.place ? error.place->offset : 0;
-    FAIL_CHECK(error.what(), " near: ", kept.view().substr(std::min(kept.size(), at - std::min<std::size_t>(at, 200)), 300));
+    FAIL_CHECK(error.what(), " near: ",
+               kept.view().substr(std::min(kept.size(), at - std::min<std::size_t>(at, 200)), 300));
     return true;
   }
   const std::size_t same = std::ranges::mismatch(found, expected).in1 - found.begin();
@@ -348,15 +398,17 @@ TEST_CASE("kept text means what formatted text means, and has its comments") {
   const int rounds = asked != nullptr ? std::atoi(asked) : 6;
   int tried = 0;
   int checked = 0;
-  for (const char* file : {"fixtures/printing/functions.js", "fixtures/printing/operators.js",
-                           "fixtures/printing/patterns.js", "fixtures/printing/text.js",
-                           "fixtures/printing/statements.mjs", "../server/page/explorer/diff.js",
-                           "../server/page/shared/api.js", "../server/page/shared/source_text.js"}) {
+  for (const char* file :
+       {"fixtures/printing/functions.js", "fixtures/printing/operators.js",
+        "fixtures/printing/patterns.js", "fixtures/printing/text.js",
+        "fixtures/printing/statements.mjs", "../server/page/explorer/diff.js",
+        "../server/page/shared/api.js", "../server/page/shared/source_text.js"}) {
     const std::string plain = testing::read_fixture(file);
     for (int seed = 1; seed <= rounds; ++seed) {
       INFO(std::string(file), ", seed ", seed);
       std::minstd_rand random(seed * 7919);
-      for (const std::string& source : {plain, with_comments(plain, random), without_semicolons(plain)}) {
+      for (const std::string& source :
+           {plain, with_comments(plain, random), without_semicolons(plain)}) {
         ++tried;
         if (check_random_edits(source, random)) ++checked;
       }

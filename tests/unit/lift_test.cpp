@@ -62,7 +62,7 @@ std::string first_edit(Program& graph) {
 std::string printed(Program& tree) {
   Buffer text;
   return error_code([&] { print_formatted(tree, text); }) == "no error" ? std::string(text.view())
-                                                                         : "";
+                                                                        : "";
 }
 
 // Parentheses and layout do not count.

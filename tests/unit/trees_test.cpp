@@ -89,7 +89,8 @@ TEST_CASE("a tree is lifted and lowered only when something needs it") {
   CHECK(steps_of({.pipeline = "add+identity+add"}) == "lift add identity add lower");
   CHECK(steps_of({.pipeline = "add+tell-hopc+tell"}) == "lift add lower tell-hopc lift tell");
   CHECK(steps_of({.pipeline = "tell+add-hopc+add"}) == "lift tell add-hopc lift add lower");
-  for (const char* emit : {"js", "formatted", "diff", "diffs", "map", "json", "outline", "dot", "messages"}) {
+  for (const char* emit :
+       {"js", "formatted", "diff", "diffs", "map", "json", "outline", "dot", "messages"}) {
     CHECK(steps_of({.pipeline = "add", .emit = emit}) == "lift add");
   }
   CHECK(steps_of({.pipeline = "identity", .emit = "js"}) == "identity lift");
