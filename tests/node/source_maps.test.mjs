@@ -29,7 +29,7 @@ test("Node's stack traces lead to the source, from another folder and through aw
   for (const [where, pipeline, emit] of [
     ["inline", "cover+js2http", "js"],
     ["file", "cover+js2http", "js"],
-    ["file", "trace", "js"],
+    ["file", "trace", "formatted"],
   ]) {
     const cwd = folderOf({ [name]: source, "out/keep": "" });
     assert.equal(run(pipeline, name, { cwd, emit, args: ["--source-map", where, "-o", "out/b #2.js"] }), "");
@@ -51,7 +51,7 @@ test("each name leads to itself, whatever the line ends and the characters befor
   const source = words.replaceAll(" ", () => gaps[random(gaps.length)]);
   const places = new Map(tokensOf(source).map(({ value, loc }) => [value, loc.start]));
   const cwd = folderOf({ "a.js": source });
-  for (const emit of ["js"]) {
+  for (const emit of ["js", "formatted"]) {
     const code = run("js2http", "a.js", { cwd, emit, args: ["--source-map", "inline"] });
     const map = new TraceMap(inlineMap(code));
     const names = tokensOf(code).filter(({ type }) => type.label === "name");
