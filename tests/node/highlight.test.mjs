@@ -238,7 +238,7 @@ test("the extent of each function, class, method and variable is acorn's", async
   assert.ok(compared > 2000, `only ${compared} extents were compared`);
 });
 
-test("a source that only hopc parses has its links, and gives whole definitions", async () => {
+test("a source with tags has its links, and gives whole definitions", async () => {
   for (const stage of ["3.3/graph-syntax", "3.3/graph-symbol", "3.7/graph-syntax", "3.7/graph-symbol"]) {
     const request = readFileSync(join(captures, "../forms", stage, "hop-tags.request"));
     const source = read(join(captures, "../forms/programs/hop-tags.js"));
@@ -247,7 +247,7 @@ test("a source that only hopc parses has its links, and gives whole definitions"
     assert.deepEqual([uses.row, uses["row.name"], uses["row.price"], uses["row.cheap"]], [1, 2, 3, 1], stage);
     assert.equal(await excerpt(request, "cheap"), "   const cheap = price < 5;\n", stage);
     assert.equal(await excerpt(request, "row"), source.slice(source.indexOf("//"), source.indexOf("console")), stage);
-    // `note` ends in a tag, whose end the tree does not have.
+    // `note` ends in a tag.
     const prose = readFileSync(join(captures, "../forms", stage, "hop-prose.request"));
     assert.match(await excerpt(prose, "note"), /const note = .*<\/p>;\n/, stage);
   }
@@ -310,6 +310,9 @@ test("refusals say what to do", async () => {
   assert.match(await refusal(forms, "html", ";definition=rond"), /^422 [^]*`round`/);
   assert.match(await refusal(forms, "html", ";definition=cents"), /^422 [^]*`Account\.deposit\.cents` `round\.cents`/);
   assert.match(await refusal(readFileSync(join(captures, "3.7/url-syntax/factorial.request")), "html"), /^422 [^]*\/bridge\/highlight/);
+  assert.match(await refusal(readFileSync(filesIn(join(captures, "3.7/graph-optimised"), ".request")[0]), "html"), /^422 [^]*tree-too-late/);
+  const request = read(join(captures, "3.7/graph-syntax/factorial.request"));
+  assert.match(await refusal(Buffer.from(request.replace("return ", "return)")), "html"), /^422 [^]*syntax-error/);
 });
 
 test("the program is left unchanged, and another stage's nodes claim no token", () => {

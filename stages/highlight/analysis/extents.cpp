@@ -6,18 +6,13 @@
 
 namespace hopstage::highlight {
 
-Extents::Extents(Names& names) : names_(names), text_(names.text) {
-  if (!names.tokens.is_exact()) completion_.emplace(text_);
-}
-
 TokenId Extents::with_semicolon(TokenId last) const {
   return text_.kind(text_.next(last)) == TokenKind::semicolon ? text_.next(last) : last;
 }
 
 Extent Extents::measure(TokenId name, TokenId first, Node last_part) const {
-  Extent extent{std::min(first, name), names_.tokens.last(last_part)};
+  const Extent extent{std::min(first, name), names_.tokens.last(last_part)};
   if (extent.last == kNone || extent.last < name) return {name, name, kNone, true};
-  if (completion_) completion_->complete(extent, last_part);
   return extent;
 }
 

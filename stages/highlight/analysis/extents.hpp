@@ -2,13 +2,12 @@
 #pragma once
 
 #include "stages/highlight/analysis/names.hpp"
-#include "stages/highlight/analysis/unparsed.hpp"
 
 namespace hopstage::highlight {
 
 class Extents {
  public:
-  explicit Extents(Names& names);
+  explicit Extents(Names& names) : names_(names), text_(names.text) {}
 
   // Does nothing for kNone.
   void of_statement(DefinitionId definition, Node statement);
@@ -26,7 +25,6 @@ class Extents {
 
   Names& names_;
   Highlighting& text_;
-  std::optional<Completion> completion_;
 };
 
 }  // namespace hopstage::highlight

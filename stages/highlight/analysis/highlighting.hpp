@@ -82,7 +82,6 @@ struct Extent {
   TokenId last;
   TokenId keyword = kNone;  // the `var`, `let` or `const` that it shares with earlier variables
   bool is_part = false;     // it is only the name, and no program by itself
-  bool has_end = true;      // false if it may go on: see SourceRecord::exact
 };
 
 struct Braces {

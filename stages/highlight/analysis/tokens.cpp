@@ -5,8 +5,8 @@
 
 #include "schema/graph/written.hpp"
 #include "schema/parse/literals.hpp"
+#include "schema/parse/parser.hpp"
 #include "schema/parse/recorded.hpp"
-#include "stages/highlight/analysis/unparsed.hpp"
 
 namespace hopstage::highlight {
 namespace {
@@ -68,7 +68,12 @@ std::vector<Range> merged(const SourceRecord& record) {
 
 std::vector<Range> read_ranges(Program& program) {
   const SourceRecord& record = source_record(program);
-  return record.exact ? merged(record) : merged(lex_plainly(program));
+  if (record.exact) return merged(record);
+  // This raises the parser's own error, if that is why there is no record.
+  Program parsed(program, program.shared_classes());
+  parse_javascript(parsed);
+  throw Error(422, "tree-too-late", "`highlight` needs the tree as it was written")
+      .hint("Run it just after hopc's `syntax` or `symbol`.");
 }
 
 TokenFinder::TokenFinder(Program& program, const Highlighting& text)
@@ -99,7 +104,7 @@ TokenId TokenFinder::last(Node node) const {
 }
 
 TokenId TokenFinder::start(Node node) const {
-  if (record_.exact && record_.span(node)) return first(node);
+  if (record_.span(node)) return first(node);
   if (!node || node.program().is_new(node) || !node.loc().is(Kind::position)) return kNone;
   const Position position = node.program().position_of(node.loc());
   return position.in_main_file ? at(position.offset) : kNone;
@@ -143,13 +148,7 @@ TokenId TokenFinder::declaring(Node node, std::string_view word) const {
 
 std::pair<TokenId, TokenId> TokenFinder::listed(Node entry) const {
   const std::string_view id = entry.text(Field::id);
-  TokenId name = start(entry);
-  // The position of an export is the end of its list.
-  constexpr int kLongestList = 256;
-  const bool looks_back = !record_.exact && entry.is(Class::J2SExport) && id != "*";
-  for (int step = 0; looks_back && step < kLongestList && !spells(name, id); ++step) {
-    name = text_.previous(name);
-  }
+  const TokenId name = start(entry);
   const bool is_renamed = text_.kind(text_.next(name)) == TokenKind::word_as;
   const TokenId alias = is_renamed ? text_.next(text_.next(name)) : name;
   return {spells(name, id) ? name : kNone, spells(alias, entry.text(Field::alias)) ? alias : kNone};

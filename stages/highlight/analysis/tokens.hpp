@@ -16,11 +16,10 @@ class TokenFinder {
  public:
   TokenFinder(Program& program, const Highlighting& text);
 
-  bool is_exact() const { return record_.exact; }
   // The ends of a node's span.
   TokenId first(Node node) const;
   TokenId last(Node node) const;
-  // Its first token; if it has no exact span, the one at its position.
+  // Its first token; if it has no span, the one at its position.
   TokenId start(Node node) const;
   // The same, if it spells `name`.
   TokenId spelling(Node node, std::string_view name) const;

@@ -42,7 +42,7 @@ class Cutter {
 
   const Extent& extent(DefinitionId id) const { return defined(id).extent; }
 
-  bool can_be_cut(DefinitionId id) const { return !extent(id).is_part && extent(id).has_end; }
+  bool can_be_cut(DefinitionId id) const { return !extent(id).is_part; }
 
   bool is_member(DefinitionId id) const {
     const Definition& definition = defined(id);
