@@ -1,5 +1,5 @@
 // Any bytes, as source, give an error with a place, or a tree that verifies and a sound record.
-// Seeds: tests/fixtures/hopc/programs
+// Seeds: tests/fixtures/hopc/programs tests/fixtures/hopc/forms/programs
 
 #include <cstdint>
 #include <cstdlib>
