@@ -237,8 +237,8 @@ Node Lowerer::lower_function_declaration(Node written, Node parent) {
   Scope& scope = scopes_.back();
   const bool is_inner =
       scope.written != function().written.optional(Field::body) && scopes_.size() > 1;
-  if (parent.is(J2SSeq) && !scope.nests && !written.is(J2SDeclSvc) &&
-      (scope.hoists_functions || (is_inner && is_made(written)))) {
+  if (parent.is(J2SSeq) && scope.written.kind() == J2SBlock && !scope.nests &&
+      !written.is(J2SDeclSvc) && (scope.hoists_functions || (is_inner && is_made(written)))) {
     const bool is_variable = function().mode == Mode::normal;
     const Node declaration = declaration_for(written, is_variable, true);
     if (graph_.is_new(declaration))

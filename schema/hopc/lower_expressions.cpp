@@ -23,7 +23,7 @@ Node Lowerer::lower_parentheses(Node written, Node parent) {
                        parent.is(J2SPatternItem) || parent.is(J2SParen);
   const bool needless =
       is_operand || (is_held && (inner.is(J2SFun) || inner.is(J2SClass) || inner.is(J2SNumber)));
-  return is_made(written) && needless ? result(inner) : plain(written);
+  return is_made(written) && needless ? result(written, Field::expr) : plain(written);
 }
 
 void Lowerer::mark_chain(Node written) {
@@ -43,7 +43,7 @@ Node Lowerer::lower_link(Node written) {
   const Node old = origin(written).optional(field);
   const Node link = plain(written);
   const Node before = written.child(field);
-  Node object = result(in_chain_[written.id()] ? without_parentheses(before) : before);
+  Node object = in_chain_[written.id()] ? without_parentheses(result(before)) : result(before);
   if (before.is(J2SOptionalChain))
     object = put(old, J2SParen, before.loc(), {{Field::expr, object}});
   if (written.flag(Field::optional)) {

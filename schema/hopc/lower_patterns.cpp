@@ -16,8 +16,6 @@ namespace {
 
 constexpr std::size_t kDeepestPattern = 1000;
 
-Node target_in(Node item) { return without_parentheses(item.child(Field::target)); }
-
 }  // namespace
 
 class Lowerer::PatternWriter {
@@ -59,10 +57,10 @@ class Lowerer::PatternWriter {
       return steps_.push_back(
           {leaf, consumer(target.loc(), source, from), lowerer_.part(target, Part::statement)});
     }
-    const Node value = target.is(J2SAccess) ? source : consumer(target.loc(), source, from);
-    steps_.push_back({{},
-                      lowerer_.make(J2SAssig, target.loc(),
-                                    {{Field::lhs, lowerer_.result(target)}, {Field::rhs, value}})});
+    const Node stored = without_parentheses(lowerer_.result(target));
+    const Node value = stored.is(J2SAccess) ? source : consumer(target.loc(), source, from);
+    steps_.push_back(
+        {{}, lowerer_.make(J2SAssig, target.loc(), {{Field::lhs, stored}, {Field::rhs, value}})});
   }
 
   void write_pattern(Node pattern, Node source, Value from) {
@@ -96,7 +94,7 @@ class Lowerer::PatternWriter {
     const Node key = source.child(Field::field);
     const Node fallback = lowerer_.result(item, Field::default_);
     if (!fallback) {
-      return write(target_in(item), source,
+      return write(item.child(Field::target), source,
                    is_array ? path("aref", {from, key.get(Field::val)}) : path("get", {from, key}));
     }
     const Node either =
@@ -104,7 +102,7 @@ class Lowerer::PatternWriter {
                       {{Field::op, lowerer_.symbol(lowerer_.traits_.pattern_default)},
                        {Field::lhs, source},
                        {Field::rhs, fallback}});
-    write(target_in(item), either,
+    write(item.child(Field::target), either,
           item.flag(Field::shorthand) ? path("get-default", {from, fallback})
                                       : path("get-alias-default", {fallback}));
   }
@@ -112,7 +110,7 @@ class Lowerer::PatternWriter {
   void write_rest(Node item, Node source, Value from) {
     const Node holder = lowerer_.temporary(lowerer_.part(item, Part::holder), item.loc(), "%dots");
     steps_.push_back({holder, consumer(item.loc(), source, from)});
-    write(target_in(item), lowerer_.use({}, item.loc(), holder), path("spread", {from}));
+    write(item.child(Field::target), lowerer_.use({}, item.loc(), holder), path("spread", {from}));
   }
 
   Node slice(Value loc, Node array, Node index) {
@@ -190,15 +188,14 @@ Steps Lowerer::unpack_value(Node form, Node pattern, Node value) {
 }
 
 void Lowerer::declare_pattern(Node written, Node value, bool held, Nodes& out) {
-  const Steps steps =
-      unpack_value(written, without_parentheses(written.child(Field::pattern)), value);
+  const Steps steps = unpack_value(written, written.child(Field::pattern), value);
   // As in hopc, only `%obj` says that the names are constants.
   store(steps.front().declaration, Field::writable, written.get(Field::writable));
   for (const Step& step : steps) declare(step, step.declaration.loc(), held, out);
 }
 
 Steps Lowerer::unpack_parameter(Node written, Node parameter, bool unpacks) {
-  const Node pattern = without_parentheses(written.child(Field::pattern));
+  const Node pattern = written.child(Field::pattern);
   const Steps* const sent = steps_as_sent(written);
   const bool is_as_sent = parameter == part(written, Part::carrier) &&
                           !changes_.edited(written, Field::pattern) && is_clean(pattern);
@@ -230,7 +227,7 @@ Node Lowerer::literal_of(Node target, const std::unordered_map<NodeId, Node>& te
       parts.push_back(make(J2SArrayAbsent, loc));
       continue;
     }
-    Node value = literal_of(target_in(item), tests, depth + 1);
+    Node value = literal_of(item.child(Field::target), tests, depth + 1);
     Node key = result(item, Field::name);
     if (item.flag(Field::rest)) {
       value = make(J2SSpread, loc,
