@@ -137,10 +137,7 @@ Node Lowerer::leave(const Cursor& cursor) {
     case J2SString:
       return lower_string(written);
     case J2SNewTarget:
-      return origin(written) ? origin(written)
-                             : make(J2SPragma, written.loc(),
-                                    {{Field::lang, symbol("javascript")},
-                                     {Field::expr, graph_.string("new.target")}});
+      return origin(written) ? origin(written) : new_target(written.loc());
     case J2SImportMeta:
       return make(J2SHopRef, written.loc(),
                   {{Field::id, symbol("%import-meta")}, {Field::type, symbol("any")}});

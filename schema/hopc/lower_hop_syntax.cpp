@@ -56,6 +56,13 @@ Node Lowerer::lower_tag_comment(Node written) {
       {text});
 }
 
+// The URL dialect holds the text of a pragma's datum.
+Node Lowerer::new_target(Value loc) {
+  const std::string_view datum = graph_.dialect() == Dialect::url ? "\"new.target\"" : "new.target";
+  return make(J2SPragma, loc,
+              {{Field::lang, symbol("javascript")}, {Field::expr, graph_.string(datum)}});
+}
+
 Node Lowerer::lower_scheme_code(Node written) {
   if (differs(written, Field::val))
     refuse(written, "new code in `#:pragma`, which only its own reader can read");

@@ -147,6 +147,7 @@ class Lowerer {
   Node lower_attribute(Node written);
   Node lower_text(Node written, Node parent);
   Node lower_tag_comment(Node written);
+  Node new_target(Value loc);
   Node lower_scheme_code(Node written);
 
   // lower_patterns.cpp
