@@ -79,7 +79,7 @@ test("newer syntax gets acorn's verdict, and prints to acorn's same tree", async
   for (const [sources, sourceType, file] of [[SCRIPTS, "script", "a.cjs"], [MODULES, "module", "a.mjs"]]) {
     const isModule = sourceType === "module";
     for (const source of sources) {
-      const { status, text } = await postSource(server, source, { file, emit: "js" });
+      const { status, text } = await postSource(server, source, { file, emit: "formatted" });
       assert.equal(status === 200, acornAccepts(source, isModule), `${source}\n${text}`);
       if (status !== 200) continue;
       assert.equal(shapeOf(text, sourceType), shapeOf(source, sourceType), text);
