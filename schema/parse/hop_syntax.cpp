@@ -39,7 +39,7 @@ bool Reader::at_client_code() const {
   if (is_hop_) return true;
   Lexer ahead = lexer_.looking_ahead();
   Token first;
-  Token next;
+  Token next{.kind = open_brace};
   const auto skip_brackets = [&] {
     for (std::size_t depth = 1; depth != 0 && next.kind != end && next.kind != invalid;) {
       ahead.next(next);

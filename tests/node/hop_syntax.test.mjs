@@ -48,6 +48,7 @@ for (const [source, expected = source] of [
   ["x = ~{ if (a) { b } };", "x = ~{ if (a) { b; } };"],
   ["x = ~{ import a from ${m}; return a };", "x = ~{ import a from ${m}; return a; };"],
   ["x = ~{} + ~{ a: 1 } + ~{ valueOf() {} };", "x = ~ {} + ~ { a: 1 } + ~ { valueOf() {} };"],
+  ["x = ~{ [k]: v } + ~{ [k].map(f) };", "x = ~ { [k]: v } + ~{ [k].map(f); };"],
   ['"use hopscript"; x = ~{ a };', '"use hopscript"; x = ~{ a; };'],
   ['x = #:js->list(#:pragma("(f \\"a\\")"));'],
   ["import { a } from hop.system;", 'import { a } from "hop:system";'],
