@@ -244,6 +244,15 @@ class Program {
   void reset_row(NodeId id, const ClassInfo& info);
   // With unset fields as they are. Valid only until the next node is made.
   Value* slots(NodeId id) { return &slots_[nodes_[id].first_slot]; }
+  // A parsed tree lies in the order of its text, so one who walks it will soon want what follows.
+  void prefetch_after(NodeId id) {
+    constexpr std::size_t kAhead = 96;
+    constexpr std::size_t kPerLine = 64 / sizeof(Value);
+    if (id + 2 * kAhead >= nodes_.size()) return;
+    __builtin_prefetch(&nodes_[id + 2 * kAhead]);
+    const Value* const ahead = slots(id + kAhead);
+    for (std::size_t line = 0; line < 3; ++line) __builtin_prefetch(ahead + line * kPerLine);
+  }
   // Overwrites an item of a list that the caller has just made and nothing else holds.
   void fill_item(Value list, std::size_t index, Value item);
 

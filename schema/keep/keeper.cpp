@@ -60,7 +60,7 @@ Keeper::Keeper(Program& program, const SourceRecord& record, Buffer& out,
       planner_(printer_, layout_),
       patchwork_(layout_, out, mappings) {
   printer_.keeper_ = this;
-  printer_.style_ = style_of(program, record);
+  if (planner_.is_touched(program.root())) printer_.style_ = style_of(program, record);
 }
 
 void Keeper::print() {

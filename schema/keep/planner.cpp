@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "schema/graph/reachable.hpp"
+#include "schema/keep/touched.hpp"
 #include "schema/print/literals.hpp"
 
 namespace hopstage::print {
@@ -80,27 +80,32 @@ Planner::Planner(SourcePrinter& printer, const Layout& layout)
       changes_(program_),
       outdated_(layout.record.stale) {
   outdated_.resize(program_.node_count());
-  std::vector<bool> affected = outdated_;
+  std::vector<NodeId> affected;
+  for (NodeId id = 0; id < layout.record.stale.size(); ++id) {
+    if (outdated_[id]) affected.push_back(id);
+  }
   bool renames = false;
   for (const Program::Edit& edit : changes_.all()) {
     const Node node(program_, edit.node);
     const Node exported = node.kind() == J2SExport ? node.optional(Field::decl) : Node();
-    if (exported) affected[exported.id()] = true;
+    if (exported) affected.push_back(exported.id());
     if (!node.is(J2SDecl) || edit.slot != node.info().slot_of(Field::id)) continue;
     renames = true;
     if (!node.is(J2SDeclFun) && !node.is(J2SDeclClass)) continue;
     if (const Node value = child_as_read(node, Field::val)) {
       renamed_[value.id()] = node;
-      affected[value.id()] = true;
+      affected.push_back(value.id());
     }
   }
   for (NodeId id = 0; renames && id < program_.original_count(); ++id) {
     const Node node(program_, id);
     const Node declaration =
         node.is(J2SRef) || node.kind() == J2SExport ? node.optional(Field::decl) : Node();
-    if (declaration && changes_.edited(declaration, Field::id)) affected[id] = outdated_[id] = true;
+    if (!declaration || !changes_.edited(declaration, Field::id)) continue;
+    outdated_[id] = true;
+    affected.push_back(id);
   }
-  touched_ = changes_.touched(affected);
+  touched_ = find_touched(program_, changes_, layout.record, affected);
 }
 
 bool Planner::is_in_tree(Node node) {

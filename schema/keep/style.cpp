@@ -8,7 +8,7 @@
 namespace hopstage::print {
 namespace {
 
-constexpr std::size_t kVoters = 20000;  // tokens or nodes
+constexpr std::size_t kVoters = 3000;  // tokens or nodes
 
 // How much further in the line after a `{` usually begins.
 std::string_view usual_indent(std::string_view source, std::span<const Token> tokens) {

@@ -28,6 +28,7 @@ void SourcePrinter::print() {
   if (program_.tree() != TreeKind::written) {
     refuse(root, "hopc's own graph, from later in its driver than `symbol`");
   }
+  out_.reserve(out_.size() + program_.source().value_or("").size());
   put(hashbang_of(program_.source().value_or("")));
   print_statements();
 }

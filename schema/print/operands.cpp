@@ -107,6 +107,7 @@ void SourcePrinter::token_first(Node node) {
 }
 
 void SourcePrinter::reference(Node node) {
+  program_.prefetch_after(node.id());
   mark(node);
   const Value id = (node.is(Class::J2SRef) ? node.child(Field::decl) : node).get(Field::id);
   if (!id.is(Kind::symbol) || spellings_[id.payload()].empty()) {

@@ -17,7 +17,7 @@ const files = folders
   .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
   .filter((file) => /\.[cm]?js$/.test(file) && statSync(file, { throwIfNoEntry: false })?.isFile());
 
-const server = await serve(["--log", "off", "--max-runs", "0", "--timeout", "600"]);
+const server = await serve(["--log", "off", "--max-runs", "0"]);
 
 /** Gives { bytes } or { refusal }. */
 async function ask(file, body, emit) {

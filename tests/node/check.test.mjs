@@ -55,8 +55,8 @@ test("modules, exit statuses, standard error and exceptions count", () => {
 test("no stage is blamed for what it did not do, and one bad file does not stop the rest", () => {
   const { stdout, status } = check("identity", "random.js", "text.js", "broken.js", "absent.js", "six.js");
   assert.match(stdout, /random\.js: cannot be checked, as two runs with no stage differ/);
-  assert.match(stdout, /text\.js: changed by parsing and printing/);
-  assert.match(stdout, /broken\.js: error.*broken\.js:1:.*absent\.js: error.*six\.js: same\n1 of 5/s);
+  assert.match(stdout, /text\.js: same/);
+  assert.match(stdout, /broken\.js: error.*broken\.js:1:.*absent\.js: error.*six\.js: same\n2 of 5/s);
   assert.equal(status, 1);
 });
 

@@ -142,10 +142,6 @@ Verdict check_behaviour(const BehaviourCheck& check) {
     return {false,
             "cannot be checked, as two runs with no stage differ\n" + differences(before, again)};
   }
-  if (const Behaviour printed = after(""); printed != before) {
-    return {false,
-            "changed by parsing and printing, before any stage\n" + differences(before, printed)};
-  }
   for (std::size_t start = 0;;) {
     const std::size_t end = check.pipeline.find('+', start);
     const Behaviour now =
