@@ -111,6 +111,8 @@ struct Stage {
   // Asked at each request, since only a script that has been loaded can say. Absent means the
   // written tree.
   std::function<Needs(const Deadline&)> needs;
+  // For a stage that takes `runtime=PATH`: the text of that CommonJS file.
+  std::function<std::string()> runtime;
 };
 
 }  // namespace hopstage

@@ -4,7 +4,6 @@
 //
 // What an earlier stage added gets no counter.
 
-#include "schema/base/embedded.hpp"
 #include "stages/cover/counting.hpp"
 #include "stages/stage.hpp"
 
@@ -23,13 +22,17 @@ void require_one_file(Program& program) {
   }
 }
 
+const RuntimeSource& counter_source() {
+  static const RuntimeSource source("cover", "stages/cover/runtime.js", {});
+  return source;
+}
+
 void cover_program(Program& program, Context& context) {
-  static const RuntimeSource kSource(embedded_file("stages/cover/runtime.js"));
   require_syntax_tree(program, "cover");
   require_one_file(program);
   const Runtime runtime(program, context, "cover");
-  runtime.install(kSource,
-                  {cover::table_literal(program, cover::insert_counters(program, runtime))});
+  runtime.install(counter_source(),
+                  cover::table_literal(program, cover::insert_counters(program, runtime)));
 }
 
 }  // namespace
@@ -37,7 +40,9 @@ void cover_program(Program& program, Context& context) {
 Stage cover_stage() {
   return {.name = "cover",
           .summary = "Counts statements, branches and functions, for `nyc report`",
-          .run = cover_program};
+          .run = cover_program,
+          .options = with_runtime_options({}),
+          .runtime = [] { return counter_source().file(); }};
 }
 
 }  // namespace hopstage

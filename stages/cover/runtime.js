@@ -154,8 +154,8 @@ function coverRuntime(shared, fs, covered) {
     // A function's text may be run elsewhere, where there are no counters.
     shared.filterFunctionText(function (text) {
       return text
-        .replace(/with \(\(function \(\) \{\s*return this;\s*\}\)\(\)\.hopstage\$shared1\.hopstage\$cover\d*\)\s*/g, "")
-        .replace(/,\s*\(function \(\) \{\s*return this;\s*\}\)\(\)\.hopstage\$shared1\.hopstage\$cover\d* = \{[^}]*\}/g, "")
+        .replace(/with \(\(function \(\) \{\s*return this;\s*\}\)\(\)\.hopstage\$shared2\.hopstage\$cover\d*\)\s*/g, "")
+        .replace(/,\s*\(function \(\) \{\s*return this;\s*\}\)\(\)\.hopstage\$shared2\.hopstage\$cover\d* = \{[^}]*\}/g, "")
         .replace(/(?:hopstage\$cover\w*|\(hopstage\$cover[\w$| ]*\(\)\))\[\d+\]\+\+[;,]\s*/g, "");
     });
   }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
-#include "schema/base/embedded.hpp"
 #include "schema/bindings/fresh_name.hpp"
 #include "schema/graph/written.hpp"
 #include "schema/hopc/traits.hpp"
@@ -41,7 +41,29 @@ Node default_import(const Builder& build, Program& program, std::string_view nam
                                        {Field::names, program.list({imported})}});
 }
 
+std::string bundled_runtime(const std::string& entry, std::vector<Constant> constants) {
+  const Constant key("SHARED_KEY", kSharedKey);
+  constants.push_back(key);
+  constants.emplace_back("EXIT_BODY", bundled_body("stages/instrument/exit.js", {key}));
+  Bundle bundle(std::move(constants));
+  bundle.add("stages/instrument/shared_runtime.js");
+  const std::string start = bundle.add(entry);
+  return fmt::format(
+      "function (load) {{\n\"use strict\";\n{}"
+      "return function (description) {{\nvar shared = sharedRuntime(load);\n"
+      "return {}(shared, shared.builtin(\"fs\"), description);\n}};\n}}",
+      bundle.code(), start);
+}
+
 }  // namespace
+
+std::vector<Option> with_runtime_options(std::vector<Option> own) {
+  own.push_back(
+      {"runtime", "", "Require this file, from `hopstage runtime`, instead of holding it"});
+  own.push_back(
+      {"host", "node", "With any, a printed ES module imports nothing from Node", {"node", "any"}});
+  return own;
+}
 
 void require_syntax_tree(Program& program, std::string_view stage) {
   if (program.phase() == Phase::syntax) return;
@@ -68,30 +90,51 @@ bool is_runtime(Node node) {
       return has_runtime_name(node);
     case Class::J2SVarDecls:
       return !node.list(Field::decls).empty() && has_runtime_name(node.children(Field::decls)[0]);
-    case Class::J2SStmtExpr:
-      return node.child(Field::expr).is(Class::J2SPostfix) && is_runtime(node.child(Field::expr));
+    case Class::J2SStmtExpr: {
+      const Node expression = node.child(Field::expr);
+      return (expression.is(Class::J2SPostfix) || expression.is(Class::J2SCall)) &&
+             is_runtime(expression);
+    }
+    case Class::J2SCall:
+      return has_runtime_name(node.child(Field::fun));
     case Class::J2SPostfix: {
-      const Node counters = node.child(Field::lhs).optional(Field::obj);
-      return has_runtime_name(counters) ||
-             has_runtime_name(counters.optional(Field::expr).optional(Field::lhs));
+      const Node counter = node.child(Field::lhs);
+      const Node counters = counter.optional(Field::obj);
+      return has_runtime_name(counter) || has_runtime_name(counters) ||
+             has_runtime_name(counters.optional(Field::fun));
     }
     default:
       return false;
   }
 }
 
-RuntimeSource::RuntimeSource(std::string_view text)
-    : expression_(text.substr(0, text.rfind("\nmodule.exports"))), template_(expression_) {}
+RuntimeSource::RuntimeSource(std::string_view stage, const std::string& entry,
+                             std::vector<Constant> constants)
+    : stage_(stage),
+      expression_(bundled_runtime(entry, std::move(constants))),
+      version_(fmt::format("{}-{:016x}", stage, std::hash<std::string>()(expression_))),
+      template_(expression_) {}
+
+std::string RuntimeSource::file() const {
+  return fmt::format(
+      "// The runtime of hopstage's `{0}`, for modules made with `{0};runtime=PATH`.\n"
+      "exports.version = \"{1}\";\n"
+      "exports.start = ({2})(function (name) {{ return require(name); }});\n",
+      stage_, version_, expression_);
+}
 
 Runtime::Runtime(Program& program, const Context& context, std::string_view stage)
     : program_(&program),
       name_(fresh_text(program, fmt::format("{}{}", kPrefix, stage))),
       start_name_(fresh_text(program, fmt::format("{}_start", name_))),
       symbol_(program.symbol(name_)),
-      for_hopc_(context.replies_to_hopc(program)),
-      is_module_(J2SProgram(program.root()).ismodule()) {
+      path_(context.option("runtime")),
+      for_hopc_(context.replies_to_hopc(program)) {
+  const bool is_module = J2SProgram(program.root()).ismodule();
+  // Hop has `require` in modules too, but Node does not.
+  imports_require_ = is_module && !for_hopc_ && context.option("host") == "node";
   const NodeList statements = program.root().children(Field::nodes);
-  may_be_in_cycle_ = is_module_ && std::ranges::any_of(statements, loads_module) &&
+  may_be_in_cycle_ = is_module && std::ranges::any_of(statements, loads_module) &&
                      std::ranges::any_of(statements, exports_own_value);
 }
 
@@ -105,41 +148,64 @@ Node Runtime::reference(Value loc, bool early) const {
   if (!early)
     return program_->make(Class::J2SUnresolvedRef, {{Field::loc, loc}, {Field::id, symbol_}});
   const Builder build(*program_, loc);
-  const Node either =
-      build.binary("OR", build.name(name_), build.call(build.name(start_name_), {}));
-  return build.node(Class::J2SParen, {{Field::expr, either}});
+  return build.node(Class::J2SParen,
+                    {{Field::expr, build.binary("OR", build.name(name_), started(loc))}});
 }
 
-void Runtime::install(const RuntimeSource& source, const std::vector<Node>& arguments) const {
-  static const RuntimeSource kShared(embedded_file("stages/instrument/shared_runtime.js"));
-  static const Template kRequire("require('fs')");
+Node Runtime::started(Value loc) const {
+  const Builder build(*program_, loc);
+  return build.call(build.name(start_name_), {});
+}
+
+void Runtime::install(const RuntimeSource& source, Node description) const {
   // Node's compiler does better with a constant.
-  static const Template kConstant("const $0 = $1(); function $1() { return ($2)(($3)(), $4); }");
+  static const Template kConstant("const $0 = $1(); function $1() { $2; return $3; }");
   static const Template kVariable(
-      "var $0 = $0 || $1(); function $1() { return $0 = ($2)(($3)(), $4); }");
+      "var $0 = $1(); function $1() { if ($0) return $0; $2; return $0 = $3; }");
+  static const Template kRequire("require");
+  static const Template kImported("$0.createRequire($1.url)");
+  static const Template kHeld("($0)(function (name) { return $1(name); })($2)");
+  static const Template kLoad(
+      "try { var $0 = $1($2); } catch (error) { throw new Error($3 + error.message); }"
+      "if (!$0 || $0.version !== $4) throw new Error($5);");
+  static const Template kLoaded("$0.start($1)");
 
   Program& program = *program_;
   const Value loc = program.position(0);
-  const auto expression = [&](const Template& text) {
-    return Snippet(text, program, Placement::top_level).expression(loc);
+  const auto snippet = [&](const Template& text) {
+    return Snippet(text, program, Placement::top_level);
   };
   std::vector<Node> statements;
-  std::vector<Node> passed;
-  // Hop has `require` in modules too, but Node does not.
-  if (is_module_ && !for_hopc_) {
-    const Builder build(program, loc);
-    const std::string_view name = fresh_text(program, fmt::format("{}_fs", name_));
-    statements.push_back(default_import(build, program, name, "node:fs"));
-    passed.push_back(build.name(name));
+  Node require;
+  if (imports_require_) {
+    const std::string_view name = fresh_text(program, fmt::format("{}_module", name_));
+    statements.push_back(default_import(Builder(program, loc), program, name, "node:module"));
+    require = snippet(kImported).expression(
+        loc, {Name{name}, Builder(program, loc).node(Class::J2SImportMeta)});
   } else {
-    passed.push_back(expression(kRequire));
+    require = snippet(kRequire).expression(loc);
   }
-  passed.insert(passed.end(), arguments.begin(), arguments.end());
+
+  std::vector<Node> loading;
+  Node value;
+  if (path_.empty()) {
+    value = snippet(kHeld).expression(
+        loc, {snippet(source.template_).expression(loc), require, description});
+  } else {
+    const Name file{fresh_text(program, fmt::format("{}_file", name_))};
+    const std::string remedy = fmt::format("`hopstage runtime {}` prints it", source.stage_);
+    loading = snippet(kLoad).statements(
+        loc,
+        {file, require, path_,
+         fmt::format("hopstage: cannot load the runtime {} ({}): ", path_, remedy), source.version_,
+         fmt::format("hopstage: {} is not the runtime {} that this module needs ({})", path_,
+                     source.version_, remedy)});
+    value = snippet(kLoaded).expression(loc, {file, description});
+  }
 
   const std::vector<Node> added =
-      Snippet(for_hopc_ || may_be_in_cycle_ ? kVariable : kConstant, program, Placement::top_level)
-          .statements(loc, {Name{name_}, Name{start_name_}, expression(source.template_),
-                            expression(kShared.template_), passed});
+      snippet(for_hopc_ || may_be_in_cycle_ ? kVariable : kConstant)
+          .statements(loc, {Name{name_}, Name{start_name_}, loading, value});
   statements.push_back(added.front());
   const J2SProgram root(program.root());
   for (const Node statement : root.nodes()) statements.push_back(statement);

@@ -1,8 +1,8 @@
-// Puts a stage's runtime into the program, as Hop does not compile code that it loads later.
+// Gives a program a stage's runtime: in its own tree, or by `require` with `runtime=PATH`.
 //
 //   var hopstage$cover = hopstage$cover_start();
 //   ...the program...
-//   function hopstage$cover_start() { return coverRuntime(sharedRuntime(), require("fs"), ARGS); }
+//   function hopstage$cover_start() { return RUNTIME(DESCRIPTION); }
 #pragma once
 
 #include <string>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "schema/template/template.hpp"
+#include "stages/instrument/bundle.hpp"
 #include "stages/stage.hpp"
 
 namespace hopstage {
@@ -21,15 +22,29 @@ void require_syntax_tree(Program& program, std::string_view stage);
 // A stage skips them, so that it does not instrument another's work.
 bool is_runtime(Node node);
 
-// The text of one ES5 function `(shared, fs, ...)`, where `shared` is described in
-// shared_runtime.js. A last line `module.exports = ...` is left out. Keep it in a static.
+// The global that holds `Shared`. The number changes when `Shared` does, as modules of two
+// releases can meet in one process.
+inline constexpr std::string_view kSharedKey = "hopstage$shared2";
+
+// The options that Runtime reads, after a stage's own.
+std::vector<Option> with_runtime_options(std::vector<Option> own);
+
+// A stage's runtime, bundled. Keep it in a static.
+//
+// The first export of the file `entry` is a function `(shared, fs, description)`, which each module
+// calls once. shared_runtime.js describes `shared`; `fs` is undefined if the host has none.
 class RuntimeSource {
  public:
-  explicit RuntimeSource(std::string_view text);
+  RuntimeSource(std::string_view stage, const std::string& entry, std::vector<Constant> constants);
+
+  // The CommonJS file that `runtime=PATH` names.
+  std::string file() const;
 
  private:
   friend class Runtime;
-  std::string expression_;
+  std::string stage_;
+  std::string expression_;  // takes `require`, and gives a function that takes the description
+  std::string version_;
   Template template_;
 };
 
@@ -46,8 +61,12 @@ class Runtime {
   // A use of it. With `early`, the use starts the runtime if need be.
   Node reference(Value loc, bool early = false) const;
 
+  // A call that starts the runtime if need be, and gives it. Only for code that may run early.
+  Node started(Value loc) const;
+  bool may_be_in_cycle() const { return may_be_in_cycle_; }
+
   // Call it last, once.
-  void install(const RuntimeSource& source, const std::vector<Node>& arguments) const;
+  void install(const RuntimeSource& source, Node description) const;
   bool for_hopc() const { return for_hopc_; }
 
  private:
@@ -55,8 +74,9 @@ class Runtime {
   std::string_view name_;
   std::string_view start_name_;
   Value symbol_;  // of name_
+  std::string path_;
   bool for_hopc_;
-  bool is_module_;
+  bool imports_require_;
   bool may_be_in_cycle_ = false;
 };
 

@@ -4,7 +4,7 @@ namespace hopstage {
 
 void WithShield::put_in(J2SWith statement, std::initializer_list<Filling> fillings) {
   // Only sloppy code has `with`, so this `this` is the global object.
-  static const Template kShared("(function () { return this; })().hopstage$shared1");
+  static const Template kShared("(function () { return this; })()." + std::string(kSharedKey));
   static const Template kPassing("[$0, $1.$2 = $3][0]");
   if (!is_needed()) return;
   Program& program = statement.program();

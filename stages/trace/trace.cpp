@@ -8,11 +8,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <charconv>
 #include <functional>
 
-#include "schema/base/embedded.hpp"
 #include "schema/base/text.hpp"
 #include "stages/instrument/runtime.hpp"
 #include "stages/stage.hpp"
@@ -23,19 +21,9 @@
 namespace hopstage {
 namespace {
 
-// The runtime's files as one function, without the lines by which they import each other.
-std::string joined_runtime() {
-  std::string joined = "function (shared, fs, traced) {\n\"use strict\";\n";
-  for (const char* name : {"file", "log", "inspect", "functions", "values", "shapes", "snapshots",
-                           "effects", "frames", "output", "calls", "coroutines", "runtime"}) {
-    std::string_view text = embedded_file(fmt::format("stages/trace/runtime/{}.js", name));
-    while (!text.empty()) {
-      const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-      text.remove_prefix(line.size());
-      if (!line.starts_with("const { ") && !line.starts_with("module.exports")) joined += line;
-    }
-  }
-  return joined + "return traceRuntime(shared, fs, traced);\n}";
+const RuntimeSource& recorder_source() {
+  static const RuntimeSource source("trace", "stages/trace/runtime/runtime.js", {});
+  return source;
 }
 
 double cap_in_bytes(std::string_view cap) {
@@ -73,7 +61,6 @@ std::string default_output(std::string_view file) {
 }
 
 void trace_program(Program& program, Context& context) {
-  static const RuntimeSource kRecorder(joined_runtime());
   static const Template kModule(
       "({id: $0, output: $1, cap: $2, objects: $3, table: $4, spans: $5, source: $6})");
 
@@ -94,7 +81,7 @@ void trace_program(Program& program, Context& context) {
       Snippet(kModule, program, Placement::top_level)
           .expression(program.position(0), {id, default_output(program.file()), cap, objects,
                                             table.json, table.spans, source});
-  runtime.install(kRecorder, {module});
+  runtime.install(recorder_source(), module);
 }
 
 }  // namespace
@@ -103,12 +90,14 @@ Stage trace_stage() {
   return {.name = "trace",
           .summary = "Makes the program record its calls, for `hopstage trace` to debug",
           .run = trace_program,
-          .options = {{"detail",
-                       "objects",
-                       "Record objects as they were at each call, or only their identity",
-                       {"objects", "calls"}},
-                      {"trust", "", "Functions or files whose insides are not recorded: a*|b.js"},
-                      {"cap", "1000", "The largest trace, in megabytes, or none"}}};
+          .options = with_runtime_options(
+              {{"detail",
+                "objects",
+                "Record objects as they were at each call, or only their identity",
+                {"objects", "calls"}},
+               {"trust", "", "Functions or files whose insides are not recorded: a*|b.js"},
+               {"cap", "1000", "The largest trace, in megabytes, or none"}}),
+          .runtime = [] { return recorder_source().file(); }};
 }
 
 }  // namespace hopstage

@@ -1,0 +1,2 @@
+// The values that a stage's C++ gives its runtime: see bundle.hpp.
+declare module "hopstage:constants";
