@@ -1,19 +1,24 @@
-// Runs a script in Node cut down to what Hop's runtime was measured to have, so that the
-// runtimes of `cover` and `trace` can be tested without Hop.
+// Runs a program in Node with every difference that Hop was measured to have, so that `cover` and
+// `trace` can be tested without Hop.
 //
-//   node hop_runtime.cjs [--emitter] FILE
+//   node hop_runtime.cjs [--release 3.3|3.7] [--bridged] [--emitter] FILE
 //
-// As on Hop, a normal exit calls only the last exit handler, while process.exit and an uncaught
-// error call all. `--emitter` adds the listener methods that Hop's source shows `process` to have.
+// `--bridged` is for a program that stands for a tree from a stage: what the stage added is in no
+// file, so no function's text shows it. `--emitter` adds the listener methods that Hop's source
+// shows `process` to have.
 "use strict";
 const fs = require("node:fs");
 const path = require("node:path");
+const { format, parseArgs, types } = require("node:util");
 const vm = require("node:vm");
+const { imitateBuiltins } = require("./hop_imitation/builtins.cjs");
+const { compile } = require("./hop_imitation/compile.cjs");
 
-const withEmitter = process.argv[2] === "--emitter";
-const main = path.resolve(process.argv[withEmitter ? 3 : 2]);
+const { values: { release = "3.7", bridged, emitter }, positionals: [main] } = parseArgs({
+  options: { release: { type: "string" }, bridged: { type: "boolean" }, emitter: { type: "boolean" } },
+  allowPositionals: true,
+});
 
-// `new Buffer(n)` with indexing and writeDoubleLE; no Buffer.alloc and no Buffer.from.
 class HopBuffer extends Uint8Array {
   constructor(size) {
     if (typeof size !== "number") throw new TypeError("only new Buffer(size) is known to work");
@@ -25,12 +30,18 @@ class HopBuffer extends Uint8Array {
   }
 }
 HopBuffer.from = HopBuffer.of = undefined;
+if (release === "3.7") {
+  HopBuffer.alloc = (size) => new HopBuffer(size).fill(0);
+  HopBuffer.from = (data) => Object.assign(new HopBuffer(Buffer.from(data).length), Buffer.from(data));
+}
 for (const name of ["set", "subarray", "copyWithin"]) HopBuffer.prototype[name] = undefined;
 
 const hopFs = {
-  openSync: (file, flags) => fs.openSync(file, flags),
-  renameSync: (from, to) => fs.renameSync(from, to),
-  writeFileSync: (file, data) => fs.writeFileSync(file, data),
+  ...Object.fromEntries(
+    ["openSync", "readSync", "readFileSync", "writeFileSync", "renameSync", "lstatSync", "fchmodSync", "realpathSync"]
+      .map((name) => [name, fs[name]]),
+  ),
+  mkdirSync: (folder, options) => fs.mkdirSync(folder, release === "3.3" ? undefined : options),
   writeSync(fd, buffer, offset, length, position) {
     if (!(buffer instanceof HopBuffer)) throw new TypeError("writeSync takes a Buffer only");
     if (position !== null) throw new TypeError("writeSync is only known to work with null");
@@ -53,6 +64,10 @@ function exitThrough(called, code) {
 const hopProcess = {
   env: process.env,
   pid: process.pid,
+  versions: { hop: `${release}.0` },
+  stdout: { write: (text) => process.stdout.write(text) },
+  hrtime: process.hrtime,
+  kill: (pid, signal) => void process.kill(pid, signal),
   cwd: () => process.cwd(),
   exit: (code = 0) => exitThrough([...handlers], code),
   on(event, handler) {
@@ -60,7 +75,7 @@ const hopProcess = {
     return this;
   },
 };
-if (withEmitter) {
+if (emitter) {
   hopProcess.addListener = hopProcess.on;
   hopProcess.listeners = (event) => (event === "exit" ? [...handlers] : []);
   hopProcess.removeListener = function (event, handler) {
@@ -73,18 +88,19 @@ if (withEmitter) {
 
 const context = vm.createContext({
   Buffer: HopBuffer,
-  console: { log: console.log, error: console.error },
+  console: { log: (...values) => void hopProcess.stdout.write(`${format(...values)}\n`), error: console.error },
   process: hopProcess,
   setTimeout,
   clearTimeout,
 });
-vm.runInContext(
-  `this.global = this;
-   delete Math.imul;
-   for (const name of ["Reflect", "WeakRef", "FinalizationRegistry", "SharedArrayBuffer",
-                       "Atomics", "WebAssembly", "Intl"]) delete this[name];`,
-  context,
-);
+
+const texts = [];
+function textOf(nodeText) {
+  const index = /\/\*hop:(\d+)\*\/[})]+$/.exec(nodeText)?.[1];
+  if (index !== undefined && !bridged) return texts[index];
+  return release === "3.7" ? "[Function]" : index === undefined ? nodeText : "function () {}";
+}
+vm.runInContext(`(${imitateBuiltins})`, context)(release, textOf, types.isNativeError);
 
 const loaded = new Map();
 function load(file) {
@@ -94,11 +110,11 @@ function load(file) {
     module.require = (name) => {
       if (name === "fs") return hopFs;
       if (name === "path") return path;
-      if (name.startsWith(".")) return load(path.resolve(path.dirname(file), name));
+      if (/^[./]/.test(name)) return load(path.resolve(path.dirname(file), name));
       throw new Error(`Cannot find module '${name}'`);
     };
     const run = vm.compileFunction(
-      fs.readFileSync(file, "utf8"),
+      compile(fs.readFileSync(file, "utf8"), path.basename(file), release, texts),
       ["exports", "require", "module", "__filename", "__dirname"],
       { parsingContext: context, filename: file },
     );
@@ -111,5 +127,6 @@ process.on("uncaughtException", (error) => {
   console.error(error);
   exitThrough([...handlers], 1);
 });
-process.on("beforeExit", () => exitThrough(lastHandler ? [lastHandler] : [], 0));
-load(main);
+// At a normal exit, 3.7 calls only the last handler.
+process.on("beforeExit", () => exitThrough(release === "3.3" ? [...handlers] : lastHandler ? [lastHandler] : [], 0));
+load(path.resolve(main));

@@ -11,9 +11,12 @@ export function writeTraced(folder, name, source, pipeline = "trace") {
   writeFileSync(join(folder, name), run(pipeline, name, { emit: "js", cwd: folder }));
 }
 
-/** Runs a file of the folder. Gives spawnSync's result, and as `file` the path of the trace. */
-export function runIn(folder, name, { onHop = false, env = {} } = {}) {
-  const host = onHop ? [join(root, "tests/support/hop_runtime.cjs")] : [];
+/**
+ * Runs a file of the folder. Gives spawnSync's result, and as `file` the path of the trace.
+ * `onHop` is true, or the flags for the imitation of Hop; `flags` are Node's own.
+ */
+export function runIn(folder, name, { onHop = false, flags = [], env = {} } = {}) {
+  const host = onHop ? [join(root, "tests/support/hop_runtime.cjs"), ...(onHop === true ? ["--bridged"] : onHop)] : flags;
   const result = spawnSync(process.execPath, [...host, name], {
     cwd: folder,
     encoding: "utf8",
