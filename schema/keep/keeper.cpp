@@ -103,6 +103,7 @@ std::vector<Token> Keeper::comments_to_rescue() {
     return std::pair(from(span.begin), from(span.end));
   };
   std::vector<Node> pending;
+  std::vector<bool> seen(strays.empty() ? 0 : program_.node_count());
   if (!strays.empty()) pending.push_back(program_.root());
   while (!pending.empty()) {
     const Node node = pending.back();
@@ -113,7 +114,9 @@ std::vector<Token> Keeper::comments_to_rescue() {
         const Node child(program_, id);
         const auto [first, last] = strays_in(planner_.span(child));
         lasts = lasts || planner_.is_in_tree(child);
-        if (first != last) pending.push_back(child);
+        if (first == last || seen[id]) return;
+        seen[id] = true;
+        pending.push_back(child);
       });
     }
     const auto [first, last] = strays_in(planner_.span(node));

@@ -11,7 +11,8 @@ std::size_t start_of_text(std::string_view text) {
 }
 
 bool mentions_licence(std::string_view comment) {
-  constexpr std::string_view kWords[] = {"licens", "licenc", "copyright", "@preserve", "(c)", "©"};
+  constexpr std::string_view kWords[] = {"licens", "licenc", "copyright", "@preserve",
+                                         "(c) 1",  "(c) 2",  "©"};
   return comment.starts_with("/*!") || comment.starts_with("//!") ||
          std::ranges::any_of(kWords, [&](std::string_view word) {
            return boost::algorithm::icontains(comment, word, std::locale::classic());

@@ -50,6 +50,7 @@ function plain(node) {
     const { type, value } = plain(node.argument);
     if (type === "Literal" && typeof value === "number") return literal(node.operator === "-" ? -value : value);
   }
+  if (node.type === "ImportSpecifier" && node.imported.name === "default") return { type: "ImportDefaultSpecifier", local: node.local };
   if (node.type === "TemplateElement") return literal(node.value.cooked);
   const key = "property" in node ? "property" : "key";
   if (node.type === "MemberExpression" && node.computed) return { ...node, computed: false };

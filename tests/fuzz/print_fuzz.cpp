@@ -18,6 +18,7 @@ namespace {
 void print(Program& program) {
   Buffer out;
   out.set_limit(1 << 20);
+  print_formatted(program, out);
   print_javascript(program, out);
 }
 

@@ -88,6 +88,12 @@ test("a request's source is kept, but for what hopc changed", () => {
   assert.deepEqual(differing, ["3.3 hoisting", "3.7 geometry", "3.7 hoisting"]);
 });
 
+test("after `symbol`, a renamed declaration changes its uses, and nothing else", async () => {
+  const request = readFileSync(join(captures, "3.7/graph-symbol/factorial.request"));
+  const source = readFileSync(join(programs, "factorial.js"), "utf8");
+  assert.equal(await edited(request, "api.rename(nodes[1], 'fact')"), source.replaceAll("factorial", "fact"));
+});
+
 test("source that a JSON form has outgrown is printed anew, and no more of it", () => {
   const form = run("js2http", writeInto(folder, "a.js", "f( a*b,  'c' ); // d\n\ng( );\n"), { emit: "json" });
   assert.equal(run("identity", writeInto(folder, "a.json", form), { emit: "js" }), "f( a + b,  'c' ); // d\n\ng( );\n");

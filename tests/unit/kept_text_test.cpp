@@ -313,12 +313,15 @@ class Editor {
 };
 
 // The numbered comments that are in no removed node, nor on the lines that a removed item had.
-std::vector<std::string_view> comments_owed(Program& program, const std::vector<Spot>& as_read) {
+std::vector<std::string_view> comments_owed(Program& program, std::vector<Spot> as_read) {
   const SourceRecord& record = *program.record();
   const std::string_view source = *program.source();
   std::set<NodeId> remaining;
   for (const Spot& spot : spots_below(program.root())) remaining.insert(spot.node.id());
   std::vector<bool> removed(record.comments.size());
+  // Innermost last. A function's directives lie within its body, but are not its children.
+  std::stable_partition(as_read.begin(), as_read.end(),
+                        [](const Spot& spot) { return !spot.node.is(J2SDirective); });
   for (const Spot& spot : as_read) {
     Span span = record.span(spot.node).value_or(Span());
     const bool remains = remaining.contains(spot.node.id());
