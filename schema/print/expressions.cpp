@@ -209,7 +209,7 @@ void SourcePrinter::access(Node node) {
       }
       put('.');
       mark(key);
-      return is_private ? private_name(key) : put(text);
+      return is_private ? private_name(key) : put_padded(text);
     }
   }
   // `let [` would open a declaration.

@@ -93,7 +93,7 @@ void SourcePrinter::name(Value id, Node at) {
     spelling = program_.text(id);
     if (!is_identifier(spelling)) refuse(at, fmt::format("the name {}", quoted_excerpt(spelling)));
   }
-  put(spelling);
+  put_padded(spelling);
 }
 
 void SourcePrinter::undefined() {

@@ -71,8 +71,16 @@ class SourcePrinter {
   };
 
   // source_printer.cpp
-  void put(char byte) { out_.append(byte); }
-  void put(std::string_view text) { out_.append(text); }
+  HOPSTAGE_FOLDED void put(char byte) { out_.append(byte); }
+  HOPSTAGE_FOLDED void put(std::string_view text) { out_.append(text); }
+  // Text of the program is followed by padding, so a short one moves with no call.
+  void put_padded(std::string_view text) {
+    constexpr std::size_t kShort = 32;
+    static_assert(kShort <= Buffer::kPadding);
+    if (text.size() > kShort) return put(text);
+    std::memcpy(out_.prepare(kShort), text.data(), kShort);
+    out_.commit(text.size());
+  }
   void put_sign(std::string_view sign);
   void quoted(std::string_view text);
   void new_line();
