@@ -5,12 +5,14 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <thread>
 #include <utility>
 
 #include "schema/base/text.hpp"
 #include "server/cli/basic_commands.hpp"
 #include "server/cli/commands.hpp"
+#include "server/hopc/hopc_run.hpp"
 #include "server/http/refusals.hpp"
 #include "server/http/url.hpp"
 
@@ -240,6 +242,50 @@ void add_bridge_command(CLI::App& app, StageSource& stages, const std::string& t
   });
 }
 
+using PassedOn = std::optional<std::vector<std::string>>;
+
+// What follows `--` is another program's. CLI11 would read a second `--`, or `[a,b]`, as its own.
+PassedOn take_passed_on(std::vector<std::string>& arguments) {
+  const auto mark = std::ranges::find(arguments, "--");
+  if (mark == arguments.end() || arguments.front() != "hopc") return std::nullopt;
+  std::vector<std::string> passed_on(mark + 1, arguments.end());
+  arguments.erase(mark, arguments.end());
+  return passed_on;
+}
+
+void add_hopc_command(CLI::App& app, StageSource& stages, const std::string& token,
+                      const PassedOn& passed_on) {
+  CLI::App& command = *app.add_subcommand("hopc", "Run hopc with a pipeline in its driver");
+  command.footer("hopc's own arguments follow `--`:\n  hopstage hopc cover -- -Ox program.js");
+  command.allow_extras();
+  const auto options = std::make_shared<HopcRun>();
+  options->token = token;
+  command.add_option("PIPELINE", options->pipeline, kPipelineHelp)->required();
+  const Flags flags{command, "Options"};
+  flags.text("--after", options->after, "STAGE", "The stage of hopc that the pipeline follows");
+  flags.text("--hopc", options->hopc, "FILE", "The compiler, if it is not `hopc` in PATH");
+  flags.text("--url", options->url, "URL", "Use this server, and start none")->check(base_url());
+  add_token_option(command, options->token, "That server's token");
+  add_stages_option(command, stages);
+  add_compile_flags(command, options->service.compile, options->service.listener.limits.body);
+  command.callback([options, &command, &stages, &passed_on] {
+    if (command.remaining_size() > 0) {
+      throw CLI::ValidationError(command.remaining().front(), "hopc's arguments must follow `--`");
+    }
+    if (!passed_on) throw CLI::RequiredError("`--`, followed by hopc's arguments,");
+    check_token(options->token);
+    for (const char* flag : {"--stages", "--reports", "--keep-failures"}) {
+      const CLI::Option& option = *command.get_option(flag);
+      if (options->url.empty() || option.count() == 0) continue;
+      // A variable may be meant for the server itself.
+      if (std::getenv(option.get_envname().c_str()) != nullptr) continue;
+      throw CLI::ValidationError(flag, "give it to the server that --url names");
+    }
+    options->arguments = *passed_on;
+    throw CLI::RuntimeError(run_hopc(*options, stages));
+  });
+}
+
 int complain(const std::string& text, int status) {
   static_cast<void>(std::fputs(text.c_str(), stderr));
   return status;
@@ -272,6 +318,7 @@ int run_command_line(int argc, char** argv, StageTable stages) {
   source.log = [](const std::string& text) { complain(printable(text) + "\n", 0); };
   const std::string token = take_token_variable();
   std::vector<std::string> arguments(argv + 1, argv + argc);
+  const PassedOn passed_on = take_passed_on(arguments);
   std::reverse(arguments.begin(), arguments.end());  // CLI11 takes them from the back.
   hide_token_argument(argc, argv);
 
@@ -282,6 +329,7 @@ int run_command_line(int argc, char** argv, StageTable stages) {
   try {
     add_serve_command(app, source, token);
     add_run_command(app, source);
+    add_hopc_command(app, source, token, passed_on);
     add_stages_command(app, source);
     add_bridge_command(app, source, token);
     add_check_command(app, source);

@@ -18,6 +18,7 @@
 #include <cstdlib>
 #include <list>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "schema/base/error.hpp"
@@ -162,10 +163,23 @@ class Listener {
         own_(authority_of(acceptor_.local_endpoint())),
         host_{options.limits, handler, Access(options, own_), Capacity(options)} {}
 
-  void run() {
+  std::string url() const { return "http://" + own_.text(); }
+
+  void run_until_signal() {
+    signals_.emplace(io_, SIGINT, SIGTERM);
     await_signal();
+    run();
+    block_stop_signals();
+  }
+
+  // From any thread.
+  void stop() {
+    asio::post(io_, [this] { begin_shutdown(); });
+  }
+
+  void run() {
     await_clients();
-    host_.handler.listening("http://" + own_.text());
+    host_.handler.listening(url());
     while (!io_.stopped()) {
       try {
         io_.run();
@@ -175,7 +189,6 @@ class Listener {
         keep_sweeping();
       }
     }
-    block_stop_signals();
   }
 
  private:
@@ -250,15 +263,16 @@ class Listener {
       if (!accepting_ && accept_all()) await_clients();
     } else if (now >= shutdown_deadline_ + kLastWait) {
       // A stage that ignores cancellation holds its thread, and would block an orderly exit.
-      if (host_.capacity.load(0).working > 0) std::_Exit(EXIT_SUCCESS);
-      io_.stop();
+      // In the background, the process and its status are not ours to end.
+      if (host_.capacity.load(0).working == 0) return io_.stop();
+      if (signals_) std::_Exit(EXIT_SUCCESS);
     } else if (now >= shutdown_deadline_) {
       for (const auto& connection : connections_) connection->give_up();
     }
   }
 
   void await_signal() {
-    signals_.async_wait([this](const error_code& error, int /*signal*/) {
+    signals_->async_wait([this](const error_code& error, int /*signal*/) {
       if (error) return;
       if (!host_.stopping) {
         first_signal_ = Clock::now();
@@ -284,7 +298,7 @@ class Listener {
   }
 
   asio::io_context io_{1};
-  asio::signal_set signals_{io_, SIGINT, SIGTERM};
+  std::optional<asio::signal_set> signals_;
   asio::steady_timer sweep_timer_{io_};
   tcp::acceptor acceptor_;
   Authority own_;
@@ -305,15 +319,40 @@ void allow_all_descriptors() {
   setrlimit(RLIMIT_NOFILE, &descriptors);
 }
 
+// A log whose reader has gone must not end the server. Unlike SIG_IGN, no child inherits this.
+void survive_broken_pipes() {
+  static_cast<void>(std::signal(SIGPIPE, [](int /*signal*/) {}));
+}
+
 }  // namespace
 
 bool is_loopback_host(const std::string& host) { return is_loopback(find_address(host)); }
 
 void serve_http(const ListenerOptions& options, HttpHandler& handler) {
   allow_all_descriptors();
-  // A log whose reader has gone must not end the server. Unlike SIG_IGN, no child inherits this.
-  static_cast<void>(std::signal(SIGPIPE, [](int /*signal*/) {}));
-  Listener(options, handler).run();
+  survive_broken_pipes();
+  Listener(options, handler).run_until_signal();
 }
+
+struct BackgroundListener::Running {
+  Running(ListenerOptions given, HttpHandler& handler)
+      : options(std::move(given)), listener(options, handler), thread([this] { listener.run(); }) {}
+
+  ListenerOptions options;
+  Listener listener;
+  std::thread thread;
+};
+
+BackgroundListener::BackgroundListener(const ListenerOptions& options, HttpHandler& handler)
+    : running_(std::make_unique<Running>(options, handler)) {
+  survive_broken_pipes();
+}
+
+BackgroundListener::~BackgroundListener() {
+  running_->listener.stop();
+  running_->thread.join();
+}
+
+std::string BackgroundListener::url() const { return running_->listener.url(); }
 
 }  // namespace hopstage

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -77,5 +78,19 @@ bool is_loopback_host(const std::string& host);
 // Serves until SIGTERM or SIGINT, and then until the requests in flight are done. Throws `Error`
 // if it cannot listen.
 void serve_http(const ListenerOptions& options, HttpHandler& handler);
+
+// Serves on a thread of its own for as long as it lives, and leaves SIGTERM and SIGINT to the
+// caller. Throws `Error` if it cannot listen.
+class BackgroundListener {
+ public:
+  BackgroundListener(const ListenerOptions& options, HttpHandler& handler);
+  ~BackgroundListener();
+
+  std::string url() const;
+
+ private:
+  struct Running;
+  std::unique_ptr<Running> running_;
+};
 
 }  // namespace hopstage

@@ -47,7 +47,16 @@ std::string_view ending_for(std::string_view content_type) {
   return content_type.starts_with("text/plain") ? ".txt" : "";
 }
 
-// A reader sees the whole file or none of it.
+std::string shell_word(std::string_view text) {
+  const auto plain = [](char letter) { return is_harmless(letter) || letter == '/'; };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), plain)) return std::string(text);
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return word + "'";
+}
+
+}  // namespace
+
 void write_atomically(const std::string& folder, const std::string& name, std::string_view text,
                       mode_t mode) {
   const std::string draft = folder + "/." + random_name();
@@ -64,16 +73,6 @@ void write_atomically(const std::string& folder, const std::string& name, std::s
   unlink(draft.c_str());
   throw Error(500, "cannot-write", fmt::format("cannot write {}/{}: {}", folder, name, cause));
 }
-
-std::string shell_word(std::string_view text) {
-  const auto plain = [](char letter) { return is_harmless(letter) || letter == '/'; };
-  if (!text.empty() && std::all_of(text.begin(), text.end(), plain)) return std::string(text);
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return word + "'";
-}
-
-}  // namespace
 
 std::string prepare_folder(const std::string& folder, std::string_view flag) {
   if (folder.empty()) return folder;

@@ -6,12 +6,18 @@
 
 #pragma once
 
+#include <sys/types.h>
+
 #include <string>
 #include <string_view>
 
 #include "stages/pipeline/pipeline.hpp"
 
 namespace hopstage {
+
+// A reader sees the whole file or none of it. Throws `Error`.
+void write_atomically(const std::string& folder, const std::string& name, std::string_view text,
+                      mode_t mode);
 
 // Makes the folder if need be, and gives its absolute path. Throws `Error`, naming `flag`.
 std::string prepare_folder(const std::string& folder, std::string_view flag);

@@ -104,6 +104,7 @@ StageSource& logging_to(const Log& log, StageSource& stages) {
 Service::Service(const ServiceOptions& options, StageSource& stages)
     : token_(options.listener.token),
       run_prefix_(options.replica.empty() ? "" : options.replica + "-"),
+      reports_note_(options.reports_note),
       log_(options.log_format),
       stages_(logging_to(log_, stages)),
       compiler_(options.compile, stages),
@@ -176,7 +177,7 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
   const std::string run_url = request.base_url + "/runs/" + run->id;
   std::string bridge_url = request.base_url + "/bridge/" + percent_encode_pipeline(pipeline);
   if (!token_.empty()) bridge_url.insert(bridge_url.find("//") + 2, "hopc:YOUR-TOKEN@");
-  const std::string reports_note = "reports: " + run_url;
+  const std::string reports_note = "reports: " + (reports_note_.empty() ? run_url : reports_note_);
   const Job job{.pipeline = pipeline,
                 .emit = run->emit,
                 .tree = tree,

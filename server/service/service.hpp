@@ -19,7 +19,8 @@ struct ServiceOptions {
   CompileSettings compile;
   RunLimits runs;
   LogFormat log_format = LogFormat::text;
-  std::string replica;  // Starts the id of each run, so that a proxy can find the run again.
+  std::string replica;       // Starts the id of each run, so that a proxy can find the run again.
+  std::string reports_note;  // Tells hopc's user where reports are, in place of the run's URL.
 };
 
 class Service : public HttpHandler {
@@ -42,6 +43,7 @@ class Service : public HttpHandler {
 
   std::string token_;
   std::string run_prefix_;
+  std::string reports_note_;
   Log log_;
   StageSource& stages_;
   Compiler compiler_;

@@ -15,7 +15,7 @@ const order = [
   ...within("stages/trace", ["reader", "viewers", "rewrite", "."]),
   ...within("stages/highlight", ["analysis", "reports", "site", "."]),
   ...within("stages/user", ["process", "command", "script", "."]),
-  ...within("server", ["http", "bridge", "page", "service", ".", "cli"]),
+  ...within("server", ["http", "bridge", "page", "service", "project", "hopc", ".", "cli"]),
 ];
 
 test("no folder includes one above it", () => {

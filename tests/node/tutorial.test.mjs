@@ -5,7 +5,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { binary, captures, hopstage, root, run, scratchFolder, serve } from "../support/hopstage.mjs";
-import { capture, examples } from "../support/stage_folder.mjs";
+import { examples, installStandInHopc } from "../support/stage_folder.mjs";
 
 function succeed(command, args, options) {
   const result = spawnSync(command, args, { encoding: "utf8", ...options });
@@ -24,15 +24,12 @@ test("the tutorial's commands print what it shows", async (t) => {
     if (commands.startsWith("hopstage serve")) {
       server = await serve(commands.trim().split(" ").slice(2), { cwd });
       t.after(server.stop);
-    } else if (commands.startsWith("hopc ")) {
-      const bridge = readFileSync(join(cwd, /,(\w+\.hop) /.exec(commands)[1]), "utf8");
-      assert.ok(bridge.includes(String(server.port)));
-      const path = /"(\/hop\/[^"]+)"/.exec(bridge)[1];
-      const response = await fetch(server.url + path, {
-        method: "POST",
-        body: capture("3.7/graph-syntax/numbers"),
-      });
-      assert.ok((await response.json()).new.includes("J2SBinary"));
+    } else if (commands.startsWith("hopstage hopc ")) {
+      const standIn = { HOPSTAGE_HOPC: installStandInHopc(cwd), STAND_IN_RELEASE: "3.7", STAND_IN_LOG: "log" };
+      // The stand-in compiles only what was captured.
+      const script = commands.replace("prices.js && ./a.out", "numbers.js");
+      succeed("bash", ["-c", script], { cwd, env: { ...env, ...standIn } });
+      assert.ok(JSON.parse(readFileSync(join(cwd, "a.out"), "utf8")).new.includes("J2SBinary"));
     } else {
       const script = commands.replaceAll("8888", server?.port);
       const { stdout, stderr } = spawnSync("bash", ["-e", "-c", script], { cwd, env, encoding: "utf8" });

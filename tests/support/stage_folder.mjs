@@ -19,6 +19,12 @@ export function writeStage(folder, name, text) {
   return path;
 }
 
+/** Writes an executable `hopc` that runs stand_in_hopc.cjs. Gives its path. */
+export function installStandInHopc(folder) {
+  const standIn = join(root, "tests/support/stand_in_hopc.cjs");
+  return writeStage(folder, "hopc", `#!/bin/sh\nexec '${process.execPath}' '${standIn}' "$@"\n`);
+}
+
 export async function serveStages(args = [], options = {}, folder = scratchFolder()) {
   const server = await serve(["--stages", folder, ...args], options);
   /** Gives { status, text }. */

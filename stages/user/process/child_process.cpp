@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -116,20 +115,25 @@ std::string ExitStatus::text() const {
                          : fmt::format("was killed by signal {}", number);
 }
 
-ChildProcess::ChildProcess(const Command& command, std::initializer_list<int> descriptors) {
+int spawn_command(pid_t& id, const Command& command, const posix_spawn_file_actions_t* actions,
+                  const posix_spawnattr_t* attributes) {
   // Inherited from a parent that ignores it, SIGCHLD would take the exit status from us.
   struct sigaction on_exit {};
   sigaction(SIGCHLD, nullptr, &on_exit);
   if (on_exit.sa_handler == SIG_IGN) signal(SIGCHLD, SIG_DFL);
 
+  const std::vector<std::string> variables = environment_with(command.variables);
+  const std::vector<char*> environment = pointers_to(variables);
+  const std::vector<char*> words = pointers_to(command.words);
+  return posix_spawnp(&id, words[0], actions, attributes, words.data(), environment.data());
+}
+
+ChildProcess::ChildProcess(const Command& command, std::initializer_list<int> descriptors) {
   // Copies above the child's numbers, so that putting one in place cannot overwrite another.
   std::vector<Descriptor> copies;
   for (const int number : descriptors) {
     copies.emplace_back(fcntl(number, F_DUPFD_CLOEXEC, static_cast<int>(descriptors.size())));
   }
-  const std::vector<std::string> variables = environment_with(command.variables);
-  const std::vector<char*> environment = pointers_to(variables);
-  const std::vector<char*> words = pointers_to(command.words);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -139,6 +143,9 @@ ChildProcess::ChildProcess(const Command& command, std::initializer_list<int> de
   }
   // The server's sockets are not close-on-exec.
   if (failure == 0) failure = posix_spawn_file_actions_addclosefrom_np(&actions, copies.size());
+  if (failure == 0 && !command.folder.empty()) {
+    failure = posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+  }
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -150,9 +157,7 @@ ChildProcess::ChildProcess(const Command& command, std::initializer_list<int> de
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-  if (failure == 0) {
-    failure = posix_spawnp(&id_, words[0], &actions, &attributes, words.data(), environment.data());
-  }
+  if (failure == 0) failure = spawn_command(id_, command, &actions, &attributes);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure == 0) {

@@ -1,6 +1,7 @@
 // Child processes that inherit nothing by accident and leave nothing behind.
 #pragma once
 
+#include <spawn.h>
 #include <sys/types.h>
 
 #include <functional>
@@ -56,7 +57,12 @@ struct Descriptor::Ends {
 struct Command {
   std::vector<std::string> words;      // the first is looked up in PATH unless it has a slash
   std::vector<std::string> variables;  // NAME=value, beside our own environment
+  std::string folder;                  // where a ChildProcess starts; empty for ours
 };
+
+// `posix_spawnp` for a command: 0, or the cause of the failure.
+int spawn_command(pid_t& id, const Command& command, const posix_spawn_file_actions_t* actions,
+                  const posix_spawnattr_t* attributes);
 
 struct ExitStatus {
   bool operator==(const ExitStatus&) const = default;
