@@ -298,7 +298,8 @@ test("chains of 100,000 links print, and other nesting has a limit", () => {
   for (const [first, link, last] of Object.values(chains)) {
     const source = first + link.repeat(100_000) + last;
     assert.ok(printed(source) === source);
-    const edited = `${first && "f(1*2)"}${link.replace("a", "f(1*2)").repeat(20_000)}${last}`;
+    // js2http would wrap the object of each access, which is nesting.
+    const edited = `${first && "f(1*2)"}${link.replace("a", "f(1*2)").replace(".f", "").repeat(20_000)}${last}`;
     assert.ok(run("js2http", writeInto(folder, "a.js", edited)) === edited.replaceAll("*", "+"));
   }
   const nested = (depth) =>
