@@ -27,11 +27,12 @@ std::string Message::line() const {
 }
 
 Context::Context(std::string stage, Options options, Findings& findings,
-                 std::optional<std::string_view> only_report)
+                 std::optional<std::string_view> only_report, Input input)
     : stage_(std::move(stage)),
       options_(std::move(options)),
       findings_(&findings),
-      only_report_(only_report) {}
+      only_report_(only_report),
+      input_(input) {}
 
 std::string_view Context::option(std::string_view name) const {
   const auto found = options_.find(name);

@@ -1,6 +1,7 @@
 // What a stage is, and what it is given. A stage's file needs no other include.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
@@ -48,12 +49,20 @@ struct Findings {
 
 using Options = std::map<std::string, std::string, std::less<>>;
 
+// Where the request's body came from.
+struct Input {
+  const std::filesystem::path* on_disk = nullptr;  // if the user of a command named a file
+  bool is_named = true;                            // false if the program's name is a default
+};
+
 // One stage's view of the request. The compiler's config and the source text are in the Program.
 class Context {
  public:
   // `only_report` is the request's `emit`: absent when every report is kept.
   Context(std::string stage, Options options, Findings& findings,
-          std::optional<std::string_view> only_report = std::nullopt);
+          std::optional<std::string_view> only_report = std::nullopt, Input input = {});
+
+  const Input& input() const { return input_; }
 
   // With the defaults filled in.
   const Options& options() const { return options_; }
@@ -83,6 +92,7 @@ class Context {
   Options options_;
   Findings* findings_;
   std::optional<std::string_view> only_report_;
+  Input input_;
 };
 
 struct Option {
