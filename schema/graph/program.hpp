@@ -116,7 +116,8 @@ class Node {
   List list(Field field) const;
   std::string_view text(Field field) const;  // of a symbol, a string or a BigInt
   std::int64_t integer(Field field) const;
-  bool flag(Field field) const { return !get(field).is_false(); }  // as Scheme tests it
+  // As Scheme tests it.
+  [[gnu::always_inline]] bool flag(Field field) const { return !get(field).is_false(); }
   [[gnu::always_inline]] Value loc() const { return get(Field::loc); }
 
   void set(Field field, Value value) const { set_slot(slot_of(field), value); }

@@ -79,11 +79,11 @@ inline void Node::set_slot(std::size_t slot, Value value) const {
   return {*program_, value.payload()};
 }
 
-inline Node Node::optional(Field field) const {
+[[gnu::always_inline]] inline Node Node::optional(Field field) const {
   return has(field) ? program_->node(get(field)) : Node();
 }
 
-inline NodeList Node::children(Field field) const {
+[[gnu::always_inline]] inline NodeList Node::children(Field field) const {
   const Value value = get(field);
   if (!value.is(Kind::list)) refuse(field, "a list");
   return program_->list_of<Node>(value);
@@ -95,7 +95,7 @@ inline List Node::list(Field field) const {
   return program_->items(value);
 }
 
-inline std::string_view Node::text(Field field) const {
+[[gnu::always_inline]] inline std::string_view Node::text(Field field) const {
   const Value value = get(field);
   if (!value.is(Kind::symbol) && !value.is(Kind::string) && !value.is(Kind::big)) {
     refuse(field, "a symbol or a string");
@@ -132,7 +132,7 @@ inline std::span<const Value> Program::item_span(Value list) const {
   return id;
 }
 
-inline std::string_view Program::text(Value value) const {
+[[gnu::always_inline]] inline std::string_view Program::text(Value value) const {
   if (value.is(Kind::symbol)) return store_->symbols[value.payload()];
   if (!value.is(Kind::string) && !value.is(Kind::big)) refuse(value, "a symbol or a string");
   return store_->texts[value.payload()];

@@ -127,14 +127,21 @@ void Cursor::store(Frame& parent, NodeId old, Node replacement) {
 namespace walker_detail {
 namespace {
 
+// Of one of the class's ancestors; 0 for any node.
+std::size_t depth_of(Class ancestor, const ClassInfo& info) {
+  const ClassInfo* found = &info;
+  while (found != nullptr && found->kind != ancestor) found = found->parent;
+  return found != nullptr && ancestor != Class::Unknown ? found->ancestry.count() : 0;
+}
+
 const Entry* nearest_entry(const ClassInfo& info, bool after, std::span<const Entry> entries) {
-  for (const ClassInfo* ancestor = &info;; ancestor = ancestor->parent) {
-    const Class wanted = ancestor != nullptr ? ancestor->kind : Class::Unknown;
-    for (const Entry& entry : entries) {
-      if (entry.of == wanted && entry.after == after) return &entry;
-    }
-    if (ancestor == nullptr) return nullptr;
+  const Entry* nearest = nullptr;
+  for (const Entry& entry : entries) {
+    if (entry.after != after || (entry.of != Class::Unknown && !info.is(entry.of))) continue;
+    if (nearest == nullptr || depth_of(entry.of, info) > depth_of(nearest->of, info))
+      nearest = &entry;
   }
+  return nearest;
 }
 
 }  // namespace

@@ -156,6 +156,8 @@ void block_stop_signals() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
+}  // namespace
+
 class Listener {
  public:
   Listener(const ListenerOptions& options, HttpHandler& handler)
@@ -310,6 +312,8 @@ class Listener {
   Clock::time_point first_signal_;
   Clock::time_point shutdown_deadline_;
 };
+
+namespace {
 
 // The usual soft limit of 1,024 descriptors is below the default limit of connections.
 void allow_all_descriptors() {
