@@ -8,7 +8,9 @@
 
 #include "schema/graph/written.hpp"
 #include "schema/parse/recorded.hpp"
+#include "stages/cover/export_getters.hpp"
 #include "stages/cover/sites.hpp"
+#include "stages/instrument/commonjs.hpp"
 #include "stages/instrument/insertion.hpp"
 #include "stages/instrument/with_shield.hpp"
 
@@ -21,12 +23,12 @@ const Template kShieldedNames("{ __proto__: null, $0: $0 }");
 
 class Counting {
  public:
-  Counting(Program& program, const Runtime& runtime)
+  Counting(Program& program, const Runtime& runtime, Counters& counters)
       : program_(program),
         runtime_(runtime),
+        counters_(counters),
         record_(source_record(program)),
         shield_(runtime, kShieldedNames),
-        increment_(program.symbol("++")),
         facts_(program.node_count()) {}
 
   CoverageTable run() && {
@@ -43,16 +45,8 @@ class Counting {
     bool counted = false;  // a statement or an operator, which another parent may share
   };
 
-  // `counters[n]++`. Built by hand, as there is one for every few nodes of the program.
   Node increment(Counter counter, Node at) {
-    const Value loc = at.loc();
-    const Node index = program_.make(Class::J2SNumber,
-                                     {{Field::loc, loc}, {Field::val, program_.integer(counter)}});
-    const Node item = program_.make(
-        Class::J2SAccess,
-        {{Field::loc, loc}, {Field::obj, runtime_.reference(loc, early_)}, {Field::field, index}});
-    return program_.make(Class::J2SPostfix,
-                         {{Field::loc, loc}, {Field::op, increment_}, {Field::lhs, item}});
+    return counters_.increment(counter, at.loc(), early_);
   }
   Node increment_statement(Counter counter, Node at) {
     return Builder(at).statement(increment(counter, at));
@@ -67,11 +61,16 @@ class Counting {
   // Nothing for code that a stage made.
   std::optional<Span> span_of(Node node) const { return record_.span(without_parentheses(node)); }
 
+  bool must_stay_as_written(Node node) {
+    if (node.kind() != Class::J2SCall || runtime_.for_hopc() || !is_reexport(node)) return false;
+    return !keep_export_visible(node);
+  }
+
   void enter(Cursor& cursor) {
     const Node node = cursor.node();
     if (cursor.depth() == 1) early_ = runtime_.may_run_early(node);
     if (node.id() >= facts_.size()) return cursor.skip_children();  // Met through sharing.
-    if (node.kind() == Class::J2STilde || is_runtime(node)) {
+    if (node.kind() == Class::J2STilde || is_runtime(node) || must_stay_as_written(node)) {
       facts_[node.id()].skipped = true;
       cursor.skip_children();
     }
@@ -217,7 +216,9 @@ class Counting {
   Counter count_value(Node holder, Field field, std::string_view name = {}) {
     const Node value = holder.child(field);
     const Counter counter = new_counter();
-    holder.set(field, before_value(increment(counter, value), value, name));
+    // Hop infers no names, so spelling one out would change it.
+    holder.set(field,
+               before_value(increment(counter, value), value, runtime_.for_hopc() ? "" : name));
     return counter;
   }
 
@@ -348,9 +349,9 @@ class Counting {
 
   Program& program_;
   const Runtime& runtime_;
+  Counters& counters_;
   const SourceRecord& record_;
   WithShield shield_;
-  const Value increment_;
   CoverageTable table_;
   std::vector<NodeFacts> facts_;  // by node
   std::vector<Node> edited_;
@@ -359,8 +360,8 @@ class Counting {
 
 }  // namespace
 
-CoverageTable insert_counters(Program& program, const Runtime& runtime) {
-  return Counting(program, runtime).run();
+CoverageTable insert_counters(Program& program, const Runtime& runtime, Counters& counters) {
+  return Counting(program, runtime, counters).run();
 }
 
 }  // namespace hopstage::cover

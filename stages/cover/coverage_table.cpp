@@ -1,43 +1,129 @@
 #include "stages/cover/coverage_table.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
-#include "schema/base/buffer.hpp"
 #include "schema/base/line_index.hpp"
-#include "schema/template/template.hpp"
+#include "schema/base/text.hpp"
+#include "schema/print/literals.hpp"
 
 namespace hopstage::cover {
 namespace {
 
-class Rows {
+// The text has holes, so it is not yet JSON that a library could write.
+class TextWriter {
  public:
-  explicit Rows(Program& program) : lines_(program.source() ? &program.lines() : nullptr) {}
+  explicit TextWriter(Program& program) : lines_(program.source() ? &program.lines() : nullptr) {}
 
-  void add(std::string_view word) {
-    text_.append(word);
-    text_.append(',');
+  CoverageText write(const CoverageTable& table) && {
+    constexpr std::size_t kPerCounter = 160;
+    text_.maps.reserve(kPerCounter * table.counter_count);
+    section(R"(,"statementMap":{)", R"(,"s":{)", table.statements);
+    section(R"(,"fnMap":{)", R"(,"f":{)", table.functions);
+    section(R"(,"branchMap":{)", R"(,"b":{)", table.branchings);
+    text_.counts.append('}');
+    return std::move(text_);
   }
-  void add(std::uint32_t number) {
-    text_.append_integer(number);
-    text_.append(',');
-  }
-  void add(Span span) {
-    for (const std::uint32_t offset : {span.begin, span.end}) {
-      const auto point = lines_ != nullptr ? lines_->point(offset) : LineIndex::Point{};
-      add(lines_ != nullptr ? point.line + 1 : 0);
-      add(lines_ != nullptr ? point.column : offset);
-    }
-  }
-  void add(const Site& site) {
-    add(site.counter);
-    add(site.span);
-  }
-  void end_row() { text_.data()[text_.size() - 1] = ';'; }
-  std::string_view text() const { return text_.view(); }
 
  private:
+  template <class Row>
+  void section(std::string_view map, std::string_view counts, const std::vector<Row>& rows) {
+    put(map);
+    text_.counts.append(counts);
+    for (std::uint32_t index = 0; index < rows.size(); ++index) {
+      const std::size_t start = text_.maps.size();
+      put(index == 0 ? "\"" : ",\"");
+      text_.maps.append_integer(index);
+      put("\":");
+      text_.counts.append(text_.maps.view().substr(start));
+      row(rows[index], index);
+    }
+    put("}");
+    text_.counts.append('}');
+  }
+
+  void row(const Site& site, std::uint32_t /*index*/) {
+    span(site.span);
+    hole(text_.counts, site.counter);
+  }
+
+  void row(const FunctionSite& site, std::uint32_t index) {
+    put(R"({"name":)");
+    if (print::is_plain_name(site.name)) {
+      put("\"");
+      put(site.name);
+      put("\"");
+    } else if (site.name.empty() || site.name.find('#') != std::string_view::npos) {
+      put(R"("(anonymous_)");
+      text_.maps.append_integer(index);
+      put(")\"");
+    } else {
+      put(nlohmann::json(valid_utf8(site.name)).dump());
+    }
+    put(R"(,"decl":)");
+    span(site.declaration);
+    extent(site.body.span);
+    hole(text_.counts, site.body.counter);
+  }
+
+  void row(const Branching& branching, std::uint32_t /*index*/) {
+    put(R"({"type":")");
+    put(branching.type);
+    put(R"(","locations":)");
+    char separator = '[';
+    for (const Site& site : branching.branches) {
+      text_.maps.append(separator);
+      text_.counts.append(separator);
+      row(site, 0);
+      separator = ',';
+    }
+    put("]");
+    text_.counts.append(']');
+    extent(branching.span);
+  }
+
+  // Ends a function's or a branching's object.
+  void extent(Span whole) {
+    put(R"(,"loc":)");
+    span(whole);
+    put(R"(,"line":)");
+    if (lines_ != nullptr) {
+      text_.maps.append_integer(lines_->point(whole.begin).line + 1);
+    } else {
+      hole(text_.maps, std::int64_t{2} * whole.begin);
+    }
+    put("}");
+  }
+
+  void span(Span span) {
+    put(R"({"start":{"line":)");
+    point(span.begin);
+    put(R"(},"end":{"line":)");
+    point(span.end);
+    put("}}");
+  }
+
+  void point(std::int64_t offset) {
+    if (lines_ == nullptr) {
+      hole(text_.maps, 2 * offset);
+      put(R"(,"column":)");
+      return hole(text_.maps, 2 * offset + 1);
+    }
+    const LineIndex::Point place = lines_->point(offset);
+    text_.maps.append_integer(place.line + 1);
+    put(R"(,"column":)");
+    text_.maps.append_integer(place.column);
+  }
+
+  static void hole(Buffer& text, std::int64_t key) {
+    text.append('#');
+    text.append_integer(key);
+    text.append('#');
+  }
+  void put(std::string_view text) { text_.maps.append(text); }
+
   const LineIndex* lines_;
-  Buffer text_;
+  CoverageText text_;
 };
 
 // As Istanbul numbers them: by where they start, the outer one first.
@@ -45,42 +131,14 @@ std::uint64_t order_of(Span span) { return std::uint64_t{span.begin} << 32U | ~s
 
 }  // namespace
 
-Node table_literal(Program& program, CoverageTable table) {
+CoverageText coverage_text(Program& program, CoverageTable table) {
   std::ranges::stable_sort(table.statements, {},
                            [](const Site& site) { return order_of(site.span); });
   std::ranges::stable_sort(table.functions, {},
                            [](const FunctionSite& site) { return site.declaration.begin; });
   std::ranges::stable_sort(table.branchings, {},
                            [](const Branching& site) { return order_of(site.span); });
-
-  Rows statements(program);
-  for (const Site& site : table.statements) {
-    statements.add(site);
-    statements.end_row();
-  }
-  Rows functions(program);
-  for (const FunctionSite& site : table.functions) {
-    functions.add(site.name.find_first_of(",;") == std::string_view::npos ? site.name : "");
-    functions.add(site.body.counter);
-    functions.add(site.declaration);
-    functions.add(site.body.span);
-    functions.end_row();
-  }
-  Rows branches(program);
-  for (const Branching& branching : table.branchings) {
-    branches.add(branching.type);
-    branches.add(branching.span);
-    for (const Site& site : branching.branches) branches.add(site);
-    branches.end_row();
-  }
-
-  static const Template kTable(
-      "{ path: $0, size: $1, lines: $2, statements: $3, functions: $4, branches: $5 }");
-  const Value path = program.root().get(Field::path);
-  return Snippet(kTable, program, Placement::top_level)
-      .expression(program.position(0), {path.is(Kind::string) ? program.text(path) : program.file(),
-                                        table.counter_count, program.source().has_value(),
-                                        statements.text(), functions.text(), branches.text()});
+  return TextWriter(program).write(table);
 }
 
 }  // namespace hopstage::cover

@@ -1,4 +1,4 @@
-// What each counter stands for. runtime.js turns this into Istanbul's format when the program ends.
+// What each counter stands for, and Istanbul's JSON for that.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "schema/base/buffer.hpp"
 #include "schema/graph/program.hpp"
 #include "schema/source/record.hpp"
 
@@ -38,14 +39,14 @@ struct CoverageTable {
   std::vector<Branching> branchings;
 };
 
-// The object that runtime.js takes. Each list is one string, which costs hopc and Node far less
-// than arrays would: rows end in `;`, and `,` separates their items.
-//
-//   statements   counter, span
-//   functions    name, counter, span of the declaration, span of the body
-//   branches     type, span, then a counter and a span for each branch
-//
-// A span is a line and a column, twice. Without a source they are 0 and a byte offset.
-Node table_literal(Program& program, CoverageTable table);
+// A file's coverage, as the text that follows its `path`. The runtime fills each hole `#N#`.
+struct CoverageText {
+  // `,"statementMap":...,"branchMap":...`. Without a source it has holes: 2n for the line of the
+  // byte at offset n, and 2n + 1 for its column.
+  Buffer maps;
+  Buffer counts;  // `,"s":...,"b":...}`, where a hole is a counter
+};
+
+CoverageText coverage_text(Program& program, CoverageTable table);
 
 }  // namespace hopstage::cover

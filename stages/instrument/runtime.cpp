@@ -118,8 +118,7 @@ RuntimeSource::RuntimeSource(std::string_view stage, const std::string& entry,
 std::string RuntimeSource::file() const {
   return fmt::format(
       "// The runtime of hopstage's `{0}`, for modules made with `{0};runtime=PATH`.\n"
-      "exports.version = \"{1}\";\n"
-      "exports.start = ({2})(function (name) {{ return require(name); }});\n",
+      "exports[\"{1}\"] = {{ start: ({2})(function (name) {{ return require(name); }}) }};\n",
       stage_, version_, expression_);
 }
 
@@ -160,15 +159,15 @@ Node Runtime::started(Value loc) const {
 void Runtime::install(const RuntimeSource& source, Node description) const {
   // Node's compiler does better with a constant.
   static const Template kConstant("const $0 = $1(); function $1() { $2; return $3; }");
-  static const Template kVariable(
+  static const Template kVariable("var $0 = $1(); function $1() { $2; return $3; }");
+  static const Template kEarly(
       "var $0 = $1(); function $1() { if ($0) return $0; $2; return $0 = $3; }");
   static const Template kRequire("require");
   static const Template kImported("$0.createRequire($1.url)");
   static const Template kHeld("($0)(function (name) { return $1(name); })($2)");
   static const Template kLoad(
-      "try { var $0 = $1($2); } catch (error) { throw new Error($3 + error.message); }"
-      "if (!$0 || $0.version !== $4) throw new Error($5);");
-  static const Template kLoaded("$0.start($1)");
+      "try { var $0 = $1($2)[$3].start; } catch (error) { throw Error($4 + error); }");
+  static const Template kLoaded("$0($1)");
 
   Program& program = *program_;
   const Value loc = program.position(0);
@@ -192,19 +191,18 @@ void Runtime::install(const RuntimeSource& source, Node description) const {
     value = snippet(kHeld).expression(
         loc, {snippet(source.template_).expression(loc), require, description});
   } else {
-    const Name file{fresh_text(program, fmt::format("{}_file", name_))};
-    const std::string remedy = fmt::format("`hopstage runtime {}` prints it", source.stage_);
-    loading = snippet(kLoad).statements(
-        loc,
-        {file, require, path_,
-         fmt::format("hopstage: cannot load the runtime {} ({}): ", path_, remedy), source.version_,
-         fmt::format("hopstage: {} is not the runtime {} that this module needs ({})", path_,
-                     source.version_, remedy)});
-    value = snippet(kLoaded).expression(loc, {file, description});
+    const Name start{fresh_text(program, fmt::format("{}_loaded", name_))};
+    const std::string failure = fmt::format(
+        "hopstage: {} is missing, or is not the runtime {} that `hopstage runtime {}` printed: ",
+        path_, source.version_, source.stage_);
+    loading = snippet(kLoad).statements(loc, {start, require, path_, source.version_, failure});
+    value = snippet(kLoaded).expression(loc, {start, description});
   }
 
   const std::vector<Node> added =
-      snippet(for_hopc_ || may_be_in_cycle_ ? kVariable : kConstant)
+      snippet(may_be_in_cycle_ ? kEarly
+              : for_hopc_      ? kVariable
+                               : kConstant)
           .statements(loc, {Name{name_}, Name{start_name_}, loading, value});
   statements.push_back(added.front());
   const J2SProgram root(program.root());

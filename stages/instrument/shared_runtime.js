@@ -12,7 +12,7 @@ const { SHARED_KEY, EXIT_BODY } = require("hopstage:constants");
  * @property {(finish: () => void) => void} atExit Calls `finish` once, after the program's own
  *   exit handlers. If it throws, the error is printed and a status of 0 becomes 1. It needs `fs`.
  * @property {(filter: (text: string) => string) => void} filterFunctionText Passes what
- *   `Function.prototype.toString` returns through `filter`. The latest filter runs first.
+ *   `Function.prototype.toString` returns through `filter`. The latest filter runs last.
  * @property {() => string} nativeToString `Function.prototype.toString` without the filters.
  * @property {Record<string, any>} stages Each stage's state for the whole realm, by stage name.
  */
@@ -24,7 +24,6 @@ function sharedRuntime(load) {
   if (holder[SHARED_KEY]) return holder[SHARED_KEY];
   /** @type {any} */
   var host = typeof process === "object" && process;
-  var nativeToString = Function.prototype.toString;
   /** @type {Shared["atExit"]} */
   var atExit;
 
@@ -47,28 +46,23 @@ function sharedRuntime(load) {
       atExit(finish);
     },
     filterFunctionText: function (filter) {
-      var earlier = filtered;
-      filtered = function (text) {
-        return earlier(filter(text));
-      };
+      var inner = Function.prototype.toString;
+      // Like the one that it replaces, a method has no `prototype`.
+      /** @type {() => string} */
+      var wrapper = {
+        toString() {
+          return filter(inner.call(/** @type {unknown} */ (this) === wrapper ? inner : this));
+        },
+      }.toString;
       try {
-        if (earlier === String) Function.prototype.toString = wrapper;
+        Function.prototype.toString = wrapper;
       } catch (_frozen) {
         // The program runs, and a function's text shows what was added.
       }
     },
-    nativeToString: nativeToString,
+    nativeToString: Function.prototype.toString,
     stages: {},
   };
-  /** @type {(text: string) => string} */
-  var filtered = String;
-  // Like the one that it replaces, a method has no `prototype`.
-  /** @type {() => string} */
-  var wrapper = {
-    toString() {
-      return filtered(nativeToString.call(/** @type {unknown} */ (this) === wrapper ? nativeToString : this));
-    },
-  }.toString;
   Object.defineProperty(holder, SHARED_KEY, { value: shared });
   return shared;
 }

@@ -142,8 +142,10 @@ class Run {
     const std::uint64_t revision = program.revision();
     in_stage(stage.name, [&] {
       timed(stage.name, [&] {
-        Context context(stage.name, std::move(step.options), outcome_,
-                        job_.emit.empty() ? std::nullopt : std::optional(job_.emit));
+        Context context(
+            stage.name, std::move(step.options), outcome_,
+            job_.emit.empty() ? std::nullopt : std::optional(job_.emit),
+            {job_.on_disk != nullptr ? &job_.on_disk->path : nullptr, !job_.file.empty()});
         stage.run(program, context);
         if (program.revision() == revision) return;
         if (needs == Needs::nothing) {

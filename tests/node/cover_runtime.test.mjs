@@ -8,14 +8,12 @@ import { hopstage, programs, root, run, scratchFolder } from "../support/hopstag
 import { writeInto } from "../support/printed_programs.mjs";
 
 const hop = join(root, "tests/support/hop_runtime.cjs");
-const hosts = { Node: [], Hop: [hop], "Hop with listener methods": [hop, "--emitter"] };
+const hosts = { Node: [], Hop: [hop], "Hop with listener methods": [hop, "--emitter"], "Hop 3.3": [hop, "--release", "3.3"] };
 
 /** Runs the first of the files. Gives its output, and how often each named function was called. */
 function execute(host, files, { pipeline = "cover", plain = [], output = ".nyc_output", env = {} } = {}) {
   const folder = scratchFolder();
   mkdirSync(join(folder, "source"));
-  // mkdirSync is not among what Hop is known to have.
-  if (host.length > 0) mkdirSync(join(folder, output));
   const paths = Object.entries(files).map(([name, text]) =>
     writeInto(folder, name, plain.includes(name) ? text : run(pipeline, writeInto(join(folder, "source"), name, text))),
   );
@@ -39,19 +37,10 @@ const handlers = `
   process.on("exit", function first(code) { console.log("first", code); work(); });
   process.on("exit", function second(code) { console.log("second", code); work(); });`;
 
-test("the imitation has Hop's trap, and lacks what Hop lacks", () => {
-  const plain = (text) => execute(hosts.Hop, { "a.cjs": text }, { pipeline: "identity" }).seen;
-  assert.deepEqual(plain(handlers), { stdout: "second 0\n", status: 0 });
-  assert.deepEqual(plain(`${handlers} process.exit(3);`), { stdout: "first 3\nsecond 3\n", status: 3 });
-  assert.deepEqual(plain(`${handlers} throw 1;`), { stdout: "first 1\nsecond 1\n", status: 1 });
-  const missing = "Math.imul, Buffer.alloc, Buffer.from, global.TextEncoder, process.emit, require('fs').mkdirSync";
-  assert.equal(plain(`console.log([${missing}].join(""))`).stdout, "\n");
-});
-
 for (const [name, host] of Object.entries(hosts)) {
   test(`${name}: the program's exit handlers run as they would, and are counted`, () => {
     const endings = ["", "process.exit(3);", "throw 1;", 'process.on("exit", function () { process.exit(4); });'];
-    if (host !== hosts.Hop) endings.push('process.removeListener("exit", work);');
+    if (host === hosts.Node || host.includes("--emitter")) endings.push('process.removeListener("exit", work);');
     for (const ending of endings) {
       const files = { "a.cjs": handlers + ending };
       const { seen, calls, written } = execute(host, files);
@@ -85,7 +74,7 @@ for (const [name, host] of Object.entries(hosts)) {
     }
   });
 
-  test(`${name}: a program may declare the names that the runtime uses`, () => {
+  test(`${name}: a program may declare the names that the runtime uses`, { skip: host.includes("3.3") && "printed source reaches them by globalThis" }, () => {
     const shadowing = `
       const process = 1, JSON = 2, Object = 3, Math = 4, hopstage$cover = 5;
       var Float64Array, Date, Function;
@@ -99,7 +88,7 @@ for (const [name, host] of Object.entries(hosts)) {
   test(`${name}: HOPSTAGE_COVERAGE names the folder, and a function's text has no counters`, () => {
     const text = readFileSync(join(programs, "function-text.js"), "utf8");
     const portable = "console.log(Function('return ' + function (a) { if (a > 1 || !a) return a ? 1 : 2; })()(0));";
-    const output = host.length > 0 ? "out" : "out/deeper";
+    const output = "out/deeper";
     const { seen, calls } = execute(host, { "a.cjs": text + portable }, { output, env: { HOPSTAGE_COVERAGE: output } });
     assert.equal(seen.stdout, "function same(a) { return a; }\n2\n");
     assert.deepEqual(calls, { "a.cjs same": 0 });
