@@ -38,7 +38,7 @@ function createSaver(shared, fs, env) {
   /** @type {Record<string, Entry[]>} */
   var entries = Object.create(null);
 
-  /** @param {CoveredModule} covered */
+  /** @param {CoveredModule} covered @returns {Entry} */
   function entryOf(covered) {
     var path = absolute(covered.path, root);
     var texts = (entries[path] = entries[path] || []);

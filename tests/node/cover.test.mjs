@@ -51,8 +51,13 @@ function coverageOfBoth(files, textOf = (file) => run("cover", file)) {
 
 test("every shared program, and each of its captures, logs its .out when covered", () => {
   assert.deepEqual(misbehaving("cover", sourceCases()), {});
-  const quiet = { HOPSTAGE_COVERAGE: scratchFolder() };
-  assert.deepEqual(misbehaving("cover", captureCases(["syntax"]), quiet), {});
+  // The URL dialect has no source, so the program must find it when it ends.
+  const folder = scratchFolder();
+  const cases = captureCases(["syntax"]).map(({ input, name }, index) => {
+    const request = Buffer.from(readFileSync(input, "latin1").replaceAll('"/src/', '"'), "latin1");
+    return { name, input: writeInto(folder, `${index}.request`, request) };
+  });
+  assert.deepEqual(misbehaving("cover", cases, { HOPSTAGE_COVERAGE: scratchFolder(), HOPSTAGE_COVERAGE_ROOT: programs }), {});
 });
 
 test("awkward syntax behaves the same when covered, also twice and among other probes", () => {
