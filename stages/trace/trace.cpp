@@ -10,10 +10,12 @@
 
 #include <charconv>
 #include <functional>
+#include <nlohmann/json.hpp>
 
 #include "schema/base/text.hpp"
 #include "stages/instrument/runtime.hpp"
 #include "stages/stage.hpp"
+#include "stages/trace/constants.hpp"
 #include "stages/trace/reader/format.hpp"
 #include "stages/trace/rewrite/rewrite.hpp"
 #include "stages/trace/rewrite/table.hpp"
@@ -22,7 +24,8 @@ namespace hopstage {
 namespace {
 
 const RuntimeSource& recorder_source() {
-  static const RuntimeSource source("trace", "stages/trace/runtime/runtime.js", {});
+  static const RuntimeSource source("trace", "stages/trace/runtime/runtime.js",
+                                    trace::runtime_constants());
   return source;
 }
 
@@ -47,13 +50,6 @@ void refuse_if_traced(Program& program) {
   }
 }
 
-// Positions count bytes, so the trace must get the source byte for byte, whatever its encoding.
-std::string one_character_per_byte(std::string_view bytes) {
-  std::string text;
-  for (const unsigned char byte : bytes) append_code_point(text, byte);
-  return text;
-}
-
 std::string default_output(std::string_view file) {
   file.remove_prefix(file.rfind('/') + 1);
   const std::string_view stem = file.substr(0, file.rfind('.'));
@@ -61,9 +57,6 @@ std::string default_output(std::string_view file) {
 }
 
 void trace_program(Program& program, Context& context) {
-  static const Template kModule(
-      "({id: $0, output: $1, cap: $2, objects: $3, table: $4, spans: $5, source: $6})");
-
   require_syntax_tree(program, "trace");
   refuse_if_traced(program);
   const double cap = cap_in_bytes(context.option("cap"));
@@ -73,14 +66,22 @@ void trace_program(Program& program, Context& context) {
   const BindingTable bindings(program);
   const trace::Plan plan = trace::make_plan(program, runtime, context.option("trust"), objects);
   const trace::Table table = trace::write_table(program, plan, bindings, objects);
-  const std::string source = one_character_per_byte(program.source().value_or(""));
+  // Positions count bytes, so the trace must get the source byte for byte.
+  const std::string source = trace::one_character_per_byte(program.source().value_or(""));
   const std::string id = fmt::format("{:x}", std::hash<std::string>()(table.json + source));
 
   trace::rewrite(program, plan, bindings, runtime, id);
-  const Node module =
-      Snippet(kModule, program, Placement::top_level)
-          .expression(program.position(0), {id, default_output(program.file()), cap, objects,
-                                            table.json, table.spans, source});
+  // Three strings, as each node costs hopc time. runtime/runtime.js describes them.
+  const nlohmann::json facts = {{"id", id},
+                                {"output", default_output(program.file())},
+                                {"cap", cap},
+                                {"objects", objects},
+                                {"weak", plan.sees_collection},
+                                {"spans", table.spans}};
+  static const Template kModule("[$0, $1, $2]");
+  const std::string facts_text = facts.dump(-1, ' ', true);
+  const Node module = Snippet(kModule, program, Placement::top_level)
+                          .expression(program.position(0), {facts_text, table.json, source});
   runtime.install(recorder_source(), module);
 }
 

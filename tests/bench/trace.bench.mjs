@@ -3,7 +3,7 @@
 //
 //   ./dev bench trace
 import { spawnSync } from "node:child_process";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { binary, root, scratchFolder } from "../support/hopstage.mjs";
 import { decodeTrace } from "../support/trace_decoder.mjs";
@@ -47,6 +47,8 @@ function work(module, times) {
       return (user + system) / 1000;
     });
     console.log(JSON.stringify({ first: times[0], best: Math.min(...times) }));`);
+  // An earlier trace would be kept.
+  rmSync(join(folder, "main.hat"), { force: true });
   const { stdout, stderr, status, file } = runIn(folder, "main.js", { env: { HOPSTAGE_TRACE: "main.hat" } });
   if (status !== 0) throw new Error(stderr);
   return { ...JSON.parse(stdout), file };

@@ -19,10 +19,25 @@ double outcome_of(std::size_t leaf, bool is_literal) {
   return static_cast<double>(2 * (leaf + 1) + (is_literal ? 1 : 0));
 }
 
+// hopc 3.7 turns each `return` under the `finally` of a function that pauses into a `throw`, which
+// the program's own `catch` would take.
 bool has_finally(const Reports& build) {
   const PlannedFunction& function = build.function();
   return function.kind != "module" &&
-         (!function.pauses || traits_of(build.program().release()).pauses_within_try);
+         (!function.pauses || build.program().dialect() == Dialect::source);
+}
+
+// Most top levels have no `return`, and so only one way to end.
+bool has_outcome(const Reports& build) {
+  return build.function().kind != "module" || !build.function().leaves.empty();
+}
+
+bool has_catch(const Reports& build) {
+  return !build.function().pauses || traits_of(build.program().release()).pauses_within_try;
+}
+
+void append(Nodes& statements, const Nodes& more) {
+  statements.insert(statements.end(), more.begin(), more.end());
 }
 
 Node leave(const Reports& build) {
@@ -75,15 +90,24 @@ Node entry(const Reports& build, std::uint32_t number) {
 
 Nodes declare_locals(const Reports& build, Node frame) {
   const Locals& locals = build.locals();
-  return {build.declare(locals.frame, frame), build.declare(locals.outcome, build.number(0)),
-          build.declare(locals.result, build.undefined()),
-          build.declare(locals.temporary, build.undefined())};
+  Nodes statements = {build.declare(locals.frame, frame)};
+  if (has_outcome(build)) {
+    statements.push_back(build.declare(locals.outcome, build.number(0)));
+    statements.push_back(build.declare(locals.result, build.undefined()));
+  }
+  append(statements, build.declare_temporaries());
+  return statements;
 }
 
 void add_ending(const Reports& build, Nodes& statements) {
   const PlannedFunction& function = build.function();
   const bool gives_this = function.kind == "constructor";
   const Node outcome = build.number(outcome_of(function.leaves.size(), !gives_this));
+  if (!has_outcome(build)) {
+    statements.push_back(
+        build.statement(build.report("leave", {outcome, build.undefined(), build.frame()})));
+    return;
+  }
   if (gives_this)
     statements.push_back(build.statement(build.assign(build.locals().result, build.name("this"))));
   statements.push_back(build.statement(build.assign(build.locals().outcome, outcome)));
@@ -111,18 +135,22 @@ Node guarded(const Reports& build, const Nodes& statements) {
   const Locals& locals = build.locals();
   const Node guard = build.try_finally(with_functions_as_variables(build, statements),
                                        {build.statement(leave(build))});
-  const Node again = build.node(
-      Class::J2SThrow, {{Field::expr, build.assign(locals.result, build.name(locals.error))}});
+  if (!has_finally(build)) guard.set(Field::finally, build.node(Class::J2SNop));
+  Nodes notes = {build.assign(locals.outcome, build.number(kThrew)),
+                 build.assign(locals.result, build.name(locals.error))};
+  if (!has_finally(build)) notes.push_back(leave(build));
+  Node noted = build.sequence(notes);
+  if (build.function().pauses) {
+    noted = build.binary(
+        "&&", build.report("threw", {build.name(locals.error), build.name(locals.frame)}), noted);
+  }
   const Node handler =
-      build.block({build.statement(build.assign(locals.outcome, build.number(kThrew))), again});
+      build.block({build.statement(noted),
+                   build.node(Class::J2SThrow, {{Field::expr, build.name(locals.error)}})});
   guard.set(Field::catch_,
             build.node(Class::J2SCatch,
                        {{Field::param, build.parameter(locals.error)}, {Field::body, handler}}));
   return guard;
-}
-
-void append(Nodes& statements, const Nodes& more) {
-  statements.insert(statements.end(), more.begin(), more.end());
 }
 
 }  // namespace
@@ -138,10 +166,10 @@ void rewrite_function(const Reports& build, std::uint32_t number, std::string_vi
   } else {
     append(statements, declare_locals(build, entry(build, number)));
     add_ending(build, own);
-    if (has_finally(build)) own = {guarded(build, own)};
+    if (has_catch(build)) own = {guarded(build, own)};
   }
   statements.push_back(
-      build.statement(build.string(fmt::format("hopstage:trace:{}:{};", module_id, number))));
+      build.statement(build.string(fmt::format("{}{}:{};", kMarker, module_id, number))));
   append(statements, own);
   body.set_nodes(statements);
 }
@@ -174,9 +202,20 @@ Node rewrite_return(const Reports& build, const BindingTable& bindings, Node sta
   }
   Node value = build.assign(locals.result, statement.child(Field::expr));
   if (awaits) value = build.report("pauses", {value, build.name(locals.frame)});
+  if (function.pauses) value = build.report("returns", {value, build.name(locals.frame)});
   if (!has_finally(build)) value = build.sequence({value, leave(build), build.name(locals.result)});
   statement.set(Field::expr, value);
   return statement;
+}
+
+void rewrite_finally(const Reports& build, Node statement) {
+  if (has_finally(build) || build.function().leaves.empty()) return;
+  // A `return` has left the call already, and a report from this block resumes it.
+  const Node returning = build.access(build.name(build.locals().frame), "returning");
+  const J2SBlock block(statement.child(Field::finally));
+  Nodes statements = block.nodes().to_vector();
+  statements.push_back(build.statement(build.binary("&&", returning, leave(build))));
+  block.set_nodes(statements);
 }
 
 void put_first(const Reports& build, Node holder, Node statement) {

@@ -9,7 +9,7 @@
 //     var F = R.claim(ID, this) || R.enter(ID, this, [a]), outcome = 0, result;
 //     "hopstage:trace:MODULE:NUMBER;";
 //     try { return result = (outcome = 2, a); outcome = 5; }
-//     catch (error) { outcome = 1; throw result = error; }
+//     catch (error) { outcome = 1, result = error; throw error; }
 //     finally { R.leave(outcome, result, F); }
 //   }
 #pragma once
@@ -25,6 +25,8 @@ void rewrite_function(const Reports& build, std::uint32_t number, std::string_vi
 void rewrite_top_level(const Reports& build);
 // Gives the statement that takes its place.
 Node rewrite_return(const Reports& build, const BindingTable& bindings, Node statement, Step step);
+// For a `try` of the program's that has a `finally`.
+void rewrite_finally(const Reports& build, Node statement);
 
 // The statements of a block, or the one statement, after a new first one.
 void put_first(const Reports& build, Node holder, Node statement);

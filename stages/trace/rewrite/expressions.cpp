@@ -9,7 +9,7 @@ namespace hopstage::trace {
 namespace {
 
 bool can_read_again(const Reports& build, const BindingTable& bindings, Node node) {
-  return is_variable(bindings, node) || name_in(node) == build.locals().temporary;
+  return is_variable(bindings, node) || build.is_temporary(node);
 }
 
 // Gives the report a value that the program's own expression also uses. Whichever of the two
@@ -108,7 +108,12 @@ Node rewrite_call(const Reports& build, const BindingTable& bindings, std::uint3
     }
   }
   site.call.set(Field::args, program.list(arguments));
-  const Node back = build.report("back", {site.call, build.frame()});
+  // On Hop, `super()` gives what the constructor returns, and not the object.
+  const Node back = site.form == Form::super
+                        ? build.sequence({build.keep(site.call),
+                                          build.report("back", {build.name("this"), build.frame()}),
+                                          build.temporary()})
+                        : build.report("back", {site.call, build.frame()});
   return recorded.empty() ? build.sequence({report, back}) : back;
 }
 

@@ -38,6 +38,14 @@ std::string_view name_of_class(Node owner, Node parent) {
   return owner.flag(Field::name) ? owner.text(Field::name) : receiving_name(parent);
 }
 
+// A class's name is part of each of its methods', so a long one must not be repeated whole.
+std::string shortened(std::string_view name) {
+  std::size_t kept = 100;
+  if (name.size() <= kept) return std::string(name);
+  while (kept > 0 && (static_cast<unsigned char>(name[kept]) & 0xC0U) == 0x80) --kept;
+  return fmt::format("{}…", name.substr(0, kept));
+}
+
 }  // namespace
 
 void name_function(PlannedFunction& function, const Cursor& cursor) {
@@ -46,7 +54,7 @@ void name_function(PlannedFunction& function, const Cursor& cursor) {
   while (cursor.ancestor(up).is(Class::J2SParen)) ++up;
   const Node parent = cursor.ancestor(up);
   const Field field = cursor.field(up - 1);
-  std::string holder;
+  std::string_view holder;
   function.kind = node.is(Class::J2SSvc) ? "service" : "function";
 
   if (parent.is(Class::J2SPropertyInit) && field != Field::name) {
@@ -54,8 +62,7 @@ void name_function(PlannedFunction& function, const Cursor& cursor) {
     if (is_method(cursor)) function.member = parent;
     if (field != Field::val) function.kind = field == Field::get ? "getter" : "setter";
     if (const Node element = cursor.ancestor(up + 1); element.is(Class::J2SClassElement)) {
-      function.owner = cursor.ancestor(up + 2);
-      holder = name_of_class(function.owner, cursor.ancestor(up + 3));
+      holder = name_of_class(cursor.ancestor(up + 2), cursor.ancestor(up + 3));
       if (function.key == "constructor" && !element.flag(Field::static_) &&
           !parent.flag(Field::computed)) {
         function.kind = "constructor";
@@ -77,7 +84,7 @@ void name_function(PlannedFunction& function, const Cursor& cursor) {
     function.name = node.program().source() ? fmt::format("anonymous:{}", line)
                                             : fmt::format("anonymous@{}", position_of(node));
   } else {
-    function.name = holder.empty() ? function.key : holder + "." + function.key;
+    function.name = holder.empty() ? function.key : shortened(holder) + "." + function.key;
   }
   function.name = valid_utf8(function.name);
   function.key = valid_utf8(function.key);

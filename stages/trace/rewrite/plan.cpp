@@ -6,15 +6,12 @@
 
 #include "schema/base/text.hpp"
 #include "schema/graph/walker.hpp"
-#include "stages/trace/rewrite/commonjs.hpp"
 #include "stages/trace/rewrite/naming.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
 namespace hopstage::trace {
 namespace {
 
-// One record must fit the slack at the end of the runtime's buffer.
-constexpr std::size_t kMostArguments = 1000;
 constexpr std::size_t kMostLeaves = 16;
 
 bool is_trusted(std::string_view patterns, std::string_view name) {
@@ -84,7 +81,7 @@ class Planner {
 
   void plan(Node node, Action action, std::size_t number = 0, std::size_t count = 0) {
     plan_.steps[node.id()] = {action, scopes_.back().function, static_cast<std::uint32_t>(number),
-                              static_cast<std::uint32_t>(count)};
+                              static_cast<std::uint32_t>(count), plan_.steps[node.id()].nesting};
   }
 
   void plan_opaque(Node node) {
@@ -93,7 +90,7 @@ class Planner {
 
   void enter_function(const Cursor& cursor) {
     const Node node = cursor.node();
-    PlannedFunction made{.node = node};
+    PlannedFunction made{.node = node, .outer = containers_.back()};
     name_function(made, cursor);
     made.trusted =
         function().trusted || is_trusted(trust_, made.name) || is_trusted(trust_, made.key);
@@ -101,6 +98,7 @@ class Planner {
     made.pauses = made.is_async() || made.is_generator();
     const auto number = static_cast<std::uint32_t>(plan_.functions.size());
     plan_.functions.push_back(std::move(made));
+    containers_.push_back({number, false});
     scopes_.push_back(
         {node, number, node.is(Class::J2SArrow) ? scopes_.back().this_owner : number, false});
   }
@@ -122,7 +120,16 @@ class Planner {
       scope.has_frame = is_body;
       scopes_.push_back(scope);
     }
-    if (node.is(Class::J2SFun)) enter_function(cursor);
+    if (node.is(Class::J2SFun)) return enter_function(cursor);
+    const Field field = cursor.field();
+    const bool is_operand = field == Field::args || field == Field::field ||
+                            (field == Field::rhs && cursor.parent().is(Class::J2SAssig));
+    plan_.steps[node.id()].nesting =
+        plan_.steps[cursor.parent().id()].nesting + (is_operand ? 1 : 0);
+    if (node.is(Class::J2SClass)) {
+      plan_.classes.push_back({node, containers_.back()});
+      containers_.push_back({static_cast<std::uint32_t>(plan_.classes.size() - 1), true});
+    }
   }
 
   void plan_call(const Cursor& cursor) {
@@ -221,6 +228,8 @@ class Planner {
       plan(node, Action::throw_);
     } else if (node.is(Class::J2SCatch)) {
       if (node.optional(Field::param).is(Class::J2SDecl)) plan(node, Action::catch_);
+    } else if (node.is(Class::J2STry)) {
+      if (node.child(Field::finally).is(Class::J2SBlock)) plan(node, Action::finally);
     } else if (node.is(Class::J2SYield)) {
       plan(node, Action::yield);
       function().pauses = true;
@@ -268,6 +277,7 @@ class Planner {
       PlannedFunction& owner = plan_.functions[scopes_.back().this_owner];
       if (name == "this" || name == "super") owner.uses_this = true;
       if (name == "arguments") owner.uses_arguments = true;
+      if (name == "WeakRef" || name == "FinalizationRegistry") plan_.sees_collection = true;
     } else if (node.is(Class::J2SFun)) {
       plan(node, Action::function);
     } else if (node.is(Class::J2SCall) || node.is(Class::J2SNew)) {
@@ -293,6 +303,8 @@ class Planner {
   void leave(const Cursor& cursor) {
     if (cursor.depth() == 0) return;
     plan_node(cursor);
+    if (cursor.node().is(Class::J2SFun) || cursor.node().is(Class::J2SClass))
+      containers_.pop_back();
     while (scopes_.back().node == cursor.node()) scopes_.pop_back();
   }
 
@@ -303,6 +315,7 @@ class Planner {
   Plan plan_;
   std::vector<Marks> marks_;
   std::vector<Scope> scopes_;
+  std::vector<Container> containers_{1};
 };
 
 }  // namespace

@@ -12,6 +12,9 @@
 
 namespace hopstage::trace {
 
+// One record must fit the slack at the end of the runtime's buffer.
+inline constexpr std::size_t kMostArguments = 1000;
+
 enum class Form : std::uint8_t { call, method, computed, super_method, new_, super };
 
 struct PlannedSite {
@@ -28,12 +31,23 @@ struct Leaf {
   Field field;
 };
 
+// The function or class that another is written in.
+struct Container {
+  std::uint32_t index = 0;
+  bool is_class = false;
+};
+
+struct PlannedClass {
+  Node node;
+  Container outer;
+};
+
 struct PlannedFunction {
   Node node;  // the program itself, for the first
   std::string name;
   std::string key;
   std::string_view kind;
-  Node owner;   // the class of a method
+  Container outer;
   Node member;  // the method, getter or setter that it is the function of
   bool trusted = false;
   bool runs_early = false;  // before its module's top level, in a cycle of imports
@@ -61,6 +75,7 @@ enum class Action : std::uint8_t {
   catch_,
   yield,
   loop,
+  finally,
   for_await,
   with,
 };
@@ -70,11 +85,14 @@ struct Step {
   std::uint32_t function = 0;  // the one that it is in, or is
   std::uint32_t number = 0;    // of a site; of a return's first leaf
   std::uint32_t count = 0;     // of a return's leaves; for a chained call, the next call's id
+  std::uint32_t nesting = 0;   // how many operands deep it is in its function: see Locals
 };
 
 struct Plan {
   std::vector<PlannedFunction> functions;
-  std::vector<Step> steps;  // by node id
+  std::vector<PlannedClass> classes;
+  std::vector<Step> steps;       // by node id
+  bool sees_collection = false;  // it names WeakRef or FinalizationRegistry
 };
 
 // `trust` holds shell patterns, with `|` between them.

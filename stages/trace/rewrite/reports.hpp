@@ -1,6 +1,8 @@
 // Builds the calls by which traced code reports to the recorder in stages/trace/runtime.
 #pragma once
 
+#include <map>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -10,32 +12,44 @@
 
 namespace hopstage::trace {
 
-// Every traced function declares these. One temporary is enough, as each is read at once.
-struct Locals {
-  explicit Locals(Program& program);
+// The variables that traced functions declare.
+class Locals {
+ public:
+  Locals(Program& program, std::size_t function_count);
+
+  // Hop reads a plain variable only after the operands that follow it. So an operand must not use
+  // the temporary of the expression that it is in, and each depth of nesting has its own.
+  std::string_view temporary(std::uint32_t function, std::uint32_t nesting);
+  bool is_temporary(Node node, std::uint32_t nesting) const;
+  // Those that have been asked for so far.
+  std::vector<std::string_view> temporaries(std::uint32_t function) const;
 
   std::string_view frame;
   std::string_view outcome;
   std::string_view result;
-  std::string_view temporary;
   std::string_view error;
+
+ private:
+  Program* program_;
+  std::map<std::uint32_t, std::string_view> names_;  // by nesting
+  std::vector<std::set<std::uint32_t>> used_;        // by function
 };
 
 // At one position, in one function.
 class Reports : public Builder {
  public:
-  Reports(Node at, const Runtime& runtime, const Locals& locals, const PlannedFunction& function)
-      : Builder(at), at_(at), runtime_(&runtime), locals_(&locals), function_(&function) {}
+  Reports(Node at, const Runtime& runtime, Locals& locals, const Plan& plan, Step step)
+      : Builder(at), at_(at), runtime_(&runtime), locals_(&locals), plan_(&plan), step_(step) {}
 
-  Reports at(Node other) const { return {other, *runtime_, *locals_, *function_}; }
+  Reports at(Node other) const { return {other, *runtime_, *locals_, *plan_, step_}; }
 
   const Locals& locals() const { return *locals_; }
-  const PlannedFunction& function() const { return *function_; }
+  const PlannedFunction& function() const { return plan_->functions[step_.function]; }
   Program& program() const { return at_.program(); }
 
   // `first` if this may be the first report that its function makes.
   Node recorder(bool first = false) const {
-    return runtime_->reference(at_.loc(), first && function_->runs_early);
+    return runtime_->reference(at_.loc(), first && function().runs_early);
   }
   Node report(std::string_view what, const Nodes& arguments, bool first = false) const {
     return call(access(recorder(first), what), arguments);
@@ -43,9 +57,12 @@ class Reports : public Builder {
 
   // The frame of the running call. A coroutine's changes as it resumes.
   Node frame() const;
-  Node temporary() const { return name(locals_->temporary); }
+  Node temporary() const { return name(locals_->temporary(step_.function, step_.nesting)); }
+  // Call it once the code that uses them has been rewritten.
+  Nodes declare_temporaries(bool lexical = false) const;
   Node declare(std::string_view id, Node value, bool lexical = false) const;
   Node assign(std::string_view variable, Node value) const;
+  bool is_temporary(Node node) const { return locals_->is_temporary(node, step_.nesting); }
   // `temporary = value`, which must not name an anonymous function.
   Node keep(Node value) const;
   Node array(const Nodes& items) const;
@@ -56,8 +73,9 @@ class Reports : public Builder {
  private:
   Node at_;
   const Runtime* runtime_;
-  const Locals* locals_;
-  const PlannedFunction* function_;
+  Locals* locals_;
+  const Plan* plan_;
+  Step step_;
 };
 
 }  // namespace hopstage::trace

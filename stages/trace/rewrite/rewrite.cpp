@@ -60,6 +60,9 @@ class Rewriter {
       case Action::loop:
         put_first(build, node, build.statement(build.report("turn", {})));
         return node;
+      case Action::finally:
+        rewrite_finally(build, node);
+        return node;
       case Action::for_await:
         for_await(build, node);
         return node;
@@ -76,9 +79,10 @@ class Rewriter {
     if (!locals_shield_.is_needed()) return;
     if (build.function().trusted) return recorder_shield_.put_in(statement, {Name{recorder_}});
     const Locals& locals = build.locals();
-    // The temporary may be called, and as a property it would bring a `this`.
-    statement.set_block(
-        build.block({build.declare(locals.temporary, build.undefined(), true), statement.block()}));
+    // A temporary may be called, and as a property it would bring a `this`.
+    Builder::Nodes statements = build.declare_temporaries(true);
+    statements.push_back(statement.block());
+    statement.set_block(build.block(statements));
     locals_shield_.put_in(statement, {Name{recorder_}, Name{locals.frame}, Name{locals.outcome},
                                       Name{locals.result}});
   }
@@ -129,18 +133,18 @@ class Rewriter {
 
 void rewrite(Program& program, const Plan& plan, const BindingTable& bindings,
              const Runtime& runtime, std::string_view module_id) {
-  const Locals locals(program);
+  Locals locals(program, plan.functions.size());
   Rewriter rewriter(bindings, runtime, module_id);
   for (Cursor cursor(program.root(), Cursor::Leaves::skip); cursor.next();) {
     const Node node = cursor.node();
     if (cursor.entering() || node.id() >= plan.steps.size()) continue;
     const Step step = plan.steps[node.id()];
     if (step.action == Action::none) continue;
-    const Reports build(node, runtime, locals, plan.functions[step.function]);
+    const Reports build(node, runtime, locals, plan, step);
     if (const Node made = rewriter.apply(build, node, step); made != node) cursor.replace(made);
   }
   if (!plan.functions[0].trusted) {
-    rewrite_top_level(Reports(program.root(), runtime, locals, plan.functions[0]));
+    rewrite_top_level(Reports(program.root(), runtime, locals, plan, Step()));
   }
 }
 

@@ -8,12 +8,6 @@
 
 namespace hopstage::trace {
 
-std::optional<std::string_view> property_in(Node access) {
-  const Node field = access.child(Field::field);
-  if (!field.is(Class::J2SString)) return std::nullopt;
-  return field.text(Field::val);
-}
-
 bool is_static_literal(Node node) {
   constexpr std::size_t kLongestString = 200;
   if (node.is(Class::J2SString)) {

@@ -6,12 +6,10 @@
 
 #include "schema/graph/written.hpp"
 #include "schema/source/record.hpp"
+#include "stages/instrument/commonjs.hpp"
 #include "stages/instrument/insertion.hpp"
 
 namespace hopstage::trace {
-
-// The `b` of `a.b` or `a["b"]`.
-std::optional<std::string_view> property_in(Node access);
 
 // A literal that the table can hold, so that the run need not record it.
 bool is_static_literal(Node node);

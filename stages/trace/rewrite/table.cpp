@@ -35,9 +35,9 @@ class TableWriter {
       json["trusted"] = true;
       return json;
     }
-    const Json extent = spans_of(function);
-    json["at"] = json["start"] = extent[0];
-    json["end"] = extent[1];
+    const Span extent = span_of(function);
+    json["at"] = json["start"] = extent.begin;
+    json["end"] = extent.end;
     for (const PlannedSite& site : function.sites) json["sites"].push_back(describe(site));
     for (const Leaf& leaf : function.leaves) json["results"].push_back(occurrence(leaf.value));
     const std::uint32_t last =
@@ -47,18 +47,24 @@ class TableWriter {
     return json;
   }
 
-  Json spans_of(const PlannedFunction& function) {
-    if (function.node == program_.root()) return {0, program_.source().value_or("").size()};
-    const Span whole = extent_of(function.member ? function.member : function.node);
-    Json json = {whole.begin, whole.end};
-    if (function.owner) {
-      json.push_back(extent_of(function.owner).begin);
-      json.push_back(extent_of(function.owner).end);
-    }
-    return json;
+  auto spans() const {
+    decltype(Table::spans) all;
+    const auto add = [&](Span span, Container outer) {
+      all.push_back(
+          {span.begin, span.end, outer.index + (outer.is_class ? plan_.functions.size() : 0)});
+    };
+    for (const PlannedFunction& function : plan_.functions) add(span_of(function), function.outer);
+    for (const PlannedClass& each : plan_.classes) add(extent_of(each.node), each.outer);
+    return all;
   }
 
  private:
+  Span span_of(const PlannedFunction& function) const {
+    if (function.node != program_.root())
+      return extent_of(function.member ? function.member : function.node);
+    return {0, static_cast<std::uint32_t>(program_.source().value_or("").size())};
+  }
+
   static void describe_parameters(Node function, Json& json) {
     std::size_t arity = 0;
     Json& names = json["parameters"] = Json::array();
@@ -179,12 +185,10 @@ Table write_table(Program& program, const Plan& plan, const BindingTable& bindin
                   bool records_objects) {
   TableWriter writer(program, plan, bindings);
   Json table = {{"file", valid_utf8(program.file())}, {"objects", records_objects}};
-  Json spans = Json::array();
   for (std::uint32_t number = 0; number < plan.functions.size(); ++number) {
     table["functions"].push_back(writer.definition(number));
-    spans.push_back(writer.spans_of(plan.functions[number]));
   }
-  return {table.dump(-1, ' ', true), spans.dump()};
+  return {table.dump(-1, ' ', true), writer.spans()};
 }
 
 bool is_global(const BindingTable& bindings, Node node) {

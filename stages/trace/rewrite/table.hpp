@@ -2,16 +2,21 @@
 // docs/trace-format.md specifies it.
 #pragma once
 
+#include <array>
 #include <string>
+#include <vector>
 
 #include "schema/bindings/binding_table.hpp"
 #include "stages/trace/rewrite/plan.hpp"
 
 namespace hopstage::trace {
 
+// Each traced body holds the string `MARKER MODULE:NUMBER;`, without the space.
+inline constexpr std::string_view kMarker = "hopstage:trace:";
+
 struct Table {
-  std::string json;   // in ASCII
-  std::string spans;  // for `toString` alone: each function's extent, and then its class's
+  std::string json;                               // in ASCII
+  std::vector<std::array<std::size_t, 3>> spans;  // for `toString` alone: see runtime/texts.js
 };
 
 Table write_table(Program& program, const Plan& plan, const BindingTable& bindings,

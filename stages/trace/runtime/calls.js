@@ -4,6 +4,10 @@
 // callee then claims that frame. A frame that nobody claims is a call into untraced code, and a
 // function entered under it is a callback.
 
+const {
+  CLOSE, ENTER, MOST_ARGUMENTS, RESULT, THROW, UNDEFINED, UNKNOWN,
+} = require("hopstage:constants");
+
 /** @typedef {import("./frames.js").Frame} Frame */
 
 /**
@@ -11,12 +15,6 @@
  * @param {(result: any, frame: Frame) => boolean} isNewGenerator writes the record, if it is
  */
 function createCalls(parts, isNewGenerator) {
-  const RESULT = 3;
-  const ENTER = 11;
-  const THROW = 15;
-  const CLOSE = 19;
-  const UNDEFINED = 1;
-  const UNKNOWN = 25;
   const HAS_RECEIVER = 1;
   const COMPUTED = 2;
   const CONSTRUCTS = 4;
@@ -25,7 +23,6 @@ function createCalls(parts, isNewGenerator) {
   const MAKES_PROXY = 32;
   const FORWARDS = 128;
   const MINOR = 256;
-  const MOST_ARGUMENTS = 1000;
   const codes = new Uint32Array(MOST_ARGUMENTS);
   const log = parts.log;
   const stack = parts.stack;
@@ -38,9 +35,9 @@ function createCalls(parts, isNewGenerator) {
   const lastCallee = stack.lastCallee;
   const siteFlags = functions.siteFlags;
   const firstSite = functions.firstSite;
-  const host = global;
+  const host = parts.host;
   /** For each site, the function object that last claimed a call from it. @type {unknown[]} */
-  const lastSubject = [];
+  const lastSubject = inspector.list();
   const raised = { frame: stack.ground, position: 0, error: /** @type {unknown} */ (undefined) };
 
   /** Fills in the next frame; null if the call is not recorded.
@@ -325,6 +322,12 @@ function createCalls(parts, isNewGenerator) {
     /** @param {any} error @param {Frame} frame */
     caught: function (error, frame) {
       if (stack.top !== frame) stack.unwind(frame, true, error);
+    },
+
+    release: function () {
+      calls.second = calls.third = raised.error = undefined;
+      calls.list = [];
+      lastSubject.length = 0;
     },
 
     calleeOf: calleeOf,

@@ -3,9 +3,12 @@
 // Their code names its frame with `at(coroutine)`, which first resumes the call if it has to. So
 // resuming into a `catch` or a `finally` needs nothing special.
 
+const { MADE, PAUSE, RESUME, YIELD } = require("hopstage:constants");
+
 /**
  * @typedef {import("./frames.js").Frame} Frame
- * @typedef {{frame: Frame, number: number, definition: number, receiver: number}} Coroutine
+ * @typedef {{frame: Frame, number: number, definition: number, receiver: number,
+ *   returning: boolean, result: unknown}} Coroutine
  */
 
 /**
@@ -13,10 +16,6 @@
  * @param {ReturnType<typeof import("./calls.js").createCalls>} calls
  */
 function createCoroutines(parts, calls) {
-  const MADE = 23;
-  const YIELD = 27;
-  const PAUSE = 31;
-  const RESUME = 35;
   const log = parts.log;
   const stack = parts.stack;
   const functions = parts.functions;
@@ -24,11 +23,18 @@ function createCoroutines(parts, calls) {
   const byGenerator = inspector.weakTable();
   /** For each definition, its last generator and how many have not started.
    * @type {{last: Coroutine | null, waiting: number, madeAfter: number}[]} */
-  const unstarted = [];
+  const unstarted = inspector.list();
 
   /** @param {Frame} frame @param {number} definition @returns {Coroutine} */
   function describe(frame, definition) {
-    return { frame: frame, number: frame.number, definition: definition, receiver: frame.receiver };
+    return {
+      frame: frame,
+      number: frame.number,
+      definition: definition,
+      receiver: frame.receiver,
+      returning: false,
+      result: undefined,
+    };
   }
 
   /** @param {Coroutine} coroutine */
@@ -129,6 +135,21 @@ function createCoroutines(parts, calls) {
     pauses: function (value, coroutine) {
       suspend(coroutine, false);
       return value;
+    },
+
+    /** @param {any} value @param {Coroutine} coroutine */
+    returns: function (value, coroutine) {
+      coroutine.returning = true;
+      coroutine.result = value;
+      return value;
+    },
+
+    /** On Hop, a `return` can run the `catch` with its value.
+     * @param {any} error @param {Coroutine} coroutine */
+    threw: function (error, coroutine) {
+      const result = coroutine.result;
+      const isResult = error === result || (error !== error && result !== result);
+      return parts.onNode || !coroutine.returning || !isResult;
     },
 
     /** @param {any} value @param {Coroutine} coroutine */

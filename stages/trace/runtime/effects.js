@@ -7,8 +7,9 @@
  * @param {ReturnType<typeof import("./values.js").createValues>} values
  * @param {ReturnType<typeof import("./snapshots.js").createSnapshots>} snapshots
  * @param {import("./values.js").Known[]} held the objects passed to the running calls
+ * @param {any} host the global object
  */
-function createEffects(inspector, functions, values, snapshots, held) {
+function createEffects(inspector, functions, values, snapshots, held, host) {
   const ANYTHING = 0;
   const NOTHING = 1;
   const LENGTH = 2;
@@ -19,7 +20,6 @@ function createEffects(inspector, functions, values, snapshots, held) {
   /** @type {Record<string, number>} */
   const globals = Object.create(null);
   const harmless = inspector.weakTable();
-  const host = /** @type {any} */ (global);
 
   /** @param {Record<string, number>} table @param {number} effect @param {string} names */
   function declare(table, effect, names) {

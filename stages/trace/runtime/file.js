@@ -1,18 +1,16 @@
-// The trace file on disk: its name, its header, and chunks with a length and a checksum.
+// The trace file on disk: its header, and chunks with a length and a checksum.
 // docs/trace-format.md specifies the bytes.
 
-/**
- * @param {any} fs
- * @param {string} wanted the path to write, unless a running process is still writing it
- * @param {number | undefined} thread above 0 in a worker
- */
-function openTraceFile(fs, wanted, thread) {
-  const SIGNATURE = "\x89HAT\r\n\x1a\n";
-  const VERSION = 1;
-  const END_RECORD = 47;
+const { CHUNK_HEADER, END, FILE_HEADER, SIGNATURE, VERSION } = require("hopstage:constants");
+const { claimFile } = require("./claim.js");
+
+/** @param {any} fs @param {string} wanted @param {boolean} onNode */
+function openTraceFile(fs, wanted, onNode) {
+  const END_CHUNK = CHUNK_HEADER + 1;
   // Kept now, as the program may replace them with mocks.
   const writeSync = fs.writeSync;
-  const complain = console.error;
+  const printError = console.error;
+  let path = wanted;
   let descriptor = -1;
 
   /** @param {number} size @returns {any} */
@@ -25,23 +23,53 @@ function openTraceFile(fs, wanted, thread) {
     for (let i = 0; i < 4; i++) bytes[at + i] = (word >>> (8 * i)) & 255;
   }
 
-  /** A forked child inherits the file's name, and must not empty its parent's trace. */
-  function isBeingWritten() {
+  /** @param {any} bytes @param {number} at */
+  function wordAt(bytes, at) {
+    return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+  }
+
+  /** @param {string} text */
+  function complain(text) {
     try {
-      const other = fs.openSync(wanted, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-      const ends = allocate(17);
-      try {
-        fs.readSync(other, ends, 0, 16, 0);
-        fs.readSync(other, ends, 16, 1, fs.fstatSync(other).size - 1);
-      } finally {
-        fs.closeSync(other);
-      }
-      if (ends.toString("latin1", 0, 8) !== SIGNATURE || ends[16] === END_RECORD) return false;
-      const writer = ends.readUInt32LE(12);
-      return writer === process.pid ? Boolean(thread) : process.kill(writer, 0);
-    } catch (_noFileOrNoWriter) {
-      return false;
+      // A worker's console may never print, and a test runner's may be gone.
+      if (onNode) writeSync(2, "hopstage trace: " + text + "\n");
+      else printError("hopstage trace: " + text);
+    } catch (_closed) {
+      // The program has no standard error.
     }
+  }
+
+  /** @param {number} pid @param {any} status of the file that it wrote */
+  function isStillRunning(pid, status) {
+    // Another thread; or, as in a container, an earlier process with the same id.
+    if (pid === process.pid) return !onNode || Date.now() - status.mtimeMs < process.uptime() * 1000;
+    try {
+      process.kill(pid, 0);
+      return true;
+    } catch (error) {
+      return /** @type {any} */ (error).code === "EPERM";
+    }
+  }
+
+  /** As claim.js describes it. @param {string} other @param {any} status */
+  function endedWriter(other, status) {
+    if (!status.isFile() || status.size < FILE_HEADER) return -2;
+    const head = allocate(FILE_HEADER);
+    const tail = allocate(END_CHUNK);
+    const reader = fs.openSync(other, "r");
+    try {
+      fs.readSync(reader, head, 0, FILE_HEADER, 0);
+      fs.readSync(reader, tail, 0, END_CHUNK, status.size - END_CHUNK);
+    } finally {
+      if (fs.closeSync) fs.closeSync(reader);
+    }
+    for (let i = 0; i < SIGNATURE.length; i++) if (head[i] !== SIGNATURE.charCodeAt(i)) return -2;
+    const pid = wordAt(head, 12);
+    const hasEnded =
+      tail[CHUNK_HEADER] === END && wordAt(tail, 0) === 1 && wordAt(tail, 4) === ~1 &&
+      wordAt(tail, 8) === adler32(tail, CHUNK_HEADER, END_CHUNK);
+    if (pid <= 0) return 0;
+    return hasEnded || !isStillRunning(pid, status) ? pid : -1;
   }
 
   /** @param {any} error */
@@ -49,7 +77,7 @@ function openTraceFile(fs, wanted, thread) {
     // Out of stack: the program meets the same error, and the next record tries again.
     if (error.name === "RangeError" && !error.code) throw error;
     descriptor = -1;
-    complain("hopstage trace: cannot write " + wanted + ": " + error.message);
+    complain("cannot write " + path + ": " + error.message);
   }
 
   /** @param {any} bytes @param {number} size */
@@ -87,19 +115,18 @@ function openTraceFile(fs, wanted, thread) {
     return (high << 16) | low;
   }
 
-  if (isBeingWritten()) {
-    wanted = wanted.replace(/(\.hat)?$/, "." + process.pid + (thread ? "-" + thread : "") + ".hat");
-  }
   try {
-    descriptor = fs.openSync(wanted, "w", 384); // 0600: a trace holds the program's data.
+    const claimed = claimFile(fs, wanted, endedWriter, complain);
+    path = claimed.path;
+    descriptor = claimed.descriptor;
   } catch (error) {
     giveUp(error);
   }
-  const header = allocate(16);
+  const header = allocate(FILE_HEADER);
   for (let i = 0; i < 8; i++) header[i] = SIGNATURE.charCodeAt(i);
   putWord(header, 8, VERSION);
   putWord(header, 12, process.pid || 0);
-  send(header, 16);
+  send(header, FILE_HEADER);
 
   return {
     allocate: allocate,
@@ -108,9 +135,9 @@ function openTraceFile(fs, wanted, thread) {
      * @param {any} bytes @param {number} end
      */
     writeChunk: function (bytes, end) {
-      putWord(bytes, 0, end - 12);
-      putWord(bytes, 4, ~(end - 12));
-      putWord(bytes, 8, adler32(bytes, 12, end));
+      putWord(bytes, 0, end - CHUNK_HEADER);
+      putWord(bytes, 4, ~(end - CHUNK_HEADER));
+      putWord(bytes, 8, adler32(bytes, CHUNK_HEADER, end));
       send(bytes, end);
     },
   };

@@ -3,6 +3,8 @@
 // Traced code hands its own frame back with every report. So frames that an exception left
 // behind, even in a stack overflow, are closed by the next report from below them.
 
+const { CALLEE, CLOSE, FALSE, PAUSE, THROW, TRUE, UNDEFINED } = require("hopstage:constants");
+
 /**
  * @typedef {import("./values.js").Known} Known
  * @typedef {object} Frame One is kept for each depth, and used again.
@@ -25,22 +27,16 @@
 
 /**
  * @param {ReturnType<typeof import("./log.js").createLog>} log
+ * @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector
  * @param {ReturnType<typeof import("./values.js").createValues>} values
  * @param {ReturnType<typeof import("./snapshots.js").createSnapshots>} snapshots
  * @param {number} mostSites
  */
-function createFrames(log, values, snapshots, mostSites) {
-  const CALLEE = 7;
-  const THROW = 15;
-  const CLOSE = 19;
-  const PAUSE = 31;
-  const UNDEFINED = 1;
-  const FALSE = 9;
-  const TRUE = 13;
+function createFrames(log, inspector, values, snapshots, mostSites) {
   /** The flag of a generator's or async function's frame. Sites' flags are in functions.js. */
   const RESUMABLE = 64;
   /** The objects passed to running calls, which are shown again when those end. @type {Known[]} */
-  const held = [];
+  const held = inspector.list();
   /** For each site, the definition that it called last. */
   const lastCallee = new Uint32Array(mostSites);
 
@@ -154,6 +150,14 @@ function createFrames(log, values, snapshots, mostSites) {
         if (stack.missesWrites) snapshots.forget();
       }
       return frame;
+    },
+
+    /** Lets go of what the calls that have ended were given. */
+    release: function () {
+      for (let frame = stack.top.above; frame !== null; frame = frame.above) {
+        frame.subject = frame.key = undefined;
+      }
+      held.length = stack.top.heldEnd;
     },
 
     /** Shows the call's objects as it leaves them. @param {Frame} frame */

@@ -14,6 +14,8 @@ function createInspector(nativeToString, types) {
   const hasOwn = uncurry(Object.prototype.hasOwnProperty);
   const nativeText = uncurry(nativeToString);
   const seenProxies = weakTable();
+  const List = listClass();
+  const errorMessage = describe(Error.prototype, "message");
   const ITERATOR = Symbol.iterator;
   // How Hop's runtime iterates arrays has not been measured.
   const watchesArrays = hostIsProxy !== undefined;
@@ -31,9 +33,23 @@ function createInspector(nativeToString, types) {
   function weakTable() {
     /** @type {WeakMap<object, any>} */
     const table = new WeakMap();
-    table.get = WeakMap.prototype.get;
-    table.set = WeakMap.prototype.set;
+    // Assigning them would throw if the prototype is frozen.
+    Object.defineProperty(table, "get", { value: WeakMap.prototype.get });
+    Object.defineProperty(table, "set", { value: WeakMap.prototype.set });
     return table;
+  }
+
+  /** Arrays that inherit nothing, so that growing one runs no setter of the program's.
+   * @returns {any} */
+  function listClass() {
+    if (!isRegExp) return Array;
+    try {
+      const made = Function("return class extends Array { constructor() { super(); } }")();
+      Object.setPrototypeOf(made.prototype, null);
+      return made;
+    } catch (_noCodeFromText) {
+      return Array;
+    }
   }
 
   /**
@@ -103,6 +119,24 @@ function createInspector(nativeToString, types) {
     isProxy: isProxy,
     isData: isData,
     peek: peek,
+
+    /** @returns {any[]} empty, and perhaps with no methods */
+    list: function () {
+      return new List();
+    },
+
+    /** On Hop only a plain read gets an error's message. @param {any} error @returns {string} */
+    messageOf: function (error) {
+      for (let link = error; link !== null; link = prototypeOf(link)) {
+        if (isProxy(link)) return "";
+        const found = describe(link, "message");
+        if (found === undefined) continue;
+        if (isData(found) || (errorMessage && errorMessage.get && found.get === errorMessage.get)) break;
+        return "";
+      }
+      const message = error.message;
+      return typeof message === "string" ? message : "";
+    },
 
     /** The list in a form that a call can spread, even if the program has changed how arrays iterate.
      * @param {any[]} list @returns {any} */

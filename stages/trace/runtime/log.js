@@ -3,22 +3,21 @@
 // Any call here can overflow the stack. So a record is built past `end`, and joins the log only
 // when `end` moves; whoever moves it changes its own state next, with no call in between.
 
+const { CHUNK_HEADER, END, FILE_HEADER, FIRST_THING, MODULE, STOP } = require("hopstage:constants");
+
 /**
  * @param {ReturnType<typeof import("./file.js").openTraceFile>} file
  * @param {number} cap in bytes
  */
 function createLog(file, cap) {
-  const CHUNK_HEADER = 12;
   const FULL = 65536;
   const LONGEST_RECORD = 16384;
   const LONGEST_TEXT = 1000;
   const MOST_THINGS = 0x7f00000;
-  const STOP = 51;
-  const MODULE = 55;
   const bytes = file.allocate(FULL + LONGEST_RECORD);
   /** @type {(text: string, index: number) => number} */
   const unitAt = Function.prototype.call.bind(String.prototype.charCodeAt);
-  let written = 16;
+  let written = FILE_HEADER;
 
   /** @param {number} at @param {number} number below 2^31 */
   function put(at, number) {
@@ -73,7 +72,7 @@ function createLog(file, cap) {
     bytes: bytes,
     end: CHUNK_HEADER,
     /** The number of the next string, double or object. The first eight are constants. */
-    things: 8,
+    things: FIRST_THING,
     stopped: false,
     put: put,
     flush: flush,
@@ -114,6 +113,13 @@ function createLog(file, cap) {
       for (let i = 0; i < table.length; i++) chunk[end++] = unitAt(table, i);
       for (let i = 0; i < source.length; i++) chunk[end++] = unitAt(source, i);
       emit(chunk, end);
+    },
+
+    /** In a chunk of its own, by which another process can tell that the file is complete. */
+    finish: function () {
+      flush();
+      log.end = log.begin(END);
+      flush();
     },
 
     abandon: function () {

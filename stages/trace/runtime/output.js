@@ -1,9 +1,13 @@
 // Records what the program prints, and chooses the moments at which the log goes to disk, so
 // that a process that is killed leaves a trace of where it was.
 
-/** @param {ReturnType<typeof import("./log.js").createLog>} log */
-function createOutput(log) {
-  const OUTPUT = 39;
+const { OUTPUT } = require("hopstage:constants");
+
+/**
+ * @param {ReturnType<typeof import("./log.js").createLog>} log
+ * @param {() => void} release lets go of the program's objects
+ */
+function createOutput(log, release) {
   const UNKNOWN_STREAM = 0;
   const IDLE_MILLISECONDS = 97;
   const later = typeof setTimeout === "function" ? setTimeout : undefined;
@@ -11,6 +15,7 @@ function createOutput(log) {
   let outputsBefore = 0;
   let seesConsole = false;
   let waiting = false;
+  let releasesAtOnce = false;
 
   /** @param {number} stream @param {string} text */
   function record(stream, text) {
@@ -36,6 +41,7 @@ function createOutput(log) {
 
   function wake() {
     waiting = false;
+    release();
     log.flush();
   }
 
@@ -50,14 +56,20 @@ function createOutput(log) {
       if (mayNotReturn || !seesConsole) log.flush();
     },
 
-    /** Hop's console does not go through the streams: then the call's arguments are the text. */
+    /** If the console does not go through the streams, the call's arguments are the text. */
     after: function () {
       if (outputs !== outputsBefore) seesConsole = true;
       else if (!seesConsole) record(UNKNOWN_STREAM, "");
     },
 
+    /** The program can tell when an object is collected. */
+    releaseAtOnce: function () {
+      releasesAtOnce = true;
+    },
+
     /** No traced code is running, and the process may now wait until it is killed. */
     idle: function () {
+      if (releasesAtOnce) release();
       if (waiting || later === undefined) return;
       waiting = true;
       const timer = later(wake, IDLE_MILLISECONDS);

@@ -1,6 +1,6 @@
 // The recorder that traced modules share, put together from the other files of this folder.
-// The stage joins them into one function, leaving out their `require` and `exports` lines.
 
+const { THROW, UNCAUGHT } = require("hopstage:constants");
 const { createCalls } = require("./calls.js");
 const { createCoroutines } = require("./coroutines.js");
 const { createEffects } = require("./effects.js");
@@ -8,10 +8,12 @@ const { openTraceFile } = require("./file.js");
 const { createFrames } = require("./frames.js");
 const { createFunctions } = require("./functions.js");
 const { createInspector } = require("./inspect.js");
+const { createLikeness } = require("./likeness.js");
 const { createLog } = require("./log.js");
 const { createOutput } = require("./output.js");
 const { createShapes } = require("./shapes.js");
 const { createSnapshots } = require("./snapshots.js");
+const { createTexts } = require("./texts.js");
 const { createValues } = require("./values.js");
 
 /**
@@ -20,49 +22,48 @@ const { createValues } = require("./values.js");
  * @property {string} output The trace's name if the environment gives none.
  * @property {number} cap In bytes.
  * @property {boolean} objects Whether it reports its assignments.
- * @property {string} table As docs/trace-format.md describes it.
- * @property {string} spans JSON: for each function, its extent and then its class's.
- * @property {string} source One byte in each character.
+ * @property {number[][]} spans As texts.js describes it.
+ * @property {boolean} weak Whether it can tell when an object is collected.
  * @typedef {ReturnType<typeof createParts>} Parts
  * @typedef {import("./frames.js").Frame} Frame
  */
 
-/** @param {string} name of one of Node's modules @returns {any} empty on Hop's runtime */
-function nodeModule(name) {
-  const host = /** @type {any} */ (process);
-  if (!host.release || host.release.name !== "node") return {};
-  if (host.getBuiltinModule) return host.getBuiltinModule(name);
-  if (typeof require === "function") return require(name);
-  return name === "util" ? { types: host.binding("util") } : {};
-}
-
-/** @param {any} shared @param {any} fs @param {TracedModule} first */
-function createParts(shared, fs, first) {
+/** @param {any} shared @param {any} fs @param {TracedModule} first @param {() => void} release */
+function createParts(shared, fs, first, release) {
+  const host = shared.global;
+  const onNode = Boolean(process.release) && !process.versions.hop;
   const path = process.env.HOPSTAGE_TRACE || first.output;
-  const log = createLog(openTraceFile(fs, path, nodeModule("worker_threads").threadId), first.cap);
-  const inspector = createInspector(shared.nativeToString, nodeModule("util").types || {});
-  const functions = createFunctions(inspector);
+  const log = createLog(openTraceFile(fs, path, onNode), first.cap);
+  const util = onNode && shared.builtin("util");
+  const inspector = createInspector(shared.nativeToString, util ? util.types : {});
+  const texts = createTexts(inspector);
+  const functions = createFunctions(inspector, texts, onNode ? null : createLikeness(inspector, host));
   const values = createValues(log, inspector, functions);
-  const snapshots = createSnapshots(log, inspector, values, createShapes(inspector, values));
-  const stack = createFrames(log, values, snapshots, functions.MOST_SITES);
+  const snapshots = createSnapshots(log, inspector, values, createShapes(inspector, values, host));
+  const stack = createFrames(log, inspector, values, snapshots, functions.MOST_SITES);
   return {
+    host: host,
+    onNode: onNode,
     log: log,
+    texts: texts,
     inspector: inspector,
     functions: functions,
     values: values,
     snapshots: snapshots,
     stack: stack,
-    effects: createEffects(inspector, functions, values, snapshots, stack.held),
-    output: createOutput(log),
+    effects: createEffects(inspector, functions, values, snapshots, stack.held, host),
+    output: createOutput(log, release),
   };
 }
 
 /** @param {any} shared @param {any} fs @param {TracedModule} first */
 function createRecorder(shared, fs, first) {
-  const THROW = 15;
-  const UNCAUGHT = 43;
-  const END = 47;
-  const parts = createParts(shared, fs, first);
+  /** @type {Parts} */
+  const parts = createParts(shared, fs, first, function () {
+    values.release();
+    stack.release();
+    calls.release();
+  });
   const log = parts.log;
   const stack = parts.stack;
   const snapshots = parts.snapshots;
@@ -98,6 +99,8 @@ function createRecorder(shared, fs, first) {
   recorder.delegates = coroutines.delegates;
   recorder.pauses = coroutines.pauses;
   recorder.resumes = coroutines.resumes;
+  recorder.returns = coroutines.returns;
+  recorder.threw = coroutines.threw;
   recorder.unknown = values.unknown;
 
   /** @param {any} object @param {any} key */
@@ -137,35 +140,49 @@ function createRecorder(shared, fs, first) {
     log.flush();
   };
 
-  /** @param {TracedModule} traced @returns {number} the number of its first definition */
-  recorder.add = function (traced) {
+  /** @param {string[]} description @returns {number} the number of its first definition */
+  recorder.add = function (description) {
+    /** @type {TracedModule} */
+    const traced = parse(description[0]);
+    const table = description[1];
+    const source = description[2];
     if (parts.functions.baseOf(traced.id) === undefined) {
-      const added = parse(traced.table).functions;
-      log.module(traced.table, added[0].trusted ? "" : traced.source);
-      parts.functions.add(traced.id, added, traced.source, parse(traced.spans));
+      const added = parse(table).functions;
+      log.module(table, added[0].trusted ? "" : source);
+      parts.functions.add(traced.id, added, source, traced.spans);
       const size = parts.functions.sites.length + parts.functions.definitions.length;
       if (size > parts.functions.MOST_SITES) log.abandon();
     }
+    if (traced.weak) parts.output.releaseAtOnce();
     if (traced.objects) stack.showsObjects = true;
     else stack.missesWrites = true;
     return /** @type {number} */ (parts.functions.baseOf(traced.id));
   };
 
-  shared.filterFunctionText(parts.functions.originalText);
+  shared.filterFunctionText(parts.texts.original);
   process.on("uncaughtExceptionMonitor", uncaught);
-  shared.atExit(function () {
-    log.end = log.begin(END);
-    log.flush();
-  });
+  shared.atExit(log.finish);
   return recorder;
 }
 
-/** @param {any} shared @param {any} fs @param {TracedModule} traced */
-function traceRuntime(shared, fs, traced) {
+/**
+ * @param {any} shared @param {any} fs
+ * @param {string[]} description a TracedModule as JSON; the table, as docs/trace-format.md
+ *   describes it; and the source, with one byte in each character
+ */
+function traceRuntime(shared, fs, description) {
+  if (!fs || typeof process !== "object" || typeof Buffer !== "function") {
+    throw new Error(
+      "hopstage trace: a traced program writes a file, but this host lacks `fs`, `process` or " +
+        "`Buffer`. Run it on Node or Hop, outside any new `vm` context."
+    );
+  }
   // The name changes with the reports, as modules of two releases can meet in one process.
-  if (!shared.stages.trace1) shared.stages.trace1 = createRecorder(shared, fs, traced);
-  const recorder = shared.stages.trace1;
-  return Object.create(recorder, { base: { value: recorder.add(traced) } });
+  if (!shared.stages.trace2) {
+    shared.stages.trace2 = createRecorder(shared, fs, JSON.parse(description[0]));
+  }
+  const recorder = shared.stages.trace2;
+  return Object.create(recorder, { base: { value: recorder.add(description) } });
 }
 
 module.exports = { traceRuntime };

@@ -1,23 +1,18 @@
 // Reads one object's contents, bounded, as the list of codes that a STATE record holds.
 
+const {
+  ACCESSOR, ARRAY, DATE, ERROR, HOLE, MAP, OPAQUE, PLAIN, REGEXP, SET_SHAPE,
+} = require("hopstage:constants");
+
 /** @typedef {import("./values.js").Known} Known */
 /** @typedef {{kind: number, name: string, builtin: boolean, volatile: boolean}} Shape */
 
 /**
  * @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector
  * @param {ReturnType<typeof import("./values.js").createValues>} values
+ * @param {any} host the global object
  */
-function createShapes(inspector, values) {
-  const OPAQUE = 0;
-  const PLAIN = 1;
-  const ARRAY = 2;
-  const MAP = 3;
-  const SET = 4;
-  const ERROR = 5;
-  const DATE = 6;
-  const REGEXP = 7;
-  const HOLE = 17;
-  const ACCESSOR = 21;
+function createShapes(inspector, values, host) {
   const WIDTH = 100;
   const keysOf = Object.keys;
   const isArray = Array.isArray;
@@ -131,7 +126,7 @@ function createShapes(inspector, values) {
         }
         return known.length;
       case MAP:
-      case SET:
+      case SET_SHAPE:
         return readEntries(known, state, met);
       case DATE:
         state[state.length] = values.primitive(dateTime(object));
@@ -140,7 +135,7 @@ function createShapes(inspector, values) {
         state[state.length] = values.primitive(regexpSource(object));
         return 0;
       case ERROR:
-        state[state.length] = values.primitive(inspector.peekText(object, "message"));
+        state[state.length] = values.primitive(inspector.messageOf(object));
         return readProperties(known, state, met);
       default:
         return known.shape.kind === PLAIN ? readProperties(known, state, met) : 0;
@@ -149,11 +144,10 @@ function createShapes(inspector, values) {
 
   /** @type {[string, number][]} */
   const builtins = [
-    ["Array", ARRAY], ["Map", MAP], ["Set", SET], ["Date", DATE], ["RegExp", REGEXP],
+    ["Array", ARRAY], ["Map", MAP], ["Set", SET_SHAPE], ["Date", DATE], ["RegExp", REGEXP],
     ["Error", ERROR], ["Promise", OPAQUE], ["WeakMap", OPAQUE], ["WeakSet", OPAQUE],
     ["String", OPAQUE], ["Number", OPAQUE], ["Boolean", OPAQUE], ["ArrayBuffer", OPAQUE],
   ];
-  const host = /** @type {any} */ (global);
   builtins.forEach(function (entry) {
     const name = entry[0] === "Array" ? "" : entry[0];
     if (host[entry[0]]) byPrototype.set(host[entry[0]].prototype, shape(entry[1], name, true));
@@ -164,9 +158,6 @@ function createShapes(inspector, values) {
   });
 
   return {
-    PLAIN: PLAIN,
-    ARRAY: ARRAY,
-    OPAQUE: OPAQUE,
     WIDTH: WIDTH,
     shapeOf: shapeOf,
     propertyCode: propertyCode,
@@ -177,7 +168,10 @@ function createShapes(inspector, values) {
      */
     read: function (known, met) {
       const current = (known.shape = shapeOf(known.object));
-      const state = [current.kind << 1, values.primitive(current.name), 0];
+      const state = inspector.list();
+      state[0] = current.kind << 1;
+      state[1] = values.primitive(current.name);
+      state[2] = 0;
       try {
         const extent = readContents(known, state, met);
         state[2] = values.primitive(extent);

@@ -4,6 +4,10 @@
 // one small record. Code that was not traced can change anything, so after it has run a new
 // epoch begins, and an object is read again when it is next passed or returned.
 
+const {
+  ARRAY, FORGET, LENGTH_KEY, OPAQUE, PLAIN, SAME, SET, STATE,
+} = require("hopstage:constants");
+
 /** @typedef {import("./values.js").Known} Known */
 
 /**
@@ -13,11 +17,6 @@
  * @param {ReturnType<typeof import("./shapes.js").createShapes>} shapes
  */
 function createSnapshots(log, inspector, values, shapes) {
-  const STATE = 87;
-  const SAME = 91;
-  const SET = 95;
-  const FORGET = 99;
-  const LENGTH = 29;
   /** How many codes one value may add to the trace, counting all that it leads to. */
   const BUDGET = 1000;
   /** A reader replays at most this many assignments to learn an object's state. */
@@ -66,7 +65,7 @@ function createSnapshots(log, inspector, values, shapes) {
   /** Reads the object now, and any new contents. @param {Known} known */
   function reread(known) {
     /** @type {Known[]} */
-    const met = [];
+    const met = inspector.list();
     read(known, met);
     explore(met);
     if (!known.shape.volatile) known.explored = epoch;
@@ -93,7 +92,7 @@ function createSnapshots(log, inspector, values, shapes) {
     const before = known.length;
     const length = (known.length = known.object.length);
     if (length === before) return;
-    set(known, LENGTH, values.primitive(length));
+    set(known, LENGTH_KEY, values.primitive(length));
     for (let i = before; i < length && i < shapes.WIDTH; i++) {
       const found = inspector.describe(known.object, i);
       if (found !== undefined) setProperty(known, i << 1, found);
@@ -128,16 +127,16 @@ function createSnapshots(log, inspector, values, shapes) {
     wrote: function (object, key) {
       if (typeof object !== "object" || !anyFresh) return;
       const known = values.find(object);
-      const kind = known !== undefined && known.fresh === epoch ? known.shape.kind : shapes.OPAQUE;
-      if (known === undefined || kind === shapes.OPAQUE) {
+      const kind = known !== undefined && known.fresh === epoch ? known.shape.kind : OPAQUE;
+      if (known === undefined || kind === OPAQUE) {
         // Behind a proxy may stand an object that the trace does show.
         if (inspector.isProxy(object)) forget();
-      } else if (kind === shapes.PLAIN && (typeof key === "string" || typeof key === "number")) {
+      } else if (kind === PLAIN && (typeof key === "string" || typeof key === "number")) {
         const found = inspector.describe(object, key);
         // A setter ran, or the property is gone.
         if (found === undefined || !inspector.isData(found)) forget();
         else if (found.enumerable) setProperty(known, values.primitive("" + key), found);
-      } else if (kind === shapes.ARRAY && typeof key === "number" && (key & 0x1fffffff) === key) {
+      } else if (kind === ARRAY && typeof key === "number" && (key & 0x1fffffff) === key) {
         const found = key < shapes.WIDTH ? inspector.describe(object, key) : undefined;
         if (key >= known.length && !known.shape.volatile) resized(known);
         else if (found && inspector.isData(found)) setProperty(known, key << 1, found);

@@ -1,6 +1,10 @@
 // Turns each value into one integer, its code. A small integer is its own code. Anything else is
 // a "thing": a record defines it once, and its number stands for it from then on.
 
+const {
+  BIGINT, DOUBLE, FALSE, FUNCTION, LITERAL, NULL, OBJECT, STRING, SYMBOL, TRUE, UNDEFINED, UNKNOWN,
+} = require("hopstage:constants");
+
 /**
  * What the recorder knows of one object. All but the first two members are for snapshots.js.
  * @typedef {{object: any, code: number, shape: any, fresh: number, explored: number,
@@ -13,18 +17,6 @@
  * @param {ReturnType<typeof import("./functions.js").createFunctions>} functions
  */
 function createValues(log, inspector, functions) {
-  const STRING = 59;
-  const DOUBLE = 63;
-  const BIGINT = 67;
-  const SYMBOL = 71;
-  const OBJECT = 75;
-  const FUNCTION = 79;
-  const LITERAL = 83;
-  const UNDEFINED = 1;
-  const NULL = 5;
-  const FALSE = 9;
-  const TRUE = 13;
-  const UNKNOWN = 25;
   const SLOTS = 4096;
   const YOUNG = 256;
   const STRING_SLOTS = 8192;
@@ -41,12 +33,13 @@ function createValues(log, inspector, functions) {
   let primitiveCount = 0;
   let young = {};
   let youngCode = 0;
-  let latest = remember({}, UNKNOWN);
+  const nothing = remember({}, UNKNOWN);
+  let latest = nothing;
 
   // A place in the program tends to see the same value again, so each has a slot in these caches.
   /** @type {Known[]} */
   const slotObjects = [];
-  /** @type {object[]} */
+  /** @type {any[]} */
   const slotIdentities = [];
   const slotIdentityCodes = new Uint32Array(SLOTS);
   /** @type {string[]} */
@@ -167,17 +160,23 @@ function createValues(log, inspector, functions) {
   const unknown = function () {};
   remember(unknown, UNKNOWN);
 
+  /** Empties the caches, so that the program's objects can be collected. */
+  function release() {
+    young = latest = nothing;
+    for (let i = 0; i < SLOTS; i++) slotObjects[i] = slotIdentities[i] = nothing;
+  }
+
+  release();
   const emptyString = (recentStringCodes[0] = define(log.putText(log.begin(STRING), "")));
   for (let i = 0; i < STRING_SLOTS; i++) recentStrings[i] = "";
   for (let i = 0; i < SLOTS; i++) {
-    slotObjects[i] = latest;
-    slotIdentities[i] = latest;
     slotStrings[i] = "";
     slotStringCodes[i] = emptyString;
   }
 
   return {
     unknown: unknown,
+    release: release,
     find: find,
     meet: meet,
     primitive: primitive,
