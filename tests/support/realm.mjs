@@ -4,7 +4,7 @@ import util from "node:util";
 import vm from "node:vm";
 
 const nothing = () => {};
-export const fs = {
+const fs = {
   constants: {},
   openSync(_path, mode) {
     if (typeof mode !== "string" || !mode.startsWith("w")) throw new Error("no such file");
@@ -16,8 +16,18 @@ export const fs = {
   renameSync: nothing,
   writeFileSync: nothing,
 };
-const builtins = { fs, util, worker_threads: { threadId: 0 } };
+const threads = {
+  threadId: 0,
+  isMainThread: true,
+  BroadcastChannel: class {
+    unref() {}
+  },
+  setEnvironmentData: nothing,
+  receiveMessageOnPort: nothing,
+};
+const builtins = { fs, util, worker_threads: threads };
 const builtin = (name) => builtins[name.replace(/^node:/, "")];
+export const nodeModule = { createRequire: () => builtin };
 
 const globalOf = new vm.Script("globalThis");
 

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import vm from "node:vm";
-import { createRealm, fs } from "../../support/realm.mjs";
+import { createRealm, nodeModule } from "../../support/realm.mjs";
 
 const folder = process.argv[2];
 const read = (path) => readFileSync(join(folder, path), "utf8");
@@ -58,7 +58,7 @@ class Modules {
   #resolve(specifier, importer) {
     const path = specifier.startsWith("node:") ? specifier : join(dirname(importer), specifier);
     if (this.#loaded.has(path)) return this.#loaded.get(path);
-    if (path === "node:fs") return this.#withDefault(path, fs);
+    if (path === "node:module") return this.#withDefault(path, nodeModule);
     if (path.endsWith(".json")) return this.#withDefault(path, this.realm.global.JSON.parse(read(path)));
     const module = this.add(path, this.texts[path] ?? read(path));
     this.parsed.push(path);
