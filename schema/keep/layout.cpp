@@ -1,7 +1,7 @@
 #include "schema/keep/layout.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
+#include <string>
 
 namespace hopstage::print {
 namespace {
@@ -13,10 +13,13 @@ std::size_t start_of_text(std::string_view text) {
 bool mentions_licence(std::string_view comment) {
   constexpr std::string_view kWords[] = {"licens", "licenc", "copyright", "@preserve",
                                          "(c) 1",  "(c) 2",  "©"};
-  return comment.starts_with("/*!") || comment.starts_with("//!") ||
-         std::ranges::any_of(kWords, [&](std::string_view word) {
-           return boost::algorithm::icontains(comment, word, std::locale::classic());
-         });
+  if (comment.starts_with("/*!") || comment.starts_with("//!")) return true;
+  // By hand, as a locale costs a look-up for each letter.
+  std::string lower(comment);
+  for (char& letter : lower)
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + ('a' - 'A')) : letter;
+  return std::ranges::any_of(
+      kWords, [&](std::string_view word) { return lower.find(word) != std::string::npos; });
 }
 
 }  // namespace

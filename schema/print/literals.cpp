@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <string>
@@ -66,17 +67,23 @@ bool needs_escape(char32_t point) {
          is_surrogate(point) || point == 0xFEFF || point == kReplacementCharacter;
 }
 
+// A bit for each of 16 bytes that might not stand for itself.
+unsigned lanes_to_look_at(const char* text, char quote) {
+  const simde__m128i bytes = wire::load16(text);
+  const auto equal = [&](char byte) { return wire::equal_lanes(bytes, simde_mm_set1_epi8(byte)); };
+  // The comparison is signed, so it also finds what is not ASCII.
+  const unsigned unprintable =
+      simde_mm_movemask_epi8(simde_mm_cmplt_epi8(bytes, simde_mm_set1_epi8(' ')));
+  return unprintable | equal(0x7F) | equal(quote) | equal('\\') | equal('$');
+}
+
 void append_quoted(std::string_view text, char quote, Buffer& out) {
-  constexpr std::uint64_t kEach = 0x0101010101010101;
   std::size_t written = 0;
   for (std::size_t index = 0; index < text.size();) {
-    // Tables of numbers are long, so eight bytes from `(` to `[` pass at once.
-    if (index + 8 <= text.size()) {
-      const std::uint64_t word = wire::load8(&text[index]);
-      if (((word | (word - kEach * '(') | (word + kEach * (0x7F - '['))) & kEach * 0x80) == 0) {
-        index += 8;
-        continue;
-      }
+    if (index + wire::kLanes <= text.size()) {
+      const unsigned lanes = lanes_to_look_at(&text[index], quote);
+      index += lanes == 0 ? wire::kLanes : std::countr_zero(lanes);
+      if (lanes == 0) continue;
     }
     const char byte = text[index];
     if (byte >= ' ' && byte <= '~' && byte != quote && byte != '\\' && byte != '$') {

@@ -25,7 +25,13 @@ void SourcePrinter::put_sign(std::string_view sign) {
   put(sign);
 }
 
-void SourcePrinter::quoted(std::string_view text) { append_string(text, out_, style_.quote); }
+void SourcePrinter::quoted(std::string_view text) {
+  // A table in JSON would grow by a fifth if each of its quotes were escaped.
+  constexpr std::size_t kLong = 256;
+  const bool is_table = text.size() > kLong && text.find('"') != std::string_view::npos &&
+                        text.find('\'') == std::string_view::npos;
+  append_string(text, out_, is_table ? '\'' : style_.quote);
+}
 
 void SourcePrinter::set_surroundings(const Surroundings& around) {
   forbids_in_ = around.forbids_in;

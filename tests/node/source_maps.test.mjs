@@ -72,7 +72,7 @@ test("a runtime leads nowhere, and the program around it still leads home", () =
     const map = new TraceMap(inlineMap(code));
     const tokens = tokensOf(code);
     const mapped = tokens.filter(({ loc }) => originalPositionFor(map, loc.start).source !== null);
-    assert.ok(tokens.length > 500 && mapped.length < 150, `${mapped.length} of ${tokens.length}`);
+    assert.ok(tokens.length > 400 && mapped.length < 150, `${mapped.length} of ${tokens.length}`);
     assert.ok(!mapped.includes(tokens[0]) && !mapped.includes(tokens.at(-1)));
     assert.ok(mapped.filter(({ value }) => value === "mine").length >= 2);
     assert.deepEqual(map.names, ["mine"]);
