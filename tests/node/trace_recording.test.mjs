@@ -255,3 +255,9 @@ test("an object is shown afresh after each form that can change it", () => {
   const states = [...changes.keys()].map((n) => `{n: ${n}}`).concat("{}");
   assert.deepEqual(equations(file, "show"), states.map((state) => `show(${state}) = undefined`));
 });
+
+test("a call that has no `finally` of ours ends after the program's own", () => {
+  const { file } = traced("function tidy() {} try { try { return; } finally { tidy(); } } finally { tidy(); }");
+  assert.deepEqual(withCallers(file, "tidy"), ["main.js > tidy() = undefined"]);
+  assert.equal(view("check", file).nodes.RedB, 0);
+});

@@ -15,6 +15,8 @@ function createInspector(nativeToString, types) {
   const nativeText = uncurry(nativeToString);
   const seenProxies = weakTable();
   const List = listClass();
+  /** @type {never[]} */
+  const NONE = [];
   const errorMessage = describe(Error.prototype, "message");
   const ITERATOR = Symbol.iterator;
   // How Hop's runtime iterates arrays has not been measured.
@@ -123,6 +125,11 @@ function createInspector(nativeToString, types) {
     /** @returns {any[]} empty, and perhaps with no methods */
     list: function () {
       return new List();
+    },
+
+    /** Whether a plain array, which is quicker to make than a list, seems safe to grow. */
+    arraysAreClean: function () {
+      return !watchesArrays || (arrays.length === 0 && !(0 in NONE || 1 in NONE || 2 in NONE || 3 in NONE));
     },
 
     /** On Hop only a plain read gets an error's message. @param {any} error @returns {string} */

@@ -168,7 +168,7 @@ function createShapes(inspector, values, host) {
      */
     read: function (known, met) {
       const current = (known.shape = shapeOf(known.object));
-      const state = inspector.list();
+      const state = inspector.arraysAreClean() ? [0, 0, 0] : inspector.list();
       state[0] = current.kind << 1;
       state[1] = values.primitive(current.name);
       state[2] = 0;

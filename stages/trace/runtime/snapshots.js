@@ -65,7 +65,7 @@ function createSnapshots(log, inspector, values, shapes) {
   /** Reads the object now, and any new contents. @param {Known} known */
   function reread(known) {
     /** @type {Known[]} */
-    const met = inspector.list();
+    const met = inspector.arraysAreClean() ? [] : inspector.list();
     read(known, met);
     explore(met);
     if (!known.shape.volatile) known.explored = epoch;
