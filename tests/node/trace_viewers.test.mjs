@@ -119,8 +119,9 @@ for (const onHop of [false, true]) {
     const { file, status } = traced(source, { onHop });
     const stack = view("stack", file);
     assert.deepEqual([status, stack.reason, stack.error], [1, "error", 'RangeError("too big: 2")']);
-    assert.deepEqual(stack.frames.map(({ call }) => call.left), [
-      "check(2)", "anonymous:2(2)", "[1, 2].forEach(<anonymous:2>)", "all([1, 2])", "<main.js>",
+    const callback = onHop ? "fun@main.js" : "anonymous:2";
+    assert.deepEqual(stack.frames.map(({ call }) => call.left.replace(/(?<=\.js):\d+/, "")), [
+      "check(2)", "anonymous:2(2)", `[1, 2].forEach(<${callback}>)`, "all([1, 2])", "<main.js>",
     ]);
     assert.equal(from(source, stack.frames[0].position, 5), "throw");
     assert.equal(view("trail", file).start.call.left, "check(2)");
