@@ -1,0 +1,54 @@
+// Which files belong to a project.
+
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/base/error.hpp"
+#include "server/project/glob.hpp"
+
+namespace hopstage {
+
+// `--include` and `--exclude`. A glob is a line of .gitignore, with `{a,b}` as well; one that
+// matches a folder stands for all that is in it.
+class FileFilter {
+ public:
+  FileFilter() = default;
+  // With no `include`, everything is included. Throws `Error`.
+  FileFilter(const std::vector<std::string>& include, const std::vector<std::string>& exclude);
+
+  // Paths are from the project's folder. Neither looks at the disk.
+  bool selects(std::string_view file) const;
+  bool excludes_folder(std::string_view folder) const;
+
+ private:
+  std::vector<Glob> include_;
+  std::vector<Glob> exclude_;
+};
+
+struct WalkOptions {
+  // Sees paths from the current folder; for a named folder outside it, from that folder.
+  FileFilter filter;
+  bool obey_gitignore = true;
+  std::filesystem::path except;  // a file or folder to pass over, such as the output
+};
+
+struct FoundFile {
+  std::string path;  // as the user would write it: what they named, then the names below that
+  std::string name;  // from `FoundFiles::root`
+};
+
+struct FoundFiles {
+  std::filesystem::path root;    // canonical: the nearest folder that holds all that was named
+  std::vector<FoundFile> files;  // each once, in the byte order of `name`
+  std::vector<Error> failures;   // what could not be read
+};
+
+// A named file is always taken. A folder gives its .js, .mjs and .cjs files at any depth, less
+// `node_modules`, names that start with a dot, and links to folders.
+FoundFiles find_files(const std::vector<std::string>& paths, const WalkOptions& options = {});
+
+}  // namespace hopstage
