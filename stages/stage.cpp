@@ -26,11 +26,11 @@ std::string Message::line() const {
   return place ? fmt::format("{}: {}", place->label(), valid_utf8(text)) : valid_utf8(text);
 }
 
-Context::Context(std::string stage, Options options, Findings& findings,
+Context::Context(std::string stage, Options options, Remarks& remarks,
                  std::optional<std::string_view> only_report, Input input)
     : stage_(std::move(stage)),
       options_(std::move(options)),
-      findings_(&findings),
+      remarks_(&remarks),
       only_report_(only_report),
       input_(input) {}
 
@@ -40,13 +40,22 @@ std::string_view Context::option(std::string_view name) const {
 }
 
 void Context::message(std::string text) {
-  findings_->messages.push_back({stage_, std::move(text), std::nullopt});
+  remarks_->messages.push_back({stage_, std::move(text), std::nullopt});
 }
 
 void Context::note(Node at, std::string text) {
   std::optional<Place> place = at.program().place(at);
   if (place) place->excerpt = {};
-  findings_->messages.push_back({stage_, std::move(text), std::move(place)});
+  remarks_->messages.push_back({stage_, std::move(text), std::move(place)});
+}
+
+void Context::finding(Node at, Finding finding) {
+  if (!at) throw Error(422, "bad-finding", "a finding's node is null");
+  remarks_->findings.push_back(place_finding(at.program(), at, stage_, std::move(finding)));
+}
+
+void Context::finding(Program& program, Finding finding) {
+  remarks_->findings.push_back(place_finding(program, {}, stage_, std::move(finding)));
 }
 
 void Context::publish(std::string name, std::string content_type, Buffer body) {
@@ -59,17 +68,17 @@ void Context::publish(std::string name, std::string content_type, Buffer body) {
     throw Error(422, "bad-report",
                 fmt::format("{} is not a content type", quoted_excerpt(content_type)));
   }
-  std::erase_if(findings_->reports, [&](const Report& report) { return report.name == name; });
+  std::erase_if(remarks_->reports, [&](const Report& report) { return report.name == name; });
   const std::size_t held_bytes = body.capacity();
-  findings_->reports.push_back(
+  remarks_->reports.push_back(
       {stage_, std::move(name), std::move(content_type), std::move(body), nullptr, held_bytes});
 }
 
 void Context::publish_later(std::string name, std::string content_type, std::size_t held_bytes,
                             Report::Writer write) {
   publish(std::move(name), std::move(content_type), Buffer());
-  findings_->reports.back().write_later = std::move(write);
-  findings_->reports.back().held_bytes = held_bytes;
+  remarks_->reports.back().write_later = std::move(write);
+  remarks_->reports.back().held_bytes = held_bytes;
 }
 
 }  // namespace hopstage

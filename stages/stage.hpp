@@ -15,6 +15,7 @@
 #include "schema/graph/walker.hpp"
 #include "schema/parse/comments.hpp"
 #include "schema/parse/recorded.hpp"
+#include "stages/findings/finding.hpp"
 
 namespace hopstage {
 
@@ -42,9 +43,10 @@ struct Report {
 };
 
 // What the stages of one request have to say.
-struct Findings {
+struct Remarks {
   std::vector<Message> messages;
   std::vector<Report> reports;
+  std::vector<PlacedFinding> findings;
 };
 
 using Options = std::map<std::string, std::string, std::less<>>;
@@ -59,7 +61,7 @@ struct Input {
 class Context {
  public:
   // `only_report` is the request's `emit`: absent when every report is kept.
-  Context(std::string stage, Options options, Findings& findings,
+  Context(std::string stage, Options options, Remarks& remarks,
           std::optional<std::string_view> only_report = std::nullopt, Input input = {});
 
   const Input& input() const { return input_; }
@@ -77,6 +79,9 @@ class Context {
 
   void message(std::string text);
   void note(Node at, std::string text);  // a message with a place
+  // An error fails the request, once every stage has run. Both raise `bad-finding`.
+  void finding(Node at, Finding finding);
+  void finding(Program& program, Finding finding);  // at its own span, or about the whole file
 
   // False when the request asks for some other output, so that making the report would be waste.
   bool wants(std::string_view report) const { return !only_report_ || *only_report_ == report; }
@@ -90,7 +95,7 @@ class Context {
  private:
   std::string stage_;
   Options options_;
-  Findings* findings_;
+  Remarks* remarks_;
   std::optional<std::string_view> only_report_;
   Input input_;
 };

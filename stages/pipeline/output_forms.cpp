@@ -8,6 +8,7 @@
 #include "schema/views/dot.hpp"
 #include "schema/views/outline.hpp"
 #include "schema/wire/json/json_form.hpp"
+#include "stages/findings/documents.hpp"
 
 namespace hopstage {
 namespace {
@@ -28,6 +29,8 @@ constexpr OutputForm kForms[] = {
     {"outline", kText, Shows::either_tree, write_outline},
     {"dot", "text/vnd.graphviz; charset=utf-8", Shows::either_tree, write_dot},
     {"messages", kText, Shows::messages, nullptr},
+    {"findings", kJsonContent, Shows::findings, nullptr, nullptr, findings_json},
+    {"sarif", "application/sarif+json", Shows::findings, nullptr, nullptr, findings_sarif},
 };
 
 }  // namespace

@@ -9,19 +9,22 @@
 #include "schema/base/buffer.hpp"
 #include "schema/graph/program.hpp"
 #include "schema/print/printer.hpp"
+#include "stages/findings/finding.hpp"
 
 namespace hopstage {
 
 inline constexpr std::string_view kJsonContent = "application/json";
 
 struct OutputForm {
-  enum class Shows : std::uint8_t { source, either_tree, map, patch, changes, messages };
+  enum class Shows : std::uint8_t { source, either_tree, map, patch, changes, messages, findings };
 
   std::string_view name;
   std::string_view content_type;
   Shows shows;
   void (*write)(Program&, Buffer&);  // null for those that the pipeline writes itself
   void (*write_mapped)(Program&, Buffer&, std::vector<Mapping>&) = nullptr;
+  // One document for the findings of any number of files.
+  std::string (*write_findings)(std::span<const PlacedFinding>) = nullptr;
 };
 
 const OutputForm* find_output_form(std::string_view name);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include "schema/base/text.hpp"
 #include "schema/graph/verifier.hpp"
@@ -11,6 +12,8 @@
 #include "schema/print/printer.hpp"
 #include "schema/wire/graph/edits_writer.hpp"
 #include "schema/wire/url/url_writer.hpp"
+#include "stages/findings/ignoring.hpp"
+#include "stages/findings/printing.hpp"
 #include "stages/pipeline/mapped_source.hpp"
 #include "stages/pipeline/pipeline_text.hpp"
 #include "stages/pipeline/trees.hpp"
@@ -93,8 +96,10 @@ class Run {
       unpatched_ = program_.source() ? Buffer(*program_.source()) : source_now();
     }
     for (Step& step : steps) run_stage(step);
+    settle_findings();
     Program& result = program_to_write();
     timed("extern", [&] { write_reply(result); });
+    if (!job_.caller_shows_findings) turn_findings_into_messages();
     return std::move(outcome_);
   } catch (const Error& error) {
     if (error.code == "bad-graph" && !error.place) locate_fault(error.stage);
@@ -168,6 +173,32 @@ class Run {
     printed_ = std::move(after);
   }
 
+  void settle_findings() {
+    std::vector<PlacedFinding>& findings = outcome_.findings;
+    remove_ignored(trees_.newest(), findings);
+    std::ranges::stable_sort(findings, {}, [](const PlacedFinding& finding) {
+      return finding.range ? finding.range->begin.offset + 1 : 0;
+    });
+    const bool gives_program =
+        job_.emit.empty() || (form_ != nullptr && form_->shows == OutputForm::Shows::source);
+    if (job_.caller_shows_findings || !gives_program || !has_error(findings)) return;
+    throw Error(422, "error-found", "the pipeline found " + findings_summary(findings))
+        .hint(findings_lines());
+  }
+
+  std::string findings_lines() const {
+    std::string text = findings_text(outcome_.findings);
+    text.pop_back();
+    return text;
+  }
+
+  // For the log and the run's record.
+  void turn_findings_into_messages() {
+    for (const PlacedFinding& finding : std::exchange(outcome_.findings, {})) {
+      outcome_.messages.push_back({finding.stage, finding_title(finding), finding_place(finding)});
+    }
+  }
+
   Program& program_to_write() {
     if (emit_.empty()) return trees_.for_reply();
     if (form_ == nullptr || (form_->write == nullptr && form_->write_mapped == nullptr))
@@ -216,6 +247,7 @@ class Run {
     }
     std::vector<std::string> lines;
     for (const Message& message : outcome_.messages) lines.push_back(message.line());
+    if (!outcome_.findings.empty()) lines.push_back(findings_lines());
     if (!outcome_.reports.empty() && !job_.reports_note.empty()) {
       lines.emplace_back(job_.reports_note);
     }
@@ -231,6 +263,9 @@ class Run {
       outcome_.body.append(file_patch(unpatched_->view(), source_now().view(), program_.file()));
     }
     if (form_->write != nullptr) form_->write(result, outcome_.body);
+    if (form_->write_findings != nullptr) {
+      outcome_.body.append(form_->write_findings(outcome_.findings));
+    }
     if (form_->shows != OutputForm::Shows::messages) return;
     for (const Message& message : outcome_.messages) outcome_.body.append(message.line() + "\n");
   }

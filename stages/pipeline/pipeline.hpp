@@ -32,9 +32,12 @@ struct Job {
   std::string_view bridge_url;
   // A line for the bridge's messages that says where the reports are; used if there are any.
   std::string_view reports_note;
+  // If set, the findings are in the Outcome, and an error among them is the caller's to act on.
+  // Otherwise an error raises `error-found` in place of any program, and findings become messages.
+  bool caller_shows_findings = false;
 };
 
-struct Outcome : Findings {
+struct Outcome : Remarks {
   Buffer body;
   std::string source_map;  // for "file": to be written at the output's path plus kMapEnding
   std::string content_type;

@@ -41,8 +41,8 @@ void exercise(std::string_view input) {
   // As in the pipeline, a cycle of children never reaches a stage or the printer.
   const Verifier verifier(program);
   if (random() % 2 == 0) {
-    Findings findings;
-    Context context("cover", {}, findings);
+    Remarks remarks;
+    Context context("cover", {}, remarks);
     StageTable::built_in().find("cover")->run(program, context);
     verifier.check_edits();
   }

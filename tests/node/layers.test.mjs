@@ -11,7 +11,7 @@ const order = [
   ...within("schema", ["base", "classes", "graph", "source", "parse", "print", "keep", "maps", "bindings", "hopc", "template"]),
   ...within("schema/wire", ["text", "url", "graph", "json", "."]),
   ...within("schema", ["views", "javascript", "."]),
-  ...within("stages", [".", "pipeline", "instrument", "cover"]),
+  ...within("stages", ["findings", ".", "pipeline", "instrument", "cover"]),
   ...within("stages/trace", ["reader", "viewers", "rewrite", "."]),
   ...within("stages/highlight", ["analysis", "reports", "site", "."]),
   ...within("stages/user", ["process", "command", "script", "."]),

@@ -176,8 +176,8 @@ void explain_failure(Error& error, const NodePool::Lease& lease, Transcript& tra
 
 NodePool::Lease start_worker(const std::string& file, const Deadline& deadline) {
   Program nothing({}, deadline);
-  Findings findings;
-  Context context({}, {}, findings);
+  Remarks remarks;
+  Context context({}, {}, remarks);
   Transcript transcript(context);
   NodePool::Lease lease{.script = file};
   try {
@@ -187,7 +187,7 @@ NodePool::Lease start_worker(const std::string& file, const Deadline& deadline) 
     explain_failure(error, lease, transcript);
     throw;
   }
-  lease.early = std::move(findings.messages);
+  lease.early = std::move(remarks.messages);
   return lease;
 }
 
