@@ -114,6 +114,14 @@ enum class Needs : std::uint8_t {
   nothing,     // it never looks, so nothing is lifted or checked for it
 };
 
+// A stage's part in one `hopstage exec`.
+struct CommandPart {
+  std::vector<std::string> variables;  // NAME=value, for the command
+  bool skips_tests = false;
+  // Called after the command, with the project's files. Gives the text to end with.
+  std::function<std::string(const std::vector<std::string>& files)> conclude;
+};
+
 struct Stage {
   std::string name;
   std::string summary;
@@ -128,6 +136,8 @@ struct Stage {
   std::function<Needs(const Deadline&)> needs;
   // For a stage that takes `runtime=PATH`: the text of that CommonJS file.
   std::function<std::string()> runtime;
+  // For a stage whose programs write files: called before `hopstage exec` starts its command.
+  std::function<CommandPart()> before_command;
 };
 
 }  // namespace hopstage
