@@ -9,6 +9,7 @@
 #include "schema/graph/written.hpp"
 #include "schema/parse/recorded.hpp"
 #include "stages/cover/export_getters.hpp"
+#include "stages/cover/ignore_comments.hpp"
 #include "stages/cover/sites.hpp"
 #include "stages/instrument/commonjs.hpp"
 #include "stages/instrument/insertion.hpp"
@@ -361,7 +362,11 @@ class Counting {
 }  // namespace
 
 CoverageTable insert_counters(Program& program, const Runtime& runtime, Counters& counters) {
-  return Counting(program, runtime, counters).run();
+  const IgnoreComments comments(program);
+  CoverageTable table = Counting(program, runtime, counters).run();
+  comments.remove_ignored(table);
+  sort_rows(table);
+  return table;
 }
 
 }  // namespace hopstage::cover

@@ -82,9 +82,9 @@ void cover_program(Program& program, Context& context) {
   require_one_file(program);
   const Runtime runtime(program, context, "cover");
   cover::Counters counters(program, runtime);
-  cover::CoverageTable table = cover::insert_counters(program, runtime, counters);
+  const cover::CoverageTable table = cover::insert_counters(program, runtime, counters);
   const cover::Counter count = table.counter_count;
-  cover::CoverageText text = cover::coverage_text(program, std::move(table));
+  cover::CoverageText text = cover::coverage_text(program, table);
   append_input_map(program, context, text.maps);
   runtime.install(
       counter_source(),

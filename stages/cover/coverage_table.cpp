@@ -131,13 +131,16 @@ std::uint64_t order_of(Span span) { return std::uint64_t{span.begin} << 32U | ~s
 
 }  // namespace
 
-CoverageText coverage_text(Program& program, CoverageTable table) {
+void sort_rows(CoverageTable& table) {
   std::ranges::stable_sort(table.statements, {},
                            [](const Site& site) { return order_of(site.span); });
   std::ranges::stable_sort(table.functions, {},
                            [](const FunctionSite& site) { return site.declaration.begin; });
   std::ranges::stable_sort(table.branchings, {},
                            [](const Branching& site) { return order_of(site.span); });
+}
+
+CoverageText coverage_text(Program& program, const CoverageTable& table) {
   return TextWriter(program).write(table);
 }
 

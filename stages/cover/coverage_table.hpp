@@ -39,6 +39,8 @@ struct CoverageTable {
   std::vector<Branching> branchings;
 };
 
+void sort_rows(CoverageTable& table);
+
 // A file's coverage, as the text that follows its `path`. The runtime fills each hole `#N#`.
 struct CoverageText {
   // `,"statementMap":...,"branchMap":...`. Without a source it has holes: 2n for the line of the
@@ -47,6 +49,6 @@ struct CoverageText {
   Buffer counts;  // `,"s":...,"b":...}`, where a hole is a counter
 };
 
-CoverageText coverage_text(Program& program, CoverageTable table);
+CoverageText coverage_text(Program& program, const CoverageTable& table);
 
 }  // namespace hopstage::cover

@@ -14,6 +14,7 @@ const order = [
   ...within("stages", ["findings", ".", "pipeline", "instrument", "cover"]),
   ...within("stages/trace", ["reader", "viewers", "rewrite", "."]),
   ...within("stages/highlight", ["analysis", "reports", "site", "."]),
+  "stages/cover/report",
   ...within("stages/user", ["process", "command", "script", "."]),
   ...within("server", ["http", "bridge", "page", "service", "project", "hopc", ".", "cli"]),
 ];
