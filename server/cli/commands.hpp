@@ -13,6 +13,7 @@ class App;
 namespace hopstage {
 
 void add_check_command(CLI::App& app, StageSource& stages);
+void add_cover_command(CLI::App& app, StageSource& stages);
 void add_runtime_command(CLI::App& app, StageSource& stages);
 void add_site_command(CLI::App& app, StageSource& stages);
 void add_trace_command(CLI::App& app, StageSource& stages);

@@ -1,7 +1,6 @@
 // `hopstage site`: the command line of the site writer.
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
@@ -9,34 +8,28 @@
 
 #include "schema/base/text.hpp"
 #include "server/cli/commands.hpp"
+#include "server/cli/progress_line.hpp"
 #include "server/http/memory.hpp"
+#include "server/project/file_walk.hpp"
 #include "stages/highlight/reports/html.hpp"
 #include "stages/highlight/site/site.hpp"
 
 namespace hopstage {
 namespace {
 
-// One line that rewrites itself, on a terminal only.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (on_terminal_) std::fputs("\r\x1B[K", stderr);
+highlight::SourceFiles site_sources(const std::vector<std::string>& inputs,
+                                    const std::filesystem::path& folder) {
+  FoundFiles found =
+      find_files(inputs, {.obey_gitignore = false, .except = folder / "hopstage.js"});
+  if (!found.failures.empty()) throw Error(found.failures.front());
+  if (found.files.empty()) {
+    throw Error(400, "no-sources", "there is no .js, .mjs or .cjs file in what was named")
+        .hint("Within a folder, `node_modules` and names that start with a dot are passed over.");
   }
-
-  void show(std::string_view verb, std::size_t number, std::size_t total,
-            std::string_view file) const {
-    constexpr std::size_t kShown = 50;  // a line that wraps could not be rewritten
-    if (!on_terminal_) return;
-    file.remove_prefix(file.size() - std::min(file.size(), kShown));
-    fmt::print(stderr, "\r\x1B[K{} {}/{} {}", verb, number, total, printable(file));
-  }
-
- private:
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
-};
+  highlight::SourceFiles sources{found.root};
+  for (FoundFile& file : found.files) sources.names.push_back(std::move(file.name));
+  return sources;
+}
 
 void write_site(const highlight::SiteOptions& options) {
   keep_freed_memory();
@@ -57,10 +50,10 @@ void write_site(const highlight::SiteOptions& options) {
 
 void add_site_command(CLI::App& app, StageSource& /*stages*/) {
   const auto options = std::make_shared<highlight::SiteOptions>();
+  const auto inputs = std::make_shared<std::vector<std::string>>();
   CLI::App* command =
       app.add_subcommand("site", "Write linked, highlighted pages for JavaScript files");
-  command->add_option("FILE_OR_DIR", options->inputs, "Source files, or folders to search")
-      ->required();
+  command->add_option("FILE_OR_DIR", *inputs, "Source files, or folders to search")->required();
   command->add_option("-o,--output", options->folder, "The folder to write the site in")
       ->type_name("DIR")
       ->check([](const std::string& folder) { return folder.empty() ? "it is empty" : ""; })
@@ -68,7 +61,10 @@ void add_site_command(CLI::App& app, StageSource& /*stages*/) {
   command->add_option("--css", options->css, "A style sheet, in place of the built-in one")
       ->type_name("URL");
   add_type_option(*command, options->type);
-  command->callback([options] { write_site(*options); });
+  command->callback([options, inputs] {
+    options->sources = site_sources(*inputs, options->folder);
+    write_site(*options);
+  });
 }
 
 }  // namespace hopstage

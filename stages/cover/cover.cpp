@@ -99,7 +99,7 @@ void cover_program(Program& program, Context& context) {
 
 Stage cover_stage() {
   return {.name = "cover",
-          .summary = "Counts statements, branches and functions, for `nyc report`",
+          .summary = "Counts statements, branches and functions, for `hopstage cover report`",
           .run = cover_program,
           .options = with_runtime_options({}),
           .runtime = [] { return counter_source().file(); }};

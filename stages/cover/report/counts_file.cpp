@@ -111,7 +111,9 @@ class CountsReader final : public nlohmann::json::json_sax_t {
 
   bool boolean(bool /*value*/) override { return other_value(); }
   bool number_integer(std::int64_t /*value*/) override { return other_value(); }
-  bool number_float(double /*value*/, const std::string& /*text*/) override { return other_value(); }
+  bool number_float(double /*value*/, const std::string& /*text*/) override {
+    return other_value();
+  }
   bool binary(binary_t& /*value*/) override { return other_value(); }
 
   bool parse_error(std::size_t offset, const std::string& /*token*/,
@@ -121,7 +123,16 @@ class CountsReader final : public nlohmann::json::json_sax_t {
 
  private:
   // The first three index counts_.
-  enum class Section : std::uint8_t { s, f, b, statements, functions, branchings, source_map, other };
+  enum class Section : std::uint8_t {
+    s,
+    f,
+    b,
+    statements,
+    functions,
+    branchings,
+    source_map,
+    other
+  };
 
   static Section section_named(std::string_view name) {
     constexpr std::array<std::string_view, 7> kNames = {

@@ -34,7 +34,8 @@ void on_every_core(std::size_t count, const std::function<void(std::size_t)>& wo
 std::vector<fs::path> counts_files_in(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code failure;
-  for (const fs::path path : fs::directory_iterator(folder, failure)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
+    const fs::path& path = entry.path();
     if (path.extension() == ".json") files.push_back(path);
     if (path.extension() != ".lost") continue;
     throw Error(422, "lost-counts",
@@ -48,7 +49,8 @@ std::vector<fs::path> counts_files_in(const fs::path& folder) {
     throw Error(422, "no-counts",
                 fmt::format("there are no counts in {}{}", printable(folder.string()),
                             failure ? ": " + failure.message() : ""))
-        .hint("A covered module writes them when its process exits: hopstage exec cover -- COMMAND");
+        .hint(
+            "A covered module writes them when its process exits: hopstage exec cover -- COMMAND");
   }
   return files;
 }

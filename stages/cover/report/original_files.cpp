@@ -32,7 +32,8 @@ class RangeMapper {
     const auto next = std::ranges::upper_bound(originals_, *last);
     const bool is_on_line = next != originals_.end() && next->first == last->first &&
                             next->second.line == last->second.line;
-    const Position end = is_on_line ? next->second : Position{last->second.line, Position::kLineEnd};
+    const Position end =
+        is_on_line ? next->second : Position{last->second.line, Position::kLineEnd};
     return Mapped{first->first, {first->second, end}};
   }
 

@@ -14,8 +14,8 @@ namespace {
 CoverageTable table_of(Program& program) {
   Options options;
   for (const Option& option : with_runtime_options({})) options[option.name] = option.default_value;
-  Findings findings;
-  const Runtime runtime(program, Context("cover", std::move(options), findings), "cover");
+  Remarks unused;
+  const Runtime runtime(program, Context("cover", std::move(options), unused), "cover");
   Counters counters(program, runtime);
   return insert_counters(program, runtime, counters);
 }

@@ -18,10 +18,23 @@ struct OuterLink {
 };
 using OuterLinks = std::map<TokenId, OuterLink>;
 
+// What stands in the margin of a line.
+struct LineNote {
+  std::string_view kind;  // its class
+  std::string label;
+  std::string title;
+};
+
+struct PageNotes {
+  std::string summary;
+  std::map<std::size_t, LineNote> lines;  // from 1
+};
+
 struct PageOptions {
   std::string_view css;             // a style sheet's URL, in place of the built-in style
   std::optional<std::string> root;  // in a site, the way up to its folder: "", "../"...
   const OuterLinks* links = nullptr;
+  const PageNotes* notes = nullptr;
 };
 
 // What the frame of every page is filled with.

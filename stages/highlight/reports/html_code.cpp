@@ -114,6 +114,7 @@ class CodeWriter {
       : text_(text),
         excerpt_(excerpt),
         links_(page != nullptr ? page->links : nullptr),
+        notes_(page != nullptr ? page->notes : nullptr),
         out_(out),
         groups_lines_(page != nullptr && excerpt.subject() == kNone) {}
 
@@ -177,6 +178,17 @@ class CodeWriter {
       out_.append("<span class=\"lines\">");
     }
     line_tag_.append_to(out_, line_);
+    if (notes_ != nullptr) write_note();
+  }
+
+  void write_note() {
+    const auto found = notes_->lines.find(line_);
+    if (found == notes_->lines.end()) return;
+    out_.append(fmt::format(R"(<span class="{}" data-note=")", found->second.kind));
+    append_escaped(out_, found->second.label);
+    out_.append("\" title=\"");
+    append_escaped(out_, found->second.title);
+    out_.append("\"></span>");
   }
 
   // A comment or template that spans lines gets an element on each. Padding must follow the text.
@@ -270,6 +282,7 @@ class CodeWriter {
   const Highlighting& text_;
   const Excerpt& excerpt_;
   const OuterLinks* links_;
+  const PageNotes* notes_;
   Buffer& out_;
   bool groups_lines_;
   const std::array<Tag<32>, kAspectNames.size()> spans_ = tags_for("span");

@@ -147,7 +147,8 @@ void write_page(const Highlighting& text, const Excerpt& excerpt, const PageOpti
   const std::string summary = excerpt.subject() != kNone
                                   ? text.definitions[excerpt.subject()].anchor
                                   : counted(text.definitions.size(), "definition");
-  write_frame({text.file, summary, write_body}, options, out);
+  write_frame({text.file, options.notes != nullptr ? options.notes->summary : summary, write_body},
+              options, out);
 }
 
 }  // namespace hopstage::highlight

@@ -89,7 +89,7 @@
     }
     const lines = [...comment.reverse().slice(0, MAX_COMMENT_LINES), line];
     const copy = element("pre", "hopstage", ...lines.map((shown) => shown.cloneNode(true)));
-    copy.querySelectorAll("[data-line]").forEach((number) => number.remove());
+    copy.querySelectorAll("[data-line], [data-note]").forEach((number) => number.remove());
     copy.querySelectorAll("[id]").forEach((named) => named.removeAttribute("id"));
     return copy;
   }

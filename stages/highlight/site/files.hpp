@@ -17,10 +17,6 @@ struct SourceFiles {
   std::vector<std::string> names;  // from the root, sorted
 };
 
-// In a folder: the .js, .mjs and .cjs files, but not `node_modules`, dot-files, or `except`.
-SourceFiles find_sources(const std::vector<std::string>& inputs,
-                         const std::filesystem::path& except);
-
 Buffer read_source(const std::filesystem::path& path);
 
 // Raises if something is there that an earlier site did not write.

@@ -58,7 +58,8 @@ void write_file_list(const Modules& modules, Buffer& out) {
 
 SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) {
   const std::filesystem::path folder = options.folder;
-  const SourceFiles sources = find_sources(options.inputs, folder / "hopstage.js");
+  const SourceFiles& sources = options.sources;
+  const SiteOverlay* overlay = options.overlay;
   for (const char* name : {"index.html", "hopstage.css", "hopstage.js"}) {
     check_replaceable(folder / name);
   }
@@ -81,6 +82,15 @@ SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) 
     use(annotate(program), program);
   };
 
+  const auto write_page_of = [&](const std::string& name, const Highlighting& text,
+                                 const OuterLinks& links) {
+    const PageNotes notes = overlay != nullptr ? overlay->notes_of(name) : PageNotes();
+    Buffer page;
+    write_page(text, Excerpt(text),
+               {options.css, root_url(name), &links, overlay != nullptr ? &notes : nullptr}, page);
+    write_output(folder / (name + ".html"), page.view());
+  };
+
   SiteResult result;
   Modules modules;
   std::size_t number = 0;
@@ -91,27 +101,33 @@ SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) 
         modules.emplace(name, summarise(program, text));
       });
     } catch (const Error& error) {
-      result.failures.push_back(error);
+      if (overlay == nullptr || error.code == "cannot-read") {
+        result.failures.push_back(error);
+      } else {
+        Buffer source = read_source(sources.root / name);
+        write_page_of(name, {name, source.padded_view()}, {});
+        ++result.pages;
+      }
     }
   }
 
+  number = 0;
   for (const auto& entry : modules) {
-    const std::string& name = entry.first;
-    progress("Writing", ++result.pages, modules.size(), name);
-    with_highlighting(name, [&](const Highlighting& text, Program& program) {
-      const OuterLinks links = outer_links(program, text, modules);
-      Buffer page;
-      write_page(text, Excerpt(text), {options.css, root_url(name), &links}, page);
-      write_output(folder / (name + ".html"), page.view());
+    progress("Writing", ++number, modules.size(), entry.first);
+    with_highlighting(entry.first, [&](const Highlighting& text, Program& program) {
+      write_page_of(entry.first, text, outer_links(program, text, modules));
     });
+    ++result.pages;
   }
 
+  const std::string title = sources.root.filename();
+  const PageParts list{title, counted(modules.size(), "file"),
+                       [&](Buffer& out) { write_file_list(modules, out); }};
   Buffer index;
-  write_frame({sources.root.filename().string(), counted(modules.size(), "file"),
-               [&](Buffer& out) { write_file_list(modules, out); }},
-              {options.css, ""}, index);
+  write_frame(overlay != nullptr ? overlay->index : list, {options.css, ""}, index);
   write_output(folder / "index.html", index.view());
-  write_output(folder / "hopstage.css", std::string(kAssetMark) + built_in_style());
+  write_output(folder / "hopstage.css", fmt::format("{}{}{}", kAssetMark, built_in_style(),
+                                                    overlay != nullptr ? overlay->style : ""));
   write_output(folder / "hopstage.js", script_with_index(modules));
   return result;
 }

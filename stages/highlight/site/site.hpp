@@ -7,14 +7,25 @@
 #include <vector>
 
 #include "schema/base/error.hpp"
+#include "stages/highlight/reports/html.hpp"
+#include "stages/highlight/site/files.hpp"
 
 namespace hopstage::highlight {
 
+// What a report about the files adds to their site.
+struct SiteOverlay {
+  std::function<PageNotes(const std::string& name)> notes_of;
+  PageParts index;  // in place of the list of definitions
+  std::string_view style;
+};
+
 struct SiteOptions {
-  std::vector<std::string> inputs;  // files and folders
+  SourceFiles sources;
   std::string folder;
   std::string css;   // a style sheet's URL, in place of the built-in style
   std::string type;  // of every file; empty to let each decide
+  // With one, a file that does not parse, such as TypeScript, gets a page of plain text.
+  const SiteOverlay* overlay = nullptr;
 };
 
 struct SiteResult {

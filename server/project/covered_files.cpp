@@ -1,0 +1,39 @@
+#include "server/project/covered_files.hpp"
+
+#include <algorithm>
+
+#include "server/project/file_walk.hpp"
+
+namespace hopstage {
+
+cover::Project covered_project(const std::filesystem::path& root,
+                               const std::vector<std::string>& include,
+                               std::vector<std::string> exclude) {
+  namespace fs = std::filesystem;
+  exclude.insert(exclude.end(), kNotCovered.begin(), kNotCovered.end());
+  const FileFilter filter(include, exclude);
+  const fs::path real_root = fs::canonical(root);
+  const std::string prefix = real_root / "";
+
+  const auto list_files = [real_root, filter] {
+    const FoundFiles found = find_files({real_root}, {.filter = filter, .obey_gitignore = false});
+    if (!found.failures.empty()) throw Error(found.failures.front());
+    std::vector<fs::path> paths;
+    paths.reserve(found.files.size());
+    for (const FoundFile& file : found.files) paths.push_back(found.root / file.name);
+    return paths;
+  };
+  const auto takes = [prefix, filter](const fs::path& path) {
+    return path.native().starts_with(prefix) && filter.selects(path.native().substr(prefix.size()));
+  };
+  // `--include` names the code that runs, which is not where its sources are.
+  const auto takes_original = [prefix,
+                               not_excluded = FileFilter({}, exclude)](const fs::path& path) {
+    if (!path.native().starts_with(prefix))
+      return std::count(path.begin(), path.end(), "node_modules") == 0;
+    return not_excluded.selects(path.native().substr(prefix.size()));
+  };
+  return {real_root, list_files, takes, takes_original};
+}
+
+}  // namespace hopstage
