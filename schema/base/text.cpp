@@ -106,6 +106,10 @@ std::string printable(std::string_view text) {
     const auto byte = static_cast<unsigned char>(letter);
     if (byte < 0x20 || byte == 0x7F) {
       line += letter == '\n' ? "\\n" : fmt::format("\\x{:02x}", byte);
+    } else if (byte < 0xA0 && line.ends_with('\xC2')) {
+      // Terminals obey U+0080 to U+009F too.
+      line.pop_back();
+      line += fmt::format("\\x{:02x}", byte);
     } else {
       line += letter;
     }

@@ -41,6 +41,18 @@ Json sarif_artifact(const std::string& file) {
   return {{"uri", path.is_absolute() ? "file://" + encoded : encoded}};
 }
 
+// SARIF reads `{0}` as a placeholder, and `[text](target)` as a link.
+Json sarif_message(std::string_view text) {
+  const bool may_link = text.find("](") != std::string_view::npos;
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '{' || letter == '}') escaped += letter;
+    if (may_link && (letter == '[' || letter == ']' || letter == '\\')) escaped += '\\';
+    escaped += letter;
+  }
+  return {{"text", escaped}};
+}
+
 Json sarif_region(const PlacedFinding::Range& range) {
   const auto& [begin, end] = range;
   if (begin.line == 0) {
@@ -59,7 +71,7 @@ Json sarif_fix(const PlacedFinding& finding) {
         {{"deletedRegion", sarif_region(edit.range)}, {"insertedContent", {{"text", edit.text}}}});
   }
   Json fix = Json::object();
-  if (!finding.fix_description.empty()) fix["description"]["text"] = finding.fix_description;
+  if (!finding.fix_description.empty()) fix["description"] = sarif_message(finding.fix_description);
   fix["artifactChanges"].push_back(std::move(change));
   return fix;
 }
@@ -70,7 +82,7 @@ Json sarif_result(const PlacedFinding& finding, std::size_t rule) {
   Json result{{"ruleId", valid_utf8(finding.code)},
               {"ruleIndex", rule},
               {"level", name_of(finding.severity)},
-              {"message", {{"text", finding.message}}}};
+              {"message", sarif_message(finding.message)}};
   result["locations"][0]["physicalLocation"] = std::move(location);
   if (!finding.edits.empty()) result["fixes"].push_back(sarif_fix(finding));
   return result;

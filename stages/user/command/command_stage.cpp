@@ -7,9 +7,11 @@
 #include "schema/base/text.hpp"
 #include "schema/graph/verifier.hpp"
 #include "schema/wire/json/json_form.hpp"
+#include "schema/wire/text/scanner.hpp"
 #include "stages/user/process/asked_tree.hpp"
 #include "stages/user/process/child_process.hpp"
 #include "stages/user/process/stage_file.hpp"
+#include "stages/user/process/stated_finding.hpp"
 #include "stages/user/process/transcript.hpp"
 
 namespace hopstage {
@@ -61,11 +63,50 @@ Buffer output_of(const std::string& file, Program& program, const Options& optio
   return form;
 }
 
-void apply_output(Program& program, Buffer& form) {
+struct OutputMembers {
+  std::string_view findings;  // empty if there is no such member
+  bool has_others = false;
+};
+
+OutputMembers members_of(Buffer& output) {
+  if (output.view().find("\"findings\"") == std::string_view::npos) return {};
+  OutputMembers members;
+  wire::Scanner scanner(output.padded_view());
+  scanner.members([&](std::string_view key) {
+    const bool is_findings = key == "findings";
+    const std::size_t begin = scanner.offset();
+    scanner.skip_value();
+    if (is_findings) members.findings = output.view().substr(begin, scanner.offset() - begin);
+    members.has_others |= !is_findings;
+  });
+  scanner.expect_end();
+  return members;
+}
+
+void take_findings(Program& program, std::string_view text, Transcript& transcript) {
+  const auto findings = nlohmann::json::parse(text, nullptr, false);
+  if (!findings.is_array())
+    throw Error(422, "bad-finding", "`findings` must be an array, in UTF-8");
+  for (const nlohmann::json& stated : findings) {
+    Finding finding = read_finding(stated);
+    Node at;
+    if (const auto id = stated.find("node"); id != stated.end() && !id->is_null()) {
+      if (!id->is_number_unsigned() || id->get<std::uint64_t>() >= program.node_count()) {
+        throw Error(422, "bad-finding", "a finding's `node` must be the id of a node of the input");
+      }
+      at = Node(program, id->get<NodeId>());
+    }
+    transcript.finding(program, at, std::move(finding));
+  }
+}
+
+void apply_output(Program& program, Buffer& form, Transcript& transcript) {
   if (form.view().find_first_not_of(" \t\r\n") == std::string_view::npos) return;
   const Verifier verifier(program);
   try {
-    apply_json_form(program, form);
+    const OutputMembers members = members_of(form);
+    if (!members.findings.empty()) take_findings(program, members.findings, transcript);
+    if (members.findings.empty() || members.has_others) apply_json_form(program, form);
   } catch (const Error& error) {
     if (error.status != 400) throw;
     // The client's request was sound, so neither the status nor the byte may point at it.
@@ -93,7 +134,7 @@ void run_command_stage(const std::string& file, Program& program, Context& conte
   Transcript transcript(context);
   try {
     Buffer form = output_of(file, program, context.options(), transcript);
-    apply_output(program, form);
+    apply_output(program, form, transcript);
   } catch (Error& error) {
     transcript.explain(error, file);
     throw;

@@ -56,6 +56,13 @@ void Transcript::note(Node at, std::string_view text) {
   context_->message(std::string(text));
 }
 
+void Transcript::finding(Program& program, Node at, Finding finding) {
+  charge(1, finding.message.size() + finding.fix.description.size());
+  for (const Replacement& edit : finding.fix.edits) charge(0, sizeof edit + edit.text.size());
+  if (at) return context_->finding(at, std::move(finding));
+  context_->finding(program, std::move(finding));
+}
+
 void Transcript::explain(Error& error, std::string_view file) {
   if (!line_.empty()) remember(line_);
   name_stage_file(error, file);

@@ -19,10 +19,11 @@ class Transcript {
 
   explicit Transcript(Context& context) : context_(&context) {}
 
-  // Each line that is not blank becomes a message. All three raise `stage-output-too-large`.
+  // Each line that is not blank becomes a message. All four raise `stage-output-too-large`.
   void print(std::string_view bytes);
   void end_line();
-  void note(Node at, std::string_view text);  // `at` may be null
+  void note(Node at, std::string_view text);                 // `at` may be null
+  void finding(Program& program, Node at, Finding finding);  // likewise
 
   // Adds the stage's file and its last lines.
   void explain(Error& error, std::string_view file);

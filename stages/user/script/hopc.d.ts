@@ -105,6 +105,16 @@ declare module "hopc" {
     ...fillings: Filling[]
   ) => Result;
 
+  export interface Finding {
+    /** The default is "warning". An error fails the run. */
+    severity?: "error" | "warning" | "note";
+    /** What `hopstage-ignore` names. The default is the stage's name. */
+    code?: string;
+    message: string;
+    /** Text takes the place of the finding's own range, as does an edit with no `at`. */
+    fix?: string | { description?: string; edits: { at?: J2SNode | Span; text: string }[] };
+  }
+
   export interface Context {
     /** Also has the classes, as in `new ast.J2SNull(loc)`. */
     ast: Ast & typeof import("hopc/ast");
@@ -123,6 +133,8 @@ declare module "hopc" {
     message(...parts: unknown[]): void;
     /** A message with the node's place. */
     note(at: J2SNode, ...parts: unknown[]): void;
+    /** With no place, it is about the whole file. */
+    finding(at: J2SNode | Span | null | undefined, finding: Finding): void;
     /** Anything but text and bytes is written as JSON. */
     report(name: string, body: unknown, contentType?: string): void;
     /** For later stages of the pipeline. */

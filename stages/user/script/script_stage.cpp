@@ -6,11 +6,13 @@
 
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "schema/base/text.hpp"
 #include "schema/graph/verifier.hpp"
 #include "stages/user/process/asked_tree.hpp"
+#include "stages/user/process/stated_finding.hpp"
 #include "stages/user/process/transcript.hpp"
 #include "stages/user/script/field_form.hpp"
 #include "stages/user/script/node_pool.hpp"
@@ -105,6 +107,10 @@ class Conversation {
       transcript_.print(text(1));
     } else if (verb == "note") {
       transcript_.note(program_.node(command[1]), text(2));
+    } else if (verb == "finding") {
+      if (!lease_.classes) throw garbled_message();  // there is no program yet
+      transcript_.finding(program_, program_.node(command[1]),
+                          read_finding(nlohmann::json::parse(text(2), nullptr, false)));
     } else if (verb == "report") {
       context_.publish(std::string(text(1)), std::string(text(2)), Buffer(text(3)));
     } else if (verb == "annotate") {

@@ -2,6 +2,7 @@
 "use strict";
 const { format } = require("node:util");
 const { analyse } = require("./bindings.js");
+const { finding } = require("./findings.js");
 const { Changes, Graph } = require("./graph.js");
 const { Parents } = require("./parents.js");
 const { accept, decode, describe } = require("./values.js");
@@ -166,6 +167,7 @@ function contextFor(graph) {
   /** @type {string | undefined} */
   let source;
   const parents = new Parents(graph);
+  const record = recordFor(graph);
   return {
     ast: astOf(graph),
     program: graph.root.node,
@@ -187,6 +189,7 @@ function contextFor(graph) {
     note(at, ...parts) {
       graph.tell("note", graph.requireCell(at, "note").node, format(...parts));
     },
+    finding: finding.bind(null, graph, record.spanOf),
     report: report.bind(null, graph),
     /** @param {unknown} at */
     placeOf(at) {
@@ -205,7 +208,7 @@ function contextFor(graph) {
     rename(at, name) {
       graph.ask(Changes.ALL, "rename", graph.requireCell(at, "rename").node, name);
     },
-    ...recordFor(graph),
+    ...record,
     ...templatesFor(graph),
     ...annotationsFor(graph),
   };
