@@ -13,10 +13,11 @@
 #include <system_error>
 
 #include "server/bridge/bridge.hpp"
-#include "server/cli/interruption.hpp"
 #include "server/http/access.hpp"
 #include "server/http/memory.hpp"
+
 #include "server/service/json_text.hpp"
+#include "stages/user/process/child_process.hpp"
 
 namespace hopstage {
 
@@ -24,19 +25,6 @@ namespace {
 
 Error system_failure(std::string code, const std::string& what) {
   return {500, std::move(code), what + ": " + std::generic_category().message(errno)};
-}
-
-BodyType body_type_of(std::string_view path) {
-  if (path.ends_with(".json") || path.ends_with(".request")) return BodyType::json;
-  return has_javascript_extension(path) ? BodyType::javascript : BodyType::unknown;
-}
-
-// In place, so that a file keeps its mode and its links, and a device can be named.
-void write_file(const std::string& path, std::string_view text) {
-  std::ofstream file(path, std::ios::binary);
-  file.write(text.data(), static_cast<std::streamsize>(text.size()));
-  file.close();
-  if (!file) throw system_failure("cannot-write", "cannot write " + path);
 }
 
 class AnnouncedService : public Service {
@@ -75,12 +63,19 @@ void print(std::string_view text) {
   }
 }
 
+void write_file(const std::string& path, std::string_view text) {
+  std::ofstream file(path, std::ios::binary);
+  file.write(text.data(), static_cast<std::streamsize>(text.size()));
+  file.close();
+  if (!file) throw system_failure("cannot-write", "cannot write " + path);
+}
+
 Buffer read_input(const std::string& path, std::size_t limit) {
-  const int file = path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int file = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) throw system_failure("cannot-read", "cannot read " + path);
+  const Descriptor owner(file);
   struct stat status {};
-  if (file < 0 || fstat(file, &status) != 0) {
-    throw system_failure("cannot-read", "cannot read " + path);
-  }
+  if (fstat(file, &status) != 0) throw system_failure("cannot-read", "cannot read " + path);
   constexpr std::size_t kStep = std::size_t{64} << 10U;
   const auto known_size = static_cast<std::size_t>(status.st_size);
   Buffer body;
@@ -103,50 +98,6 @@ void serve(ServiceOptions options, bool no_token, StageSource& stages) {
   if (make_token) listener.token = random_name();
   AnnouncedService service(options, make_token, stages);
   serve_http(listener, service);
-}
-
-void run_pipeline(const RunOptions& options, StageSource& stages) {
-  const Compiler compiler(options.compile, stages);
-  Job job{.pipeline = options.pipeline,
-          .emit = options.emit,
-          .tree = options.tree,
-          .file = options.file,
-          .type = options.type,
-          .source_map = options.source_map,
-          .output = options.output};
-  PackageTypes packages;
-  const DiskFile input{options.input, packages};
-  // Under another name, as when a failure is replayed, the folder says nothing about the program.
-  if (job.file.empty() && options.input != "-") {
-    job.file = options.input;
-    job.on_disk = &input;
-  }
-  job.body_type = body_type_of(options.input);
-  // A misspelt stage should show before the command waits for its standard input.
-  compiler.check(job);
-
-  Buffer body = read_input(options.input, options.max_body);
-  const Outcome outcome = [&] {
-    const Interruption interruption;
-    job.deadline.cancelled = &Interruption::requested();
-    return compiler.compile(body, job);
-  }();
-  std::string remarks;
-  if (options.emit != "messages") {
-    for (const Message& message : outcome.messages) remarks += message.line() + "\n";
-  }
-  if (options.emit.empty() && options.compile.reports_folder.empty() &&
-      isatty(STDERR_FILENO) != 0) {
-    for (const Report& report : outcome.reports) {
-      remarks += fmt::format("{} has a report: --emit {}\n", report.stage, report.name);
-    }
-  }
-  fmt::print(stderr, "{}", remarks);
-  if (options.output.empty()) return print(outcome.body.view());
-  if (!outcome.source_map.empty()) {
-    write_file(options.output + std::string(kMapEnding), outcome.source_map);
-  }
-  write_file(options.output, outcome.body.view());
 }
 
 void print_stages(bool as_json, StageSource& stages) {

@@ -18,7 +18,7 @@ struct CheckOptions {
 
 Verdict check_file(const CheckOptions& options, const DiskFile& input, StageSource& stages) {
   const std::string& file = input.path.native();
-  const Buffer source = read_input(file, RunOptions().max_body);
+  const Buffer source = read_input(file, HttpLimits().body);
   // The user's folder may have an `identity` of its own.
   StageSource built_in(StageTable::built_in());
   const auto transform = [&](std::string_view pipeline) {

@@ -23,7 +23,6 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kWrongUse = 2;
 constexpr const char* kTokenVariable = "HOPSTAGE_TOKEN";
-constexpr const char* kPipelineHelp = "Stages and their options, as in 'stage;option=value+stage'";
 
 // `--max-body` can also be given as HOPSTAGE_MAX_BODY.
 CLI::Option* with_variable(CLI::Option* option) {
@@ -111,14 +110,6 @@ void check_token(const std::string& token) {
   throw CLI::ValidationError("--token or HOPSTAGE_TOKEN", "it holds a control character");
 }
 
-void add_compile_flags(CLI::App& command, CompileSettings& settings, std::size_t& max_body) {
-  const Flags files{command, "Options"};
-  files.text("--reports", settings.reports_folder, "DIR", "Also write reports as files there");
-  files.text("--keep-failures", settings.failures_folder, "DIR", "Save failing requests there");
-  Flags{command, "Limits"}.size("--max-body", max_body, "Bytes of one request");
-  add_limit_options(command, settings);
-}
-
 void add_http_limit_flags(CLI::App& command, ServiceOptions& options) {
   HttpLimits& http = options.listener.limits;
   const Flags limits{command, "Limits"};
@@ -194,28 +185,6 @@ void add_serve_command(CLI::App& app, StageSource& stages, const std::string& to
     if (*log != "text") options->log_format = *log == "json" ? LogFormat::json : LogFormat::off;
     serve(*options, *no_token, stages);
   });
-}
-
-void add_run_command(CLI::App& app, StageSource& stages) {
-  CLI::App& command = *app.add_subcommand("run", "Run a pipeline on one file, with no server");
-  const auto options = std::make_shared<RunOptions>();
-  command.add_option("PIPELINE", options->pipeline, kPipelineHelp)->required();
-  command
-      .add_option("FILE", options->input, "JavaScript, a saved request, or - for standard input")
-      ->required();
-  command.add_option("--emit", options->emit,
-                     "js, diff, map, json, outline, dot, messages, or a report's name");
-  command.add_option("--tree", options->tree, "What json, outline and dot show: written or hopc");
-  command.add_option("--file", options->file, "The name that source goes by in messages");
-  add_type_option(command, options->type);
-  command.add_option("-o,--output", options->output, "Write there, not to standard output")
-      ->type_name("FILE");
-  command
-      .add_option("--source-map", options->source_map, "Add a source map: inline, or file with -o")
-      ->type_name("WHERE");
-  add_stages_option(command, stages);
-  add_compile_flags(command, options->compile, options->max_body);
-  command.callback([options, &stages] { run_pipeline(*options, stages); });
 }
 
 void add_stages_command(CLI::App& app, StageSource& stages) {
@@ -302,6 +271,14 @@ void add_stages_option(CLI::App& command, StageSource& stages) {
 void add_type_option(CLI::App& command, std::string& type) {
   command.add_option("--type", type, "Read source as module, commonjs or script")
       ->type_name("TYPE");
+}
+
+void add_compile_flags(CLI::App& command, CompileSettings& settings, std::size_t& max_body) {
+  const Flags files{command, "Options"};
+  files.text("--reports", settings.reports_folder, "DIR", "Also write reports as files there");
+  files.text("--keep-failures", settings.failures_folder, "DIR", "Save failing requests there");
+  Flags{command, "Limits"}.size("--max-body", max_body, "Bytes of one request");
+  add_limit_options(command, settings);
 }
 
 void add_limit_options(CLI::App& command, CompileSettings& settings) {

@@ -14,15 +14,21 @@ namespace hopstage {
 
 void add_check_command(CLI::App& app, StageSource& stages);
 void add_cover_command(CLI::App& app, StageSource& stages);
+void add_run_command(CLI::App& app, StageSource& stages);
 void add_runtime_command(CLI::App& app, StageSource& stages);
 void add_site_command(CLI::App& app, StageSource& stages);
 void add_trace_command(CLI::App& app, StageSource& stages);
 void add_types_command(CLI::App& app, StageSource& stages);
+
+inline constexpr const char* kPipelineHelp =
+    "Stages and their options, as in 'stage;option=value+stage'";
 
 // Gives a command the option `--stages DIR`.
 void add_stages_option(CLI::App& command, StageSource& stages);
 // Gives it the limits of one compile, such as `--stage-timeout`, for a `Compiler`.
 void add_type_option(CLI::App& command, std::string& type);
 void add_limit_options(CLI::App& command, CompileSettings& settings);
+// Those, and `--max-body`, `--reports` and `--keep-failures`.
+void add_compile_flags(CLI::App& command, CompileSettings& settings, std::size_t& max_body);
 
 }  // namespace hopstage

@@ -66,6 +66,10 @@ class FileWalk {
     for (auto& [real, path] : found_) {
       result_.files.push_back({std::move(path), real.substr(root_size)});
     }
+    for (auto& [real, path] : others_) {
+      if (found_.contains(real)) continue;
+      result_.others.push_back({std::move(path), real.substr(root_size)});
+    }
     std::ranges::sort(result_.failures, {}, &Error::message);
     return std::move(result_);
   }
@@ -109,17 +113,17 @@ class FileWalk {
         if (name.starts_with('.') || name == "node_modules") continue;
         std::error_code broken_link;
         const bool is_folder = !entry->is_symlink(broken_link) && entry->is_directory(broken_link);
-        if (!is_folder &&
-            !(has_javascript_extension(name) && entry->is_regular_file(broken_link))) {
-          continue;
-        }
+        if (!is_folder && !entry->is_regular_file(broken_link)) continue;
         if (entry->path().native() == except_ || next.rules.ignores(names, is_folder)) continue;
         const std::string below = next.below + name;
-        if (!is_folder) {
-          if (options_.filter.selects(filtered + below))
-            found_.emplace(real + below, shown + below);
-        } else if (!options_.filter.excludes_folder(filtered + below)) {
-          waiting.push_back({below + '/', next.rules});
+        if (is_folder) {
+          if (options_.lists_others || !options_.filter.excludes_folder(filtered + below)) {
+            waiting.push_back({below + '/', next.rules});
+          }
+        } else if (has_javascript_extension(name) && options_.filter.selects(filtered + below)) {
+          found_.emplace(real + below, shown + below);
+        } else if (options_.lists_others) {
+          others_.emplace(real + below, shown + below);
         }
       }
       if (cause) fail(next.below.empty() ? named : shown + next.below, cause);
@@ -129,6 +133,7 @@ class FileWalk {
   const WalkOptions& options_;
   std::string except_;
   std::map<std::string, std::string> found_;  // from the absolute path to the one that is shown
+  std::map<std::string, std::string> others_;
   FoundFiles result_;
 };
 

@@ -33,6 +33,7 @@ struct WalkOptions {
   // Sees paths from the current folder; for a named folder outside it, from that folder.
   FileFilter filter;
   bool obey_gitignore = true;
+  bool lists_others = false;
   std::filesystem::path except;  // a file or folder to pass over, such as the output
 };
 
@@ -42,9 +43,10 @@ struct FoundFile {
 };
 
 struct FoundFiles {
-  std::filesystem::path root;    // canonical: the nearest folder that holds all that was named
-  std::vector<FoundFile> files;  // each once, in the byte order of `name`
-  std::vector<Error> failures;   // what could not be read
+  std::filesystem::path root;     // canonical: the nearest folder that holds all that was named
+  std::vector<FoundFile> files;   // each once, in the byte order of `name`
+  std::vector<FoundFile> others;  // if asked for: not JavaScript, or left out by the filter
+  std::vector<Error> failures;    // what could not be read
 };
 
 // A named file is always taken. A folder gives its .js, .mjs and .cjs files at any depth, less

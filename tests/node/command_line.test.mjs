@@ -101,7 +101,7 @@ test("a port in use, a bad flag or a missing file gives one line and a failure",
     [["serve", "--reports", join(capture, "x")], 1, /--reports/],
     [["run", "identity"], 2, /FILE/],
     [["run", "identity", join(captures, "missing.js")], 1, /missing\.js: No such file/],
-    [["run", "identity", captures], 1, /Is a directory/],
+    [["run", "identity", captures, "--file", "a.js"], 2, /--file/],
   ]) {
     const result = hopstage(args, { env: { ...process.env, HOPSTAGE_PORT: "0", ...env }, timeout: 60_000 });
     assert.equal(result.status, status, args.join(" "));
