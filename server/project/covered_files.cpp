@@ -17,11 +17,9 @@ cover::Project covered_project(const std::filesystem::path& root,
 
   const auto list_files = [real_root, filter] {
     const FoundFiles found = find_files({real_root}, {.filter = filter, .obey_gitignore = false});
-    if (!found.failures.empty()) throw Error(found.failures.front());
-    std::vector<fs::path> paths;
-    paths.reserve(found.files.size());
-    for (const FoundFile& file : found.files) paths.push_back(found.root / file.name);
-    return paths;
+    cover::Listing listing{{}, found.failures};
+    for (const FoundFile& file : found.files) listing.files.push_back(found.root / file.name);
+    return listing;
   };
   const auto takes = [prefix, filter](const fs::path& path) {
     return path.native().starts_with(prefix) && filter.selects(path.native().substr(prefix.size()));

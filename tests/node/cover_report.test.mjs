@@ -252,6 +252,9 @@ test("missing, lost and damaged counts are errors", () => {
     refuses(/other\.json holds no coverage/);
   }
   rmSync(join(cwd, ".nyc_output/other.json"));
+  writeFileSync(join(cwd, "empty.js"), "");
+  runCovered(cwd, "empty.js");
+  refuses(/no code to count/, "--include", "empty.js");
   writeFileSync(join(cwd, ".nyc_output/hopstage-1.lost"), "");
   refuses(/without saving its counts.*hopstage-1\.lost/);
 });

@@ -66,7 +66,7 @@ struct Coverage {
 
   std::filesystem::path root;
   CoverageByPath files;
-  std::vector<Error> left_out;  // files that were never loaded, and cannot be read
+  std::vector<Error> left_out;  // what was never loaded, and cannot be read
 };
 
 struct Tally {

@@ -106,7 +106,7 @@ void work_out(Share& share, const Coverage& coverage, PackageTypes& packages) {
 }  // namespace
 
 Coverage gather_coverage(const fs::path& counts_folder, const Project& project) {
-  auto listing = std::async(std::launch::async, project.list_files);
+  auto walk = std::async(std::launch::async, project.list_files);
   SavedCounts saved = read_counts(counts_folder, project);
   std::vector<Share> shares;
   std::set<std::string> loaded;
@@ -114,11 +114,12 @@ Coverage gather_coverage(const fs::path& counts_folder, const Project& project) 
     shares.push_back({entry.first.first, &entry});
     loaded.insert(entry.first.first);
   }
-  for (const fs::path& path : listing.get()) {
+  Listing listing = walk.get();
+  for (const fs::path& path : listing.files) {
     if (!loaded.contains(path)) shares.push_back({path});
   }
 
-  Coverage coverage{project.root};
+  Coverage coverage{project.root, {}, std::move(listing.failures)};
   PackageTypes packages;
   on_every_core(shares.size(),
                 [&](std::size_t index) { work_out(shares[index], coverage, packages); });
@@ -132,6 +133,10 @@ Coverage gather_coverage(const fs::path& counts_folder, const Project& project) 
         coverage.files[path].add(std::move(file));
       }
     }
+  }
+  if (coverage.files.empty()) {
+    throw Error(422, "no-counts", "the included files have no code to count")
+        .hint("See --include, --exclude, and any `istanbul ignore file` comment.");
   }
   return coverage;
 }

@@ -7,11 +7,16 @@
 
 namespace hopstage::cover {
 
+struct Listing {
+  std::vector<std::filesystem::path> files;
+  std::vector<Error> failures;  // what could not be read
+};
+
 // Which files count. All paths are real and absolute.
 struct Project {
   std::filesystem::path root;
   // Those that count as uncovered if they were never loaded.
-  std::function<std::vector<std::filesystem::path>()> list_files;
+  std::function<Listing()> list_files;
   std::function<bool(const std::filesystem::path&)> takes;           // a file that was loaded
   std::function<bool(const std::filesystem::path&)> takes_original;  // one that a map leads to
 };
