@@ -4,7 +4,7 @@ const { fillHoles } = require("./counts.js");
 
 /** @param {string} maps with holes for byte offsets @param {ArrayLike<number>} bytes of the source */
 function withPlaces(maps, bytes) {
-  var values = [];
+  var values = new Float64Array(2 * bytes.length + 2);
   for (var at = 0, line = 1, start = 0; at <= bytes.length; at++) {
     values[2 * at] = line;
     values[2 * at + 1] = at - start;

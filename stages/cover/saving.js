@@ -1,4 +1,5 @@
 // Keeps the counters of every module of a process, and writes them when it exits.
+// It stores no element into an array, as the program may have given Array.prototype a read-only one.
 
 const { SAVING_KEY } = require("hopstage:constants");
 const { fileCoverage } = require("./counts.js");
@@ -41,11 +42,12 @@ function createSaver(shared, fs, env) {
   /** @param {CoveredModule} covered @returns {Entry} */
   function entryOf(covered) {
     var path = absolute(covered.path, root);
-    var texts = (entries[path] = entries[path] || []);
+    var texts = entries[path] || [];
     for (var i = 0; i < texts.length; i++) {
       if (texts[i].covered.maps === covered.maps && texts[i].covered.counts === covered.counts) return texts[i];
     }
-    return (texts[i] = { covered: plainCopy(covered), counters: new Float64Array(covered.size), others: [] });
+    entries[path] = texts.concat([{ covered: plainCopy(covered), counters: new Float64Array(covered.size), others: [] }]);
+    return entries[path][i];
   }
 
   // It can be sent to a thread, and keeps no sandbox alive.
@@ -56,7 +58,8 @@ function createSaver(shared, fs, env) {
 
   /** @param {CoveredModule} covered @param {Float64Array} counters */
   function adopt(covered, counters) {
-    entryOf(covered).others.push(function () {
+    var entry = entryOf(covered);
+    entry.others = entry.others.concat(function () {
       return counters;
     });
   }
@@ -106,13 +109,13 @@ function createSaver(shared, fs, env) {
   function save() {
     if (drain) drain();
     // A second text of one path goes into a further file.
-    /** @type {string[]} */
-    var files = [];
+    /** @type {Record<number, string>} */
+    var files = Object.create(null);
     var failures = "";
     for (var path in entries) {
       for (var i = 0, used = 0; i < entries[path].length; i++) {
         try {
-          files[used] = (used < files.length ? files[used] + "," : "{") + describe(path, entries[path][i]);
+          files[used] = (files[used] ? files[used] + "," : "{") + describe(path, entries[path][i]);
           used++;
         } catch (error) {
           failures += (failures && "\n") + "no coverage for " + path + ", whose lines are unknown: " + error;
@@ -120,7 +123,7 @@ function createSaver(shared, fs, env) {
       }
     }
     makeFolder();
-    for (var n = 0; n < files.length; n++) write(stem + "-" + n + ".json", files[n] + "}");
+    for (var n = 0; files[n]; n++) write(stem + "-" + n + ".json", files[n] + "}");
     if (isWorker) discard(stem + ".lost");
     if (failures) throw new Error(failures);
   }
@@ -142,7 +145,7 @@ function createSaver(shared, fs, env) {
     add: function (covered) {
       if (isCollected) return countersForMainThread(threads, plainCopy(covered));
       var entry = entryOf(covered);
-      if (covered.read) entry.others.push(covered.read);
+      if (covered.read) entry.others = entry.others.concat(covered.read);
       return entry.counters;
     },
   };
