@@ -1,6 +1,7 @@
 #include "schema/graph/changes.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "schema/graph/reachable.hpp"
 
@@ -23,14 +24,26 @@ std::vector<Program::Edit> net_edits(Program& program) {
 }
 
 Changes::Changes(Program& program)
-    : program_(&program), edits_(net_edits(program)), edited_(program.original_count()) {
-  for (const Program::Edit& edit : edits_) edited_[edit.node] = true;
+    : program_(&program),
+      edits_(net_edits(program)),
+      groups_(program.original_count() / kGroupSize + 1) {
+  for (std::uint32_t index = 0; index < edits_.size(); ++index) {
+    const NodeId id = edits_[index].node;
+    if (index > 0 && edits_[index - 1].node == id) continue;
+    Group& group = groups_[id / kGroupSize];
+    if (group.edited == 0) group.edited_before = starts_.size();
+    group.edited |= bit_of(id);
+    starts_.push_back(index);
+  }
+  starts_.push_back(edits_.size());
 }
 
 std::span<const Program::Edit> Changes::of(Node node) const {
   if (!edited(node)) return {};
-  return {std::ranges::lower_bound(edits_, node.id(), {}, &Program::Edit::node),
-          std::ranges::upper_bound(edits_, node.id(), {}, &Program::Edit::node)};
+  const Group& group = groups_[node.id() / kGroupSize];
+  const std::size_t rank =
+      group.edited_before + std::popcount(group.edited & (bit_of(node.id()) - 1));
+  return {edits_.data() + starts_[rank], edits_.data() + starts_[rank + 1]};
 }
 
 bool Changes::edited(Node node, Field field) const {
@@ -57,7 +70,7 @@ std::vector<bool> Changes::touched(const std::vector<bool>& also_touched) const 
   while (!pending.empty()) {
     const Node node(program, pending.back());
     pending.pop_back();
-    if (program.is_new(node) || edited_[node.id()] ||
+    if (program.is_new(node) || edited(node) ||
         (node.id() < also_touched.size() && also_touched[node.id()])) {
       changed.push_back(node.id());
     }

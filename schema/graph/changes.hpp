@@ -18,7 +18,10 @@ class Changes {
 
   const std::vector<Program::Edit>& all() const { return edits_; }
   std::span<const Program::Edit> of(Node node) const;
-  bool edited(Node node) const { return node.id() < edited_.size() && edited_[node.id()]; }
+  bool edited(Node node) const {
+    return node.id() / kGroupSize < groups_.size() &&
+           (groups_[node.id() / kGroupSize].edited & bit_of(node.id())) != 0;
+  }
   bool edited(Node node, Field field) const;
   // What the slot held when the program was sealed.
   Value as_read(Node node, std::size_t slot) const;
@@ -28,9 +31,18 @@ class Changes {
   std::vector<bool> touched(const std::vector<bool>& also_touched = {}) const;
 
  private:
+  // Finds a node's edits without a search, in two bits for each node.
+  struct Group {
+    std::uint64_t edited = 0;
+    std::uint32_t edited_before = 0;
+  };
+  static constexpr NodeId kGroupSize = 64;
+  static std::uint64_t bit_of(NodeId id) { return std::uint64_t{1} << (id % kGroupSize); }
+
   Program* program_;
   std::vector<Program::Edit> edits_;
-  std::vector<bool> edited_;
+  std::vector<Group> groups_;
+  std::vector<std::uint32_t> starts_;  // in edits_: of each edited node, and then the end
 };
 
 }  // namespace hopstage
