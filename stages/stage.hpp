@@ -114,12 +114,16 @@ enum class Needs : std::uint8_t {
   nothing,     // it never looks, so nothing is lifted or checked for it
 };
 
+namespace cover {
+struct Project;
+}
+
 // A stage's part in one `hopstage exec`.
 struct CommandPart {
   std::vector<std::string> variables;  // NAME=value, for the command
   bool skips_tests = false;
   // Called after the command, with the project's files. Gives the text to end with.
-  std::function<std::string(const std::vector<std::string>& files)> conclude;
+  std::function<std::string(const cover::Project&)> conclude;
 };
 
 struct Stage {

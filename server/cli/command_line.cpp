@@ -211,12 +211,11 @@ void add_bridge_command(CLI::App& app, StageSource& stages, const std::string& t
   });
 }
 
-using PassedOn = std::optional<std::vector<std::string>>;
-
 // What follows `--` is another program's. CLI11 would read a second `--`, or `[a,b]`, as its own.
 PassedOn take_passed_on(std::vector<std::string>& arguments) {
   const auto mark = std::ranges::find(arguments, "--");
-  if (mark == arguments.end() || arguments.front() != "hopc") return std::nullopt;
+  if (mark == arguments.end()) return std::nullopt;
+  if (arguments.front() != "hopc" && arguments.front() != "exec") return std::nullopt;
   std::vector<std::string> passed_on(mark + 1, arguments.end());
   arguments.erase(mark, arguments.end());
   return passed_on;
@@ -306,6 +305,7 @@ int run_command_line(int argc, char** argv, StageTable stages) {
   try {
     add_serve_command(app, source, token);
     add_run_command(app, source);
+    add_exec_command(app, source, passed_on);
     add_hopc_command(app, source, token, passed_on);
     add_stages_command(app, source);
     add_bridge_command(app, source, token);

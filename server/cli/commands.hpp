@@ -12,9 +12,13 @@ class App;
 
 namespace hopstage {
 
+// What follows `--`, for a command that runs another.
+using PassedOn = std::optional<std::vector<std::string>>;
+
 void add_check_command(CLI::App& app, StageSource& stages);
 void add_cover_command(CLI::App& app, StageSource& stages);
 void add_run_command(CLI::App& app, StageSource& stages);
+void add_exec_command(CLI::App& app, StageSource& stages, const PassedOn& passed_on);
 void add_runtime_command(CLI::App& app, StageSource& stages);
 void add_site_command(CLI::App& app, StageSource& stages);
 void add_trace_command(CLI::App& app, StageSource& stages);

@@ -15,6 +15,7 @@ class TemporaryFolder {
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
+  const std::string& path() const { return path_; }
   // Gives the file's absolute path.
   std::string write(const std::string& name, std::string_view text) const;
 

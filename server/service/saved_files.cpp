@@ -15,6 +15,7 @@
 #include <system_error>
 
 #include "schema/base/error.hpp"
+#include "schema/base/shell_word.hpp"
 #include "server/http/access.hpp"
 
 namespace hopstage {
@@ -45,14 +46,6 @@ std::string_view ending_for(std::string_view content_type) {
   if (content_type.starts_with("application/json")) return ".json";
   if (content_type.starts_with("text/html")) return ".html";
   return content_type.starts_with("text/plain") ? ".txt" : "";
-}
-
-std::string shell_word(std::string_view text) {
-  const auto plain = [](char letter) { return is_harmless(letter) || letter == '/'; };
-  if (!text.empty() && std::all_of(text.begin(), text.end(), plain)) return std::string(text);
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return word + "'";
 }
 
 }  // namespace

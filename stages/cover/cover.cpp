@@ -8,6 +8,7 @@
 
 #include "schema/base/text.hpp"
 #include "schema/maps/input_map.hpp"
+#include "stages/cover/around_command.hpp"
 #include "stages/cover/counting.hpp"
 #include "stages/stage.hpp"
 
@@ -102,7 +103,8 @@ Stage cover_stage() {
           .summary = "Counts statements, branches and functions, for `hopstage cover report`",
           .run = cover_program,
           .options = with_runtime_options({}),
-          .runtime = [] { return counter_source().file(); }};
+          .runtime = [] { return counter_source().file(); },
+          .before_command = cover::before_command};
 }
 
 }  // namespace hopstage

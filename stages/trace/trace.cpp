@@ -15,6 +15,7 @@
 #include "schema/base/text.hpp"
 #include "stages/instrument/runtime.hpp"
 #include "stages/stage.hpp"
+#include "stages/trace/around_command.hpp"
 #include "stages/trace/constants.hpp"
 #include "stages/trace/reader/format.hpp"
 #include "stages/trace/rewrite/rewrite.hpp"
@@ -98,7 +99,8 @@ Stage trace_stage() {
                 {"objects", "calls"}},
                {"trust", "", "Functions or files whose insides are not recorded: a*|b.js"},
                {"cap", "1000", "The largest trace, in megabytes, or none"}}),
-          .runtime = [] { return recorder_source().file(); }};
+          .runtime = [] { return recorder_source().file(); },
+          .before_command = trace::before_command};
 }
 
 }  // namespace hopstage
