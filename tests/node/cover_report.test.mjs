@@ -267,7 +267,7 @@ test("the HTML has counts in the margin, and links an uncovered call to its defi
   });
   runCovered(cwd, "main.js", [], []);
   // The second run must not count the first one's script.
-  for (const _ of [1, 2]) assert.match(reported(cwd, "html", "-o", "out"), /Wrote 3 pages/);
+  for (let pass = 0; pass < 2; pass++) assert.match(reported(cwd, "html", "-o", "out"), /Wrote 3 pages/);
   const page = (name) => readFileSync(join(cwd, "out", `${name}.html`), "utf8");
   assert.match(page("main.js"), /id="L1".*class="partly" data-note="2×"/);
   assert.match(page("main.js"), /id="L3".*class="missed" data-note="0×".*href="[^"]*#helper"/);

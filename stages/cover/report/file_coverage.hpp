@@ -17,13 +17,13 @@ using Count = std::uint64_t;
 
 struct Position {
   static constexpr std::uint32_t kLineEnd = UINT32_MAX;
-  auto operator<=>(const Position&) const = default;
-  std::uint32_t line = 0;    // from 1
-  std::uint32_t column = 0;  // from 0, in UTF-16 units
+  auto operator<=>(const Position&) const = default;  // NOLINT(modernize-use-nullptr)
+  std::uint32_t line = 0;                             // from 1
+  std::uint32_t column = 0;                           // from 0, in UTF-16 units
 };
 
 struct Range {
-  auto operator<=>(const Range&) const = default;
+  auto operator<=>(const Range&) const = default;  // NOLINT(modernize-use-nullptr)
   Position start;
   Position end;
 };
