@@ -1,4 +1,4 @@
-// docs/tutorial.md as written, the TypeScript declarations, and the C++ example project.
+// The tutorial's pages as written, the TypeScript declarations, and the C++ example project.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
@@ -13,14 +13,18 @@ function succeed(command, args, options) {
   return result.stdout;
 }
 
-test("the tutorial's commands print what it shows", async (t) => {
-  const page = readFileSync(join(root, "docs/tutorial.md"), "utf8");
+function stepsOf(name) {
+  const page = readFileSync(join(root, "docs", name), "utf8");
   const steps = [...page.matchAll(/```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?/gs)];
   assert.equal(steps.length, page.split("```sh").length - 1);
+  return steps;
+}
+const env = { ...process.env, PATH: `${dirname(binary)}:${process.env.PATH}` };
+
+test("the tutorial's commands print what it shows", async (t) => {
   const cwd = scratchFolder();
-  const env = { ...process.env, PATH: `${dirname(binary)}:${process.env.PATH}` };
   let server;
-  for (const [, commands, shown = ""] of steps) {
+  for (const [, commands, shown = ""] of stepsOf("tutorial.md")) {
     if (commands.startsWith("hopstage serve")) {
       server = await serve(commands.trim().split(" ").slice(2), { cwd });
       t.after(server.stop);
@@ -36,6 +40,20 @@ test("the tutorial's commands print what it shows", async (t) => {
       assert.equal(stdout + stderr, shown, commands);
     }
   }
+});
+
+test("the next page's commands print what it shows, and two of them fail", () => {
+  const cwd = scratchFolder();
+  const failed = [];
+  for (const [, commands, shown = ""] of stepsOf("tutorial-project.md")) {
+    const { status, stdout } = spawnSync("bash", ["-e", "-c", `exec 2>&1\n${commands}`], { cwd, env, encoding: "utf8" });
+    assert.equal(stdout, shown, commands);
+    if (status !== 0) failed.push([status, commands.split("\n").at(-2)]);
+  }
+  assert.deepEqual(failed, [
+    [1, "hopstage cover report --fail-under 90"],
+    [1, "hopstage run strict src --stages stages"],
+  ]);
 });
 
 test("the declarations accept the examples and catch slips", () => {
