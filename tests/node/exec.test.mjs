@@ -146,6 +146,17 @@ test("modules that run through `vm` as Jest's do are covered, and as Vitest's do
   assert.match(result.stderr, /server: \{ deps: \{ external: \[\/\\\/src/);
 });
 
+test("a runner's worker saves its counts when the runner ends it", () => {
+  const cwd = project({
+    "a.js": "(() => 1)();",
+    "node_modules/vitest/worker.js": 'require("../../a.js"); process.on("message", () => {}).send(1);',
+  });
+  const runner = `const worker = child_process.fork("node_modules/vitest/worker.js", { execArgv: [] });
+    worker.on("message", () => worker.kill());`;
+  assert.equal(exec(cwd, ["cover"], [node, "-e", runner]).status, 0);
+  assert.deepEqual(calls(cwd), { "a.js": 1 });
+});
+
 test("wrong use is explained", () => {
   const cwd = project({ "a.js": "" });
   assert.match(hopstage(["exec", "cover", "node", "a.js"], { cwd }).stderr, /must follow `--`/);

@@ -9,8 +9,9 @@ const { mapStacks } = require("./stacks.cjs");
 // Jest before 30 wraps a module in text.
 const JEST_WRAPPER = /^(\(\{"Object\.<anonymous>":function\([^)]*\)\{)(.*)(\n\}\}\);)$/s;
 
-/** @param {object} [context] */
+/** Jest has put its own formatter in place of ours by now. @param {object} [context] */
 function mapStacksIn(context) {
+  mapStacks(Error);
   if (context) mapStacks(vm.runInContext("Error", context));
 }
 
@@ -19,7 +20,15 @@ function intercept(name, handler) {
   if (vm[name]) vm[name] = new Proxy(vm[name], handler);
 }
 
+// Both may end a worker process by a signal, which would leave its counts unsaved.
+function exitWhenDismissed() {
+  if (process.send && /\/node_modules\/(vitest|tinypool|jest-worker)\//.test(process.argv[1])) {
+    process.once("SIGTERM", process.exit.bind(process, 143));
+  }
+}
+
 function hookRunners() {
+  exitWhenDismissed();
   intercept("compileFunction", {
     apply(compile, self, args) {
       const [source, parameters, options] = args;

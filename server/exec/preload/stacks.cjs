@@ -65,21 +65,20 @@ function plainStack(error, sites) {
   return [first, ...sites].join("\n    at ");
 }
 
-const mappedRealms = new WeakSet();
+const mappers = new WeakSet();
 
 /** @param {ErrorConstructor} realmError */
 function mapStacks(realmError) {
-  if (mappedRealms.has(realmError)) return;
-  mappedRealms.add(realmError);
-  const format = realmError.prepareStackTrace ?? plainStack;
-  Object.defineProperty(realmError, "prepareStackTrace", {
-    configurable: true,
-    writable: true,
-    value: (/** @type {Error} */ error, /** @type {NodeJS.CallSite[]} */ sites) => {
-      const stack = format(error, sites.map(mappedSite));
-      return typeof stack === "string" ? stack.replaceAll(MAPPED, "") : stack;
-    },
-  });
+  // For a realm that has none, Node uses the main one's.
+  const format = realmError.prepareStackTrace ?? Error.prepareStackTrace ?? plainStack;
+  if (mappers.has(format)) return;
+  /** @param {Error} error @param {NodeJS.CallSite[]} sites */
+  const mapper = (error, sites) => {
+    const stack = format(error, sites.map(mappedSite));
+    return typeof stack === "string" ? stack.replaceAll(MAPPED, "") : stack;
+  };
+  mappers.add(mapper);
+  Reflect.defineProperty(realmError, "prepareStackTrace", { configurable: true, writable: true, value: mapper });
 }
 
 module.exports = { mapStacks };
