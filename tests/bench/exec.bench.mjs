@@ -1,13 +1,11 @@
 // The time that `hopstage exec cover` and c8 add to a command, their reports included.
-//
-//   node tests/bench/exec.bench.mjs [NODE_MODULES]    a folder with c8, semver and lodash-es
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { cpSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { binary, root, scratchFolder } from "../support/hopstage.mjs";
 import { printTable } from "./inputs.mjs";
 
-const packages = resolve(process.argv[2] ?? join(root, "tests/node_modules"));
+const packages = join(root, "tests/node_modules");
 const ROUNDS = 7;
 
 const jobs = {
@@ -50,6 +48,4 @@ function measure([name, main]) {
   };
 }
 
-const missing = ["c8", ...Object.keys(jobs)].filter((name) => !existsSync(join(packages, name)));
-if (missing.length > 0) console.log(`Not measured: ${packages} lacks ${missing.join(", ")}.`);
-else printTable(Object.entries(jobs).map(measure));
+printTable(Object.entries(jobs).map(measure));
