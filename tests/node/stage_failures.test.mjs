@@ -271,6 +271,6 @@ test("Node is needed only by a stage in JavaScript", () => {
   writeStage(folder, "command", "#!/bin/sh\n");
   const attempt = (name) =>
     hopstage(["run", name, "-", "--stages", folder], { input: "1;", env: { PATH: folder } });
-  assert.equal(attempt("command").stdout, "1;\n");
+  assert.equal(attempt("command").stdout, "1;");
   assert.match(attempt("script").stderr, /cannot run node.*Install Node/s);
 });
