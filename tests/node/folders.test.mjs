@@ -234,3 +234,17 @@ test("ES modules keep their type in --out-dir, and their maps lead to the source
   assert.equal(runIn(folder, "cover", "app/src", "--out-dir", "out", "--source-map", "file").status, 0);
   assert.match(nodeIn(folder, "--enable-source-maps", "out/main.js").stderr, /app\/src\/lib\/fail\.js:2:9[^]*app\/src\/main\.js:2:1/);
 });
+
+test("the findings of all files make one list or one document, and an error gives status 1", () => {
+  const folder = tree({ "a.js": "debugger;", "b.js": "", "c.js": "\ndebugger;" });
+  const stages = tree({
+    "stop.js": `module.exports = ({ ast, finding }) => {
+      require("hopc").rewrite(ast, { J2SDebugger(node) { finding(node, { severity: "error", message: "stops" }); } });
+    };`,
+  });
+  const text = runIn(folder, "stop", ".", "--stages", stages);
+  assert.match(text.stderr, /^a\.js:1:1: error\[stop\]: stops\n[^]*\nc\.js:2:1: [^]*\n2 errors\n$/);
+  const sarif = runIn(folder, "stop", ".", "--stages", stages, "--emit", "sarif");
+  const files = JSON.parse(sarif.stdout).runs[0].results.map((result) => result.locations[0].physicalLocation.artifactLocation.uri);
+  assert.deepEqual([text.status, sarif.status, sarif.stderr, files], [1, 1, "", ["a.js", "c.js"]]);
+});
