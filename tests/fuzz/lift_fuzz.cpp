@@ -1,5 +1,5 @@
-// Rewires a capture, lifts it, rewires the tree and lowers it. Each step may refuse what it gets, but
-// none may crash. The input chooses the capture and the edits; run it from the project's root.
+// Rewires a capture, lifts it, rewires the tree and lowers it. Each step may refuse what it gets,
+// but none may crash. The input chooses the capture and the edits; run it from the project's root.
 //
 // Seeds: tests/fuzz/packet_seeds
 
