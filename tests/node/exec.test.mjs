@@ -1,12 +1,12 @@
 // `hopstage exec`, on small projects that Node itself loads.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { test } from "node:test";
 
-import { binary, filesIn, hopstage, scratchFolder } from "../support/hopstage.mjs";
+import { binary, filesIn, hopstage, root, scratchFolder } from "../support/hopstage.mjs";
 
 const env = { ...process.env, XDG_CACHE_HOME: scratchFolder(), NODE_TEST_CONTEXT: undefined };
 const node = process.execPath;
@@ -64,6 +64,16 @@ test("covers both kinds of module, in workers and children, from clean counts", 
 
   exec(cwd, ["cover", "--include", "lib", "--exclude", "*.cjs"], [node, "test/job.mjs"]);
   assert.deepEqual(calls(cwd), { "lib/b.mjs": 1 });
+});
+
+test("counts that nyc left are not added in, and the folder's other files stay", () => {
+  const cwd = project({ "a.js": "function f() {}\nif (process.argv[2]) f();", "package.json": "{}" });
+  execFileSync(join(root, "tests/node_modules/.bin/nyc"), ["--silent", node, "a.js", "call"], { cwd, env });
+  assert.deepEqual(calls(cwd), { "a.js": 1 });
+  writeFileSync(join(cwd, ".nyc_output/notes.txt"), "mine");
+  assert.equal(exec(cwd, ["cover"], [node, "a.js"]).status, 0);
+  assert.deepEqual(calls(cwd), { "a.js": 0 });
+  assert.equal(readFileSync(join(cwd, ".nyc_output/notes.txt"), "utf8"), "mine");
 });
 
 test("covers what a required ES module imports", { skip: !process.features.require_module }, () => {

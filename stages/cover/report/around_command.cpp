@@ -1,5 +1,8 @@
 #include "stages/cover/around_command.hpp"
 
+#include <fnmatch.h>
+
+#include <algorithm>
 #include <cstdlib>
 
 #include "stages/cover/report/formats.hpp"
@@ -8,14 +11,17 @@
 namespace hopstage::cover {
 namespace {
 
+// nyc names its counts by a UUID, and they would be added to ours.
+constexpr const char* kCountsNames[] = {"hopstage-*.json", "hopstage-*.lost",
+                                        R"(????????-????-4???-????-????????????.json)"};
+
 // The folder may be one that the user keeps other files in.
 void remove_counts(const std::filesystem::path& folder) {
   std::error_code absent;
   for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with("hopstage-") && (name.ends_with(".json") || name.ends_with(".lost"))) {
-      std::filesystem::remove(entry);
-    }
+    const auto matches = [&](const char* glob) { return fnmatch(glob, name.c_str(), 0) == 0; };
+    if (std::ranges::any_of(kCountsNames, matches)) std::filesystem::remove(entry);
   }
 }
 
