@@ -82,6 +82,25 @@ test("covers what a required ES module imports", { skip: !process.features.requi
   assert.deepEqual(calls(cwd), { "a.mjs": 1, "b.mjs": 1 });
 });
 
+test("covers what the program's own loader makes, and what it passes on, once", () => {
+  const cwd = project({
+    "node_modules/loader.mjs": `export const load = (url, context, next) => url.endsWith(".x")
+      ? { format: "module", source: 'import "./b.mjs"; (() => 1)();', shortCircuit: true } : next(url, context);`,
+    "a.x": "",
+    "b.mjs": "(() => 2)();",
+  });
+  const script = `require("module").register(url.pathToFileURL("node_modules/loader.mjs")); import("./a.x");`;
+  const result = exec(cwd, ["cover"], [node, "-e", script]);
+  assert.deepEqual(calls(cwd), { "a.x": 1, "b.mjs": 1 }, result.stderr);
+});
+
+test("what `require` is given for another extension is CommonJS, whatever the package says", () => {
+  const cwd = project({ "package.json": '{"type": "module"}', "a.x": "" });
+  const script = `require.extensions[".x"] = (module, path) => module._compile("(() => module)();", path); require("./a.x");`;
+  const result = exec(cwd, ["cover"], [node, "-e", script]);
+  assert.deepEqual(calls(cwd), { "a.x": 1 }, result.stderr);
+});
+
 test("compiles a long module, and one that the command rewrites", () => {
   const cwd = project({ "a.js": `module.exports = "${"é".repeat(200_000)}".length;` });
   const script = `console.log(require("./a.js")); fs.writeFileSync("a.js", "module.exports = 2;");

@@ -4,29 +4,31 @@
 const fs = require("node:fs");
 /** @type {any} */
 const Module = require("node:module");
-const { fileURLToPath } = require("node:url");
+const { fileURLToPath, pathToFileURL } = require("node:url");
 const { compiled, mayHold } = require("./project.cjs");
 
-/** @param {string} path @param {string} source @param {unknown} format */
-function compiledAs(path, source, format) {
+/** @param {string} path */
+const isJavaScript = (path) => /(\.[cm]?js|\/[^./]+)$/.test(path);
+
+/** @param {string} path @param {string} source @param {string} format Node's name for it */
+function compiledAs(path, source, format = "commonjs") {
   if (!mayHold(path)) return source;
-  const hasTypes = typeof format === "string" && format.endsWith("typescript");
-  return compiled(path, hasTypes ? Module.stripTypeScriptTypes(source) : source);
+  const type = isJavaScript(path) ? undefined : /^(commonjs|module)/.exec(format)?.[0];
+  return compiled(path, /typescript$/.test(format) ? Module.stripTypeScriptTypes(source) : source, type);
 }
 
 // Transpilers wrap this method, so it sees what they made.
 function hookRequire() {
   const compile = Module.prototype._compile;
-  /** @param {string} source @param {string} path @param {unknown[]} rest */
+  /** @param {string} source @param {string} path @param {any[]} rest */
   Module.prototype._compile = function (source, path, ...rest) {
     return compile.call(this, compiledAs(path, source, rest[0]), path, ...rest);
   };
 }
 
-/** @param {string} url @param {object} context @param {Function} next */
-function load(url, context, next) {
-  const loaded = next(url, context);
-  if (!url.startsWith("file:") || !loaded.format?.startsWith("module")) return loaded;
+/** @param {string} url @param {any} loaded what a `load` hook gives */
+function withCompiledSource(url, loaded) {
+  if (!url.startsWith("file:") || !/^(module|commonjs)/.test(loaded.format) || loaded.source == null) return loaded;
   const path = fileURLToPath(url);
   if (!mayHold(path)) return loaded;
   const source = typeof loaded.source === "string" ? loaded.source : new TextDecoder().decode(loaded.source);
@@ -56,7 +58,7 @@ function hookLoaderReads() {
     const read = owner[name];
     /** @this {unknown} @param {unknown} file */
     function hooked(file) {
-      if (file instanceof URL && arguments.length === 1 && /(\.[cm]?js|\/[^./]+)$/.test(file.pathname)) {
+      if (file instanceof URL && arguments.length === 1 && isJavaScript(file.pathname)) {
         const path = file.protocol === "file:" ? fileURLToPath(file) : "";
         if (mayHold(path) && isCalledByLoader(hooked)) return deliver(compiled(path, readNow(path, "utf8")));
       }
@@ -68,10 +70,43 @@ function hookLoaderReads() {
   hook(fs, "readFileSync", (code) => code);
 }
 
-function hookLoaders() {
-  hookRequire();
-  if (Module.registerHooks) Module.registerHooks({ load });
-  else hookLoaderReads();
+// A loader such as tsx makes modules from files that are not JavaScript, so ours goes after it.
+function followRegisteredLoader() {
+  const { register } = Module;
+  let isFollowed = false;
+  Module.register = (/** @type {unknown[]} */ ...args) => {
+    register(...args);
+    if (!isFollowed) register("./after_loader.mjs", pathToFileURL(__filename));
+    isFollowed = true;
+  };
 }
 
-module.exports = { hookLoaders };
+// The hook that was registered last sees what all the others made.
+function hookImportLast() {
+  const { registerHooks } = Module;
+  /** @param {string} url @param {object} context @param {Function} next */
+  const load = (url, context, next) => {
+    const loaded = next(url, context);
+    // CommonJS has yet to pass the transpilers that wrap `_compile`.
+    return loaded.format?.startsWith("module") ? withCompiledSource(url, loaded) : loaded;
+  };
+  let ours = registerHooks({ load });
+  Module.registerHooks = (/** @type {object} */ hooks) => {
+    const theirs = registerHooks(hooks);
+    ours.deregister();
+    ours = registerHooks({ load });
+    return theirs;
+  };
+}
+
+function hookLoaders() {
+  hookRequire();
+  if (Module.registerHooks) {
+    hookImportLast();
+  } else {
+    hookLoaderReads();
+    followRegisteredLoader();
+  }
+}
+
+module.exports = { hookLoaders, isJavaScript, withCompiledSource };

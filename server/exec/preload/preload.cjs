@@ -4,5 +4,5 @@
 if (process.env.HOPSTAGE_EXEC) {
   require("./loaders.cjs").hookLoaders();
   require("./runners.cjs").hookRunners();
-  if (!require("./project.cjs").wantsMaps) require("./stacks.cjs").mapStacks(Error);
+  require("./stacks.cjs").mapStacks(Error);
 }

@@ -30,4 +30,4 @@ function compiled(path, source, verb = wantsMaps ? "mapped" : "code") {
 /** @param {string} verb @param {string} path */
 const askAbout = (verb, path) => (mayHold(path) ? ask(folder, verb, path) : "");
 
-module.exports = { askAbout, compiled, given, mayHold, wantsMaps };
+module.exports = { askAbout, compiled, given, mayHold };
