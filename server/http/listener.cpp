@@ -352,6 +352,7 @@ BackgroundListener::BackgroundListener(const ListenerOptions& options, HttpHandl
   survive_broken_pipes();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): without memory the thread cannot be stopped.
 BackgroundListener::~BackgroundListener() {
   running_->listener.stop();
   running_->thread.join();

@@ -84,7 +84,7 @@ void serve_http(const ListenerOptions& options, HttpHandler& handler);
 class BackgroundListener {
  public:
   BackgroundListener(const ListenerOptions& options, HttpHandler& handler);
-  ~BackgroundListener();
+  ~BackgroundListener();  // NOLINT(bugprone-exception-escape)
 
   std::string url() const;
 

@@ -1,5 +1,7 @@
 #include "schema/graph/verifier.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <random>
 
@@ -393,7 +395,7 @@ TEST_CASE("the shapes that crash hopc are refused in its own graph") {
   using enum Class;
   for (const std::string release : {"3.3", "3.7"}) {
     const auto fault = [&](const std::string& name, const Edit& edit) {
-      return fault_for_hopc(edit, release + "/graph-syntax/" + name);
+      return fault_for_hopc(edit, fmt::format("{}/graph-syntax/{}", release, name));
     };
     CHECK(fault("break-continue", wrapping(J2SPostfix, Field::rhs)) ==
           "wrong-type: J2SPostfix.rhs holds a J2SParen, where a J2SBinary belongs");
