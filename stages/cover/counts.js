@@ -10,6 +10,9 @@
  * @property {false | (() => ArrayLike<number>)} [read] Gives the counts, if they are the module's variables.
  */
 
+// Taken now, as the program may replace it.
+var quoted = JSON.stringify;
+
 /** @param {string} text with holes `#KEY#` @param {any} values by key */
 function fillHoles(text, values) {
   var pieces = text.split("#");
@@ -24,7 +27,7 @@ function fillHoles(text, values) {
  * @param {string} path @param {string} maps @param {string} counts @param {ArrayLike<number>} values
  */
 function fileCoverage(path, maps, counts, values) {
-  return '{"path":' + JSON.stringify(path) + maps + fillHoles(counts, values);
+  return '{"path":' + quoted(path) + maps + fillHoles(counts, values);
 }
 
-module.exports = { fileCoverage, fillHoles };
+module.exports = { fileCoverage, fillHoles, quoted };

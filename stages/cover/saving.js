@@ -2,7 +2,7 @@
 // It stores no element into an array, as the program may have given Array.prototype a read-only one.
 
 const { SAVING_KEY } = require("hopstage:constants");
-const { fileCoverage } = require("./counts.js");
+const { fileCoverage, quoted } = require("./counts.js");
 const { withPlaces } = require("./places.js");
 const { collectFromWorkers, countersForMainThread } = require("./threads.js");
 
@@ -72,7 +72,7 @@ function createSaver(shared, fs, env) {
       for (var k = 0; k < covered.size; k++) entry.counters[k] += more[k];
     }
     var maps = covered.lines ? covered.maps : withPlaces(covered.maps, readFile(path));
-    return JSON.stringify(path) + ":" + fileCoverage(path, maps, covered.counts, entry.counters);
+    return quoted(path) + ":" + fileCoverage(path, maps, covered.counts, entry.counters);
   }
 
   function makeFolder() {

@@ -156,11 +156,11 @@ test("Node finds the same exports in a covered file, whose getters count", () =>
   assert.deepEqual([bar, costly], [1, 0]);
 });
 
-test("an inherited toJSON or element, and frozen intrinsics cost no counts", () => {
+test("an inherited toJSON or element, a deleted JSON and frozen intrinsics cost no counts", () => {
   const work = "(function work(a) { return a ? 1 : 2; })();";
   const polluted = `Object.prototype.toJSON = Array.prototype.toJSON = String.prototype.toJSON = () => 1; ${work}`;
   const readOnly = `${work} Object.defineProperty(Array.prototype, 0, { value: 1 });`;
-  for (const [text, flags] of [[polluted, []], [readOnly, []], [work, ["--frozen-intrinsics"]]]) {
+  for (const [text, flags] of [[polluted, []], [readOnly, []], [`${work} delete globalThis.JSON;`, []], [work, ["--frozen-intrinsics"]]]) {
     const folder = project({ "a.cjs": text });
     prints(folder, [...flags, "a.cjs"], "");
     const coverage = coverageIn(folder);
