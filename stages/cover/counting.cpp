@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "schema/graph/written.hpp"
+#include "schema/links/commonjs.hpp"
 #include "schema/parse/recorded.hpp"
 #include "stages/cover/export_getters.hpp"
 #include "stages/cover/ignore_comments.hpp"
 #include "stages/cover/sites.hpp"
-#include "stages/instrument/commonjs.hpp"
 #include "stages/instrument/insertion.hpp"
 #include "stages/instrument/with_shield.hpp"
 

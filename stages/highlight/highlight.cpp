@@ -14,51 +14,38 @@ namespace hopstage {
 namespace {
 
 using highlight::Excerpt;
-using highlight::Highlighting;
+using links::Annotated;
 
-Excerpt excerpt_for(const Highlighting& text, const Context& context) {
+Excerpt excerpt_for(const Annotated& text, const Context& context) {
   const std::string_view name = context.option("definition");
   if (name.empty() && context.flag("dependencies")) {
     throw Error(400, "bad-option", "`dependencies` adds to one definition, and none was named")
         .hint("Write highlight;definition=NAME;dependencies=true.");
   }
   if (name.empty()) return Excerpt(text);
-  return {text, find_definition(text, name), context.flag("dependencies")};
+  return {text, highlight::find_definition(text, name), context.flag("dependencies")};
 }
 
 // All that the reports are written from, in a form that outlives the program.
 struct Kept {
   Kept(Program& program, const Context& context)
-      : text(highlight::annotate(program)),
+      : text(links::annotate(program)),
         excerpt(excerpt_for(text, context)),
-        source(text.source),
-        file(text.file),
         css(context.option("css")),
         fragment(context.flag("fragment")) {
-    text.source = source.padded_view();
-    text.file = file;
-    for (const highlight::Definition& definition : text.definitions) names += definition.name;
-    std::string_view rest = names;
-    for (highlight::Definition& definition : text.definitions) {
-      definition.name = rest.substr(0, definition.name.size());
-      rest.remove_prefix(definition.name.size());
-    }
+    text.facts.reset();
   }
 
   std::size_t bytes() const {
-    std::size_t sum = source.size() + names.size() +
-                      text.ranges.capacity() * sizeof(highlight::Range) +
+    std::size_t sum = text.source.size() + text.ranges.capacity() * sizeof(highlight::Range) +
                       text.definitions.capacity() * sizeof(highlight::Definition);
     for (const highlight::Definition& definition : text.definitions)
       sum += definition.anchor.size();
     return sum;
   }
 
-  Highlighting text;
+  Annotated text;
   Excerpt excerpt;
-  Buffer source;
-  std::string file;
-  std::string names;
   std::string css;
   bool fragment;
 };
@@ -86,6 +73,8 @@ void run_highlight(Program& program, Context& context) {
   });
   report("ansi", "text/plain; charset=utf-8",
          [](const Kept& from, Buffer& body) { write_ansi(from.text, from.excerpt, body); });
+  report("text", "text/plain; charset=utf-8",
+         [](const Kept& from, Buffer& body) { body.append(text_of(from.text, from.excerpt)); });
   report("definitions", "application/json", [](const Kept& from, Buffer& body) {
     write_definitions(from.text, from.excerpt, LineIndex(from.text.source), body);
   });
@@ -102,7 +91,7 @@ Stage highlight_stage() {
                       {"dependencies", "false", "Add the definitions that it needs", flag},
                       {"fragment", "false", "Give the HTML code block without its page", flag},
                       {"css", "", "The URL of a style sheet, in place of the page's own"}},
-          .reports = {"html", "tokens", "ansi", "definitions"}};
+          .reports = {"html", "tokens", "ansi", "text", "definitions"}};
 }
 
 }  // namespace hopstage

@@ -27,11 +27,6 @@ Node before_value(Node probe, Node value, std::string_view name) {
   return build.sequence({probe, value});
 }
 
-std::string_view name_in(Node node) {
-  const Value name = name_spelled(node);
-  return name.is(Kind::symbol) ? node.program().text(name) : std::string_view();
-}
-
 bool is_method(const Cursor& function) {
   const Node parent = function.parent();
   return function.field() != Field::name &&

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "schema/graph/walker.hpp"
+#include "schema/links/spelled.hpp"
 
 namespace hopstage {
 
@@ -13,9 +14,6 @@ void insert_first(Node block, Node statement);
 // `(probe, value)`, for a place that only reads the value. `name` is what that place would call an
 // anonymous function, as `var name = value` does; the function keeps it.
 Node before_value(Node probe, Node value, std::string_view name = {});
-
-// The name that a declaration or a variable spells; empty for any other node.
-std::string_view name_in(Node node);
 
 // True if the node at the cursor is the function of a method, a getter or a setter.
 bool is_method(const Cursor& function);

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "schema/links/project.hpp"
 #include "schema/wire/intern.hpp"
-#include "stages/highlight/analysis/module_links.hpp"
 #include "stages/highlight/reports/html.hpp"
 #include "stages/highlight/reports/reports.hpp"
 #include "stages/pipeline/trees.hpp"
@@ -15,13 +15,7 @@
 namespace hopstage::highlight {
 namespace {
 
-std::string text_of(const Highlighting& text, const Excerpt& excerpt) {
-  std::string shown;
-  for_each_run(text, excerpt, [&](auto, std::string_view run, auto) { shown += run; });
-  return shown;
-}
-
-void write_all(Program& program, const Highlighting& text, const Excerpt& excerpt) {
+void write_all(Program& program, const Annotated& text, const Excerpt& excerpt) {
   Buffer out;
   write_page(text, excerpt, {}, out);
   write_ansi(text, excerpt, out);
@@ -47,13 +41,16 @@ void check(std::string_view input) {
   std::vector<Timing> timings;
   Trees trees(arrived, timings);
   Program& program = trees.written();
-  const Highlighting text = annotate(program);
+  const Annotated text = links::annotate(program);
   if (text_of(text, Excerpt(text)) != text.source) std::abort();
   write_all(program, text, Excerpt(text));
-  if (program.dialect() == Dialect::source) find_module_links(program, text);
-  if (text.definitions.empty()) return;
+  links::Project project;
+  project.add("a.js", text);
+  project.link("/nonexistent");
+  if (text.in_order.empty()) return;
   for (const bool with_dependencies : {false, true}) {
-    const Excerpt excerpt(text, input.size() % text.definitions.size(), with_dependencies);
+    const Excerpt excerpt(text, text.in_order[input.size() % text.in_order.size()],
+                          with_dependencies);
     write_all(program, text, excerpt);
     if (program.dialect() == Dialect::source) check_parses(text_of(text, excerpt));
   }

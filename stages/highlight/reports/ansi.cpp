@@ -63,7 +63,7 @@ void append_harmless(Buffer& out, std::string_view line) {
 
 }  // namespace
 
-void write_ansi(const Highlighting& text, const Excerpt& excerpt, Buffer& out) {
+void write_ansi(const Annotated& text, const Excerpt& excerpt, Buffer& out) {
   for_each_run(text, excerpt, [&](std::uint32_t offset, std::string_view run, const Range* range) {
     const std::string_view colour = range != nullptr ? colour_of(range->aspect) : "";
     const bool is_site = range != nullptr && range->definition != kNone &&

@@ -21,9 +21,11 @@
 namespace hopstage::highlight {
 namespace {
 
+using links::Dependent, links::Extent;
+
 class Cutter {
  public:
-  Cutter(const Highlighting& text, bool with_dependencies)
+  Cutter(const Annotated& text, bool with_dependencies)
       : text_(text), with_dependencies_(with_dependencies) {}
 
   // Empty if only the whole file will do.
@@ -164,7 +166,7 @@ class Cutter {
                                                       : "const "});
       begin = text_.ranges[span.first].begin;
     }
-    pieces.push_back({begin, text_.ranges[last].end, glue});
+    pieces.push_back({begin, text_.ranges[last].end, std::string(glue)});
   }
 
   std::string_view ending(DefinitionId id) {
@@ -190,8 +192,8 @@ class Cutter {
       const DefinitionId id = defined(member).container;
       const Extent& span = extent(id);
       add_start(all, span, span.first, open, "\n");  // its comment is about the whole of it
-      all.push_back(
-          {start_of(defined(member).braces.close), text_.ranges[span.last].end, ending(id)});
+      all.push_back({start_of(defined(member).braces.close), text_.ranges[span.last].end,
+                     std::string(ending(id))});
     }
     std::ranges::stable_sort(all, {}, &Piece::begin);
     // Only a graph whose positions contradict its source gives pieces that cross.
@@ -201,7 +203,7 @@ class Cutter {
     return std::ranges::any_of(all, is_backward) ? std::vector<Piece>() : all;
   }
 
-  const Highlighting& text_;
+  const Annotated& text_;
   bool with_dependencies_;
   bool needs_file_ = false;
   std::map<TokenId, DefinitionId> chosen_;  // by first token; none holds another
@@ -212,10 +214,10 @@ class Cutter {
 
 }  // namespace
 
-Excerpt::Excerpt(const Highlighting& text)
+Excerpt::Excerpt(const Annotated& text)
     : pieces_{{0, static_cast<std::uint32_t>(text.source.size()), {}}} {}
 
-Excerpt::Excerpt(const Highlighting& text, DefinitionId definition, bool with_dependencies)
+Excerpt::Excerpt(const Annotated& text, DefinitionId definition, bool with_dependencies)
     : pieces_(Cutter(text, with_dependencies).cut(definition)), subject_(definition) {
   if (pieces_.empty()) *this = Excerpt(text);
 }
@@ -225,11 +227,19 @@ bool Excerpt::shows(std::uint32_t offset) const {
   return after != pieces_.begin() && offset < std::prev(after)->end;
 }
 
-TokenId token_from(const Highlighting& text, std::uint32_t offset) {
+std::string text_of(const Annotated& text, const Excerpt& excerpt) {
+  std::string shown;
+  for (const Piece& piece : excerpt.pieces()) {
+    shown.append(text.source.substr(piece.begin, piece.end - piece.begin)).append(piece.glue);
+  }
+  return shown;
+}
+
+TokenId token_from(const Annotated& text, std::uint32_t offset) {
   return std::ranges::lower_bound(text.ranges, offset, {}, &Range::begin) - text.ranges.begin();
 }
 
-DefinitionId find_definition(const Highlighting& text, std::string_view name) {
+DefinitionId find_definition(const Annotated& text, std::string_view name) {
   const std::string ending = "." + std::string(name);
   std::vector<DefinitionId> endings;
   for (const DefinitionId id : text.in_order) {

@@ -49,7 +49,7 @@ void append_escaped(Buffer& out, std::string_view text);
 // "#anchor", as a URL spells it.
 void append_fragment(Buffer& out, const Definition& definition);
 // The definitions worth listing: functions, classes and their members, and the file's variables.
-bool is_outlined(const Highlighting& text, const Definition& definition);
+bool is_outlined(const Annotated& text, const Definition& definition);
 // "1 line", "2 lines".
 std::string counted(std::size_t count, std::string_view noun);
 
@@ -57,10 +57,10 @@ std::string built_in_style();
 std::string_view built_in_script();
 
 // `page` is null for a fragment.
-void write_code(const Highlighting& text, const Excerpt& excerpt, const PageOptions* page,
+void write_code(const Annotated& text, const Excerpt& excerpt, const PageOptions* page,
                 Buffer& out);
 void write_frame(const PageParts& parts, const PageOptions& options, Buffer& out);
-void write_page(const Highlighting& text, const Excerpt& excerpt, const PageOptions& options,
+void write_page(const Annotated& text, const Excerpt& excerpt, const PageOptions& options,
                 Buffer& out);
 
 }  // namespace hopstage::highlight

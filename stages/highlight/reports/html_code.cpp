@@ -110,7 +110,7 @@ constexpr std::size_t kGroupSize = 200;
 
 class CodeWriter {
  public:
-  CodeWriter(const Highlighting& text, const Excerpt& excerpt, const PageOptions* page, Buffer& out)
+  CodeWriter(const Annotated& text, const Excerpt& excerpt, const PageOptions* page, Buffer& out)
       : text_(text),
         excerpt_(excerpt),
         links_(page != nullptr ? page->links : nullptr),
@@ -148,6 +148,8 @@ class CodeWriter {
   // Punctuation and space get no element, so they go out in one stretch.
   void write_source(const Piece& piece) {
     std::uint32_t at = piece.begin;
+    if (piece.in_comment)
+      return write_text(text_.source.substr(at, piece.end - at), Aspect::comment);
     for (TokenId token = token_from(text_, at), end = token_from(text_, piece.end); token < end;
          ++token) {
       const Range& range = text_.ranges[token];
@@ -194,6 +196,9 @@ class CodeWriter {
   // A comment or template that spans lines gets an element on each. Padding must follow the text.
   void write_text(std::string_view rest, Aspect aspect) {
     while (!rest.empty()) {
+      // A line that an excerpt adds has no number.
+      if (aspect == Aspect::markup && !std::exchange(in_line_, true))
+        out_.append("<span class=\"line\">");
       start_line();
       if (aspect != Aspect::symbol) {
         spans_[static_cast<std::size_t>(aspect)].append_to(out_);
@@ -279,7 +284,7 @@ class CodeWriter {
     is_link ? out_.append("</a>") : out_.append("</span>");
   }
 
-  const Highlighting& text_;
+  const Annotated& text_;
   const Excerpt& excerpt_;
   const OuterLinks* links_;
   const PageNotes* notes_;
@@ -316,7 +321,7 @@ void append_fragment(Buffer& out, const Definition& definition) {
   out.append(rest);
 }
 
-void write_code(const Highlighting& text, const Excerpt& excerpt, const PageOptions* page,
+void write_code(const Annotated& text, const Excerpt& excerpt, const PageOptions* page,
                 Buffer& out) {
   CodeWriter(text, excerpt, page, out).write();
 }

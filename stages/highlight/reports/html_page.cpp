@@ -15,7 +15,7 @@ constexpr int kOutlineDepth = 5;
 
 class OutlineWriter {
  public:
-  OutlineWriter(const Highlighting& text, const Excerpt& excerpt, Buffer& out)
+  OutlineWriter(const Annotated& text, const Excerpt& excerpt, Buffer& out)
       : text_(text), out_(out), top_(text.definitions.size()), links_(top_ + 1) {
     const auto is_listed = [&](DefinitionId id) {
       const Definition& definition = text.definitions[id];
@@ -63,7 +63,7 @@ class OutlineWriter {
     out_.append("</ul>");
   }
 
-  const Highlighting& text_;
+  const Annotated& text_;
   Buffer& out_;
   DefinitionId top_;
   std::vector<Links> links_;
@@ -97,7 +97,7 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-bool is_outlined(const Highlighting& text, const Definition& definition) {
+bool is_outlined(const Annotated& text, const Definition& definition) {
   switch (definition.kind) {
     case Aspect::function:
     case Aspect::service:
@@ -136,7 +136,7 @@ void write_frame(const PageParts& parts, const PageOptions& options, Buffer& out
   out.append(rest);
 }
 
-void write_page(const Highlighting& text, const Excerpt& excerpt, const PageOptions& options,
+void write_page(const Annotated& text, const Excerpt& excerpt, const PageOptions& options,
                 Buffer& out) {
   const auto write_body = [&](Buffer& body) {
     OutlineWriter(text, excerpt, body).write();
@@ -146,7 +146,7 @@ void write_page(const Highlighting& text, const Excerpt& excerpt, const PageOpti
   };
   const std::string summary = excerpt.subject() != kNone
                                   ? text.definitions[excerpt.subject()].anchor
-                                  : counted(text.definitions.size(), "definition");
+                                  : counted(text.in_order.size(), "definition");
   write_frame({text.file, options.notes != nullptr ? options.notes->summary : summary, write_body},
               options, out);
 }

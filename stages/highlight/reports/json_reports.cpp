@@ -15,7 +15,7 @@ using nlohmann::json;
 
 class ListWriter {
  public:
-  ListWriter(const Highlighting& text, std::string_view list, Buffer& out) : out_(out) {
+  ListWriter(const Annotated& text, std::string_view list, Buffer& out) : out_(out) {
     out.append("{\"file\":" + json(valid_utf8(text.file)).dump() + "," + json(list).dump() + ":[");
   }
 
@@ -59,13 +59,13 @@ json place(const LineIndex& lines, std::size_t offset) {
 }
 
 std::string_view note_for(std::uint8_t flags) {
-  if ((flags & kDynamic) != 0) return "`with` or `eval` may give this name another meaning";
-  return (flags & kUnresolved) != 0 ? "declared nowhere in this file" : "";
+  if ((flags & links::kDynamic) != 0) return "`with` or `eval` may give this name another meaning";
+  return (flags & links::kUnresolved) != 0 ? "declared nowhere in this file" : "";
 }
 
 }  // namespace
 
-void write_tokens(const Highlighting& text, const Excerpt& excerpt, const LineIndex& lines,
+void write_tokens(const Annotated& text, const Excerpt& excerpt, const LineIndex& lines,
                   Buffer& out) {
   std::vector<std::size_t> site_characters(text.definitions.size());
   CharacterCounter sites(text.source);
@@ -110,7 +110,7 @@ void write_tokens(const Highlighting& text, const Excerpt& excerpt, const LineIn
   list.finish();
 }
 
-void write_definitions(const Highlighting& text, const Excerpt& excerpt, const LineIndex& lines,
+void write_definitions(const Annotated& text, const Excerpt& excerpt, const LineIndex& lines,
                        Buffer& out) {
   std::vector<std::vector<std::uint32_t>> uses(text.definitions.size());
   for (TokenId token = 0; token < text.ranges.size(); ++token) {
@@ -123,7 +123,7 @@ void write_definitions(const Highlighting& text, const Excerpt& excerpt, const L
   for (const DefinitionId id : text.in_order) {
     const Definition& definition = text.definitions[id];
     if (!excerpt.shows(text.ranges[definition.token].begin)) continue;
-    const Extent& extent = definition.extent;
+    const links::Extent& extent = definition.extent;
     json entry = place(lines, text.ranges[definition.token].begin);
     entry["name"] = definition.name;
     entry["kind"] = name_of(definition.kind);

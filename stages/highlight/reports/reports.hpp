@@ -10,10 +10,10 @@ class LineIndex;
 
 namespace hopstage::highlight {
 
-void write_tokens(const Highlighting& text, const Excerpt& excerpt, const LineIndex& lines,
+void write_tokens(const Annotated& text, const Excerpt& excerpt, const LineIndex& lines,
                   Buffer& out);
-void write_definitions(const Highlighting& text, const Excerpt& excerpt, const LineIndex& lines,
+void write_definitions(const Annotated& text, const Excerpt& excerpt, const LineIndex& lines,
                        Buffer& out);
-void write_ansi(const Highlighting& text, const Excerpt& excerpt, Buffer& out);
+void write_ansi(const Annotated& text, const Excerpt& excerpt, Buffer& out);
 
 }  // namespace hopstage::highlight

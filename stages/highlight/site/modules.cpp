@@ -4,16 +4,11 @@
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 #include <filesystem>
-#include <set>
 
-#include "schema/base/line_index.hpp"
 #include "schema/base/text.hpp"
-#include "schema/graph/program.hpp"
 
 namespace hopstage::highlight {
 namespace {
-
-using Entry = Modules::value_type;
 
 std::string fragment_for(const Definition& definition) {
   Buffer fragment;
@@ -21,7 +16,24 @@ std::string fragment_for(const Definition& definition) {
   return std::string(fragment.view());
 }
 
-std::string line_at(const Highlighting& text, const LineIndex& lines, TokenId token) {
+// `lib/parse.js` and `parse/index.js` are both known as `parse`.
+std::string known_as(const std::filesystem::path& file) {
+  return file.stem() == "index" && file.has_parent_path() ? file.parent_path().filename()
+                                                          : file.stem();
+}
+
+std::string searched_name(const Annotated& text, const Definition& definition) {
+  const std::string& anchor = definition.anchor;
+  const std::size_t length = std::min(anchor.find_first_of(".~"), anchor.size());
+  const bool is_whole =
+      anchor.compare(0, length, "exports") == 0 || anchor.compare(0, length, "default") == 0;
+  if (is_whole) return valid_utf8(known_as(text.file)) + anchor.substr(length);
+  return anchor;
+}
+
+}  // namespace
+
+std::string line_at(const Annotated& text, const LineIndex& lines, TokenId token) {
   constexpr std::size_t kShown = 120;
   const std::size_t offset = text.ranges[token].begin;
   std::size_t start = lines.line_start(lines.point(offset).line);
@@ -32,96 +44,47 @@ std::string line_at(const Highlighting& text, const LineIndex& lines, TokenId to
   return valid_utf8(line);
 }
 
-// As Node finds a relative name, but only among the site's files.
-const Entry* find_module(const Modules& modules, const Entry& from, std::string_view specifier) {
-  const std::string_view first_part = specifier.substr(0, specifier.find('/'));
-  if (first_part != "." && first_part != "..") return nullptr;
-  const std::filesystem::path named = std::filesystem::path(from.first).parent_path() / specifier;
-  for (const char* ending : {"", ".js", ".mjs", ".cjs", "/index.js", "/index.mjs", "/index.cjs"}) {
-    const auto found =
-        modules.find(std::filesystem::path(named).concat(ending).lexically_normal().string());
-    if (found != modules.end()) return &*found;
-  }
-  return nullptr;
-}
-
-// Follows re-exports to the definition, or as far towards it as the site's files go.
-std::optional<OuterLink> resolve(const Modules& modules, const Entry& from, Foreign wanted) {
-  using Step = std::pair<const Entry*, std::string_view>;
-  std::vector<Step> steps{{find_module(modules, from, wanted.specifier), wanted.name}};
-  std::set<Step> seen;
-  std::optional<OuterLink> best;
-  while (!steps.empty()) {
-    const auto [entry, name] = steps.back();
-    steps.pop_back();
-    if (entry == nullptr || !seen.emplace(entry, name).second) continue;
-    const auto& exports = entry->second.exports;
-    auto found = exports.find(name);
-    if (found == exports.end() && name == "default") found = exports.find("*");
-    if (name.empty() || (found == exports.end() && name == "*")) {
-      return OuterLink{page_url(entry->first), Aspect::module};
-    }
-    if (found != exports.end()) {
-      const Exported& exported = found->second;
-      best = {page_url(entry->first) + exported.fragment, exported.aspect};
-      steps = {{find_module(modules, *entry, exported.specifier), exported.name}};
-    } else if (name != "default") {
-      for (const std::string& specifier : entry->second.exports_all_of) {
-        steps.emplace_back(find_module(modules, *entry, specifier), name);
-      }
-    }
-  }
-  return best;
-}
-
-}  // namespace
-
-Module summarise(Program& program, const Highlighting& text) {
-  const LineIndex& lines = program.lines();
-  const ModuleLinks links = find_module_links(program, text);
+Module summarise(const links::Project& project, links::FileId file) {
+  const Annotated& text = project.text(file);
+  const LineIndex& lines = project.lines(file);
   const bool ends_line = lines.line_start(lines.line_count() - 1) == text.source.size();
   Module summary{lines.line_count() - (ends_line ? 1 : 0)};
   for (const DefinitionId id : text.in_order) {
     const Definition& definition = text.definitions[id];
     const bool outlined = is_outlined(text, definition);
     if (!outlined && definition.kind != Aspect::property) continue;
-    if (links.tokens.contains(definition.token)) continue;  // it is another file's
+    if (project.target_of({file, definition.token})->file != file) continue;
     const bool in_index = outlined && definition.parent == kNone;
-    summary.listed.push_back({definition.anchor, fragment_for(definition), definition.kind,
+    summary.listed.push_back({definition.anchor, searched_name(text, definition),
+                              fragment_for(definition), definition.kind,
                               line_at(text, lines, definition.token), in_index});
   }
-  for (const auto& [name, token] : links.exports) {
-    if (token == kNone) continue;
-    const Range& range = text.ranges[token];
-    Exported& exported = summary.exports[std::string(name)];
-    exported.aspect = range.definition != kNone ? range.aspect : Aspect::import;
-    exported.fragment = range.definition != kNone
-                            ? fragment_for(text.definitions[range.definition])
-                            : "#L" + std::to_string(lines.point(range.begin).line + 1);
-    if (name == "*" && exported.aspect == Aspect::property) exported.aspect = Aspect::module;
-    const auto foreign = links.tokens.find(token);
-    if (foreign == links.tokens.end()) continue;
-    exported.specifier = foreign->second.specifier;
-    exported.name = foreign->second.name;
-  }
-  summary.exports_all_of.assign(links.exports_all_of.begin(), links.exports_all_of.end());
   return summary;
 }
 
-OuterLinks outer_links(Program& program, const Highlighting& text, const Modules& modules) {
-  const Entry& self = *modules.find(text.file);
+OuterLinks outer_links(const links::Project& project, links::FileId file) {
+  const Annotated& text = project.text(file);
   const std::string root = root_url(text.file);
-  std::map<std::pair<std::string_view, std::string_view>, std::optional<OuterLink>> resolved;
-  OuterLinks links;
-  for (const auto& [token, foreign] : find_module_links(program, text).tokens) {
-    const auto [entry, is_new] = resolved.try_emplace({foreign.specifier, foreign.name});
-    std::optional<OuterLink>& link = entry->second;
-    if (is_new) link = resolve(modules, self, foreign);
-    if (!link) continue;
-    const bool is_string = text.kind(token) == TokenKind::string;
-    links[token] = {root + link->href, is_string ? Aspect::string : link->aspect};
+  OuterLinks found;
+  for (const auto& [token, target] : project.links(file)) {
+    const Annotated& other = project.text(target.file);
+    OuterLink link{target.file == file && target.token != kNone ? "" : root + page_url(other.file),
+                   Aspect::module};
+    if (const DefinitionId id = other.definition_at(target.token); id != kNone) {
+      const Definition& definition = other.definitions[id];
+      link.href += fragment_for(definition);
+      if (definition.kind != Aspect::property || definition.anchor != "exports")
+        link.aspect = definition.kind;
+    } else if (target.token != kNone) {
+      link.href +=
+          "#L" + std::to_string(
+                     project.lines(target.file).point(other.ranges[target.token].begin).line + 1);
+      link.aspect = text.ranges[token].aspect;
+    }
+    if (text.kind(token) == TokenKind::string) link.aspect = Aspect::string;
+    found.emplace_hint(found.end(), token, std::move(link));
   }
-  return links;
+  return found;
 }
 
 std::string page_url(std::string_view file) {

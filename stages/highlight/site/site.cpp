@@ -1,6 +1,3 @@
-// Each file is read twice: once for what it exports, and once to write its page. Only one file's
-// tree is in memory at a time.
-
 #include "stages/highlight/site/site.hpp"
 
 #include <fmt/core.h>
@@ -74,15 +71,15 @@ SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) 
 
   const FileKind asked = kind_named(options.type);
   PackageTypes packages;
-  const auto with_highlighting = [&](const std::string& name, auto use) {
+  const auto annotate_file = [&](const std::string& name) {
     const DiskFile file{sources.root / name, packages};
     Buffer source = read_source(file.path);
     Program program;
     intern(program, source, BodyType::javascript, name, {asked, &file});
-    use(annotate(program), program);
+    return links::annotate(program);
   };
 
-  const auto write_page_of = [&](const std::string& name, const Highlighting& text,
+  const auto write_page_of = [&](const std::string& name, const Annotated& text,
                                  const OuterLinks& links) {
     const PageNotes notes = overlay != nullptr ? overlay->notes_of(name) : PageNotes();
     Buffer page;
@@ -92,14 +89,12 @@ SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) 
   };
 
   SiteResult result;
-  Modules modules;
+  links::Project project;
   std::size_t number = 0;
   for (const std::string& name : sources.names) {
     progress("Reading", ++number, sources.names.size(), name);
     try {
-      with_highlighting(name, [&](const Highlighting& text, Program& program) {
-        modules.emplace(name, summarise(program, text));
-      });
+      project.add(name, annotate_file(name));
     } catch (const Error& error) {
       if (overlay == nullptr || error.code == "cannot-read") {
         result.failures.push_back(error);
@@ -111,12 +106,13 @@ SiteResult write_site(const SiteOptions& options, const SiteProgress& progress) 
     }
   }
 
-  number = 0;
-  for (const auto& entry : modules) {
-    progress("Writing", ++number, modules.size(), entry.first);
-    with_highlighting(entry.first, [&](const Highlighting& text, Program& program) {
-      write_page_of(entry.first, text, outer_links(program, text, modules));
-    });
+  project.link(sources.root);
+  Modules modules;
+  for (links::FileId file = 0; file < project.size(); ++file) {
+    const std::string name(project.text(file).file);
+    progress("Writing", file + 1, project.size(), name);
+    modules.emplace(name, summarise(project, file));
+    write_page_of(name, project.text(file), outer_links(project, file));
     ++result.pages;
   }
 

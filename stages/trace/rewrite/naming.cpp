@@ -17,16 +17,6 @@ std::string key_of(Node property) {
   return fmt::format("[{}.{}]", name_in(name.child(Field::obj)), property_in(name).value_or(""));
 }
 
-// `Point` for `Point.norm` and for `Point.prototype.norm`.
-std::string_view holder_of(Node access) {
-  Node object = access.child(Field::obj);
-  if (object.is(Class::J2SAccess) && property_in(object) == "prototype") {
-    object = object.child(Field::obj);
-  }
-  const std::string_view name = name_in(object);
-  return name == "this" || name == "exports" || name == "module" ? "" : name;
-}
-
 // The name of the variable that this node gives its value to.
 std::string_view receiving_name(Node parent) {
   if (parent.is(Class::J2SExportDefault)) return "default";

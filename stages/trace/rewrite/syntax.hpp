@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "schema/graph/written.hpp"
+#include "schema/links/commonjs.hpp"
 #include "schema/source/record.hpp"
-#include "stages/instrument/commonjs.hpp"
 #include "stages/instrument/insertion.hpp"
 
 namespace hopstage::trace {

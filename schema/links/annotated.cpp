@@ -1,12 +1,14 @@
 #include <algorithm>
 
+#include "schema/base/buffer.hpp"
 #include "schema/graph/written.hpp"
-#include "stages/highlight/analysis/names.hpp"
+#include "schema/links/module_links.hpp"
+#include "schema/links/names.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 
 // Comments lead a token if they start their line, and no blank line follows them.
-TokenId Highlighting::with_comment(TokenId first) const {
+TokenId Annotated::with_comment(TokenId first) const {
   const auto line_ends_before = [&](TokenId token) {
     const std::uint32_t from = token == 0 ? 0 : ranges[token - 1].end;
     const std::string_view space = source.substr(from, ranges[token].begin - from);
@@ -40,7 +42,7 @@ Aspect kind_holding(Node value, Aspect otherwise) {
   return value.is(Class::J2SClass) ? Aspect::class_ : otherwise;
 }
 
-Highlighting annotate(Program& program) {
+Annotated annotate(Program& program) {
   const std::optional<std::string_view> source = program.source();
   if (!source && program.dialect() == Dialect::url) {
     throw needs_bridge("highlight needs the source text, which a stage's URL is not sent");
@@ -50,7 +52,9 @@ Highlighting annotate(Program& program) {
         .hint(
             "Compile one file at a time, from a path that hopc can read, or send the file itself.");
   }
-  Highlighting text{program.file(), *source, read_ranges(program)};
+  const auto copy = std::make_shared<std::pair<std::string, Buffer>>(program.file(), *source);
+  Annotated text{copy->first, copy->second.padded_view(), read_ranges(program)};
+  text.storage = copy;
   Names names(program, text);
   claim_variables(names);
   claim_structure(names);
@@ -61,7 +65,13 @@ Highlighting annotate(Program& program) {
     range.flags |= text.definitions[range.definition].flags;
   }
   assign_anchors(text);
+  if (program.dialect() == Dialect::source) {
+    text.facts = std::make_shared<Facts>(find_module_links(program, text));
+    for (const auto& [token, foreign] : text.facts->tokens) {
+      if (text.kind(token) == TokenKind::string) text.imports.push_back({token, foreign.specifier});
+    }
+  }
   return text;
 }
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "schema/graph/written.hpp"
-#include "stages/highlight/analysis/extents.hpp"
-#include "stages/highlight/analysis/members.hpp"
+#include "schema/links/extents.hpp"
+#include "schema/links/members.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 namespace {
 
 class Structure {
@@ -393,7 +393,7 @@ class Structure {
   }
 
   Names& names_;
-  Highlighting& text_;
+  Annotated& text_;
   Members members_;
   Extents extents_;
   Place here_;
@@ -407,4 +407,4 @@ class Structure {
 
 void claim_structure(Names& names) { Structure(names).run(); }
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

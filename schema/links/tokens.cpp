@@ -1,4 +1,4 @@
-#include "stages/highlight/analysis/tokens.hpp"
+#include "schema/links/tokens.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -8,7 +8,7 @@
 #include "schema/parse/parser.hpp"
 #include "schema/parse/recorded.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 namespace {
 
 constexpr std::size_t kBlockBytes = 16;
@@ -18,6 +18,10 @@ Aspect aspect_of(TokenKind kind) {
   if (kind == TokenKind::name) return Aspect::name;
   // Until the tree claims it as a name, a word that the grammar knows is a keyword.
   if (is_word(kind)) return Aspect::keyword;
+  if (kind == TokenKind::markup) return Aspect::symbol;
+  if (kind == TokenKind::markup_name) return Aspect::attribute;
+  if (kind == TokenKind::markup_text) return Aspect::text;
+  if (kind == TokenKind::scheme_escape) return Aspect::keyword;
   switch (token_category(kind)) {
     case TokenCategory::comment:
       return Aspect::comment;
@@ -76,7 +80,7 @@ std::vector<Range> read_ranges(Program& program) {
       .hint("Run it just after hopc's `syntax` or `symbol`.");
 }
 
-TokenFinder::TokenFinder(Program& program, const Highlighting& text)
+TokenFinder::TokenFinder(Program& program, const Annotated& text)
     : record_(source_record(program)), text_(text), blocks_(text.source.size() / kBlockBytes + 2) {
   for (const Range& range : text.ranges) ++blocks_[range.begin / kBlockBytes + 1];
   std::partial_sum(blocks_.begin(), blocks_.end(), blocks_.begin());
@@ -154,4 +158,4 @@ std::pair<TokenId, TokenId> TokenFinder::listed(Node entry) const {
   return {spells(name, id) ? name : kNone, spells(alias, entry.text(Field::alias)) ? alias : kNone};
 }
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

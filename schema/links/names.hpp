@@ -2,12 +2,12 @@
 #pragma once
 
 #include "schema/bindings/binding_table.hpp"
-#include "stages/highlight/analysis/tokens.hpp"
+#include "schema/links/tokens.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 
 struct Names {
-  explicit Names(Program& program, Highlighting& text)
+  explicit Names(Program& program, Annotated& text)
       : program(program), text(text), tokens(program, text), bindings(program) {}
 
   DefinitionId define(TokenId token, Aspect kind, Shape shape);
@@ -24,7 +24,7 @@ struct Names {
   }
 
   Program& program;
-  Highlighting& text;
+  Annotated& text;
   TokenFinder tokens;
   BindingTable bindings;
   std::vector<DefinitionId> by_binding;
@@ -36,9 +36,9 @@ void claim_variables(Names& names);
 // Members, labels, extents, and which definition holds which.
 void claim_structure(Names& names);
 // Fills `in_order`, and gives each definition its anchor.
-void assign_anchors(Highlighting& text);
+void assign_anchors(Annotated& text);
 
 // The kind of a name that holds this value: function, class or service, or else `otherwise`.
 Aspect kind_holding(Node value, Aspect otherwise);
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

@@ -3,10 +3,10 @@
 
 #include <utility>
 
+#include "schema/links/annotated.hpp"
 #include "schema/source/record.hpp"
-#include "stages/highlight/analysis/highlighting.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 
 // The program's tokens and comments, with the aspects that need no tree.
 std::vector<Range> read_ranges(Program& program);
@@ -14,7 +14,7 @@ std::vector<Range> read_ranges(Program& program);
 // Each answer is kNone if there is no such token, as for a node that a stage made.
 class TokenFinder {
  public:
-  TokenFinder(Program& program, const Highlighting& text);
+  TokenFinder(Program& program, const Annotated& text);
 
   // The ends of a node's span.
   TokenId first(Node node) const;
@@ -36,8 +36,8 @@ class TokenFinder {
   bool spells(TokenId token, std::string_view name) const;
 
   const SourceRecord& record_;
-  const Highlighting& text_;
+  const Annotated& text_;
   std::vector<TokenId> blocks_;  // how many tokens start before each few bytes
 };
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

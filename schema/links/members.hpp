@@ -4,9 +4,9 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "schema/base/symbol_table.hpp"
-#include "stages/highlight/analysis/names.hpp"
+#include "schema/links/names.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 
 // An object whose members are known.
 struct Owner {
@@ -46,7 +46,7 @@ class Members {
   Owner owner_of(DefinitionId definition) const;
 
   Names& names_;
-  const Highlighting& text_;
+  const Annotated& text_;
   boost::unordered_flat_map<std::uint64_t, DefinitionId> members_;
   mutable SymbolTable spellings_;
   std::vector<bool> has_members_;
@@ -56,4 +56,4 @@ class Members {
   std::vector<DefinitionId> heirs_;
 };
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

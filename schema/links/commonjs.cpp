@@ -1,9 +1,6 @@
-#include "stages/instrument/commonjs.hpp"
-
-#include "stages/instrument/insertion.hpp"
+#include "schema/links/commonjs.hpp"
 
 namespace hopstage {
-namespace {
 
 bool is_member(Node node, std::string_view object, std::string_view property) {
   return node.is(Class::J2SAccess) && name_in(node.child(Field::obj)) == object &&
@@ -26,14 +23,6 @@ bool is_require(Node node) {
 bool defines_export(Node node) {
   return is_exports(argument_of(node, 0)) &&
          is_member(node.child(Field::fun), "Object", "defineProperty");
-}
-
-}  // namespace
-
-std::optional<std::string_view> property_in(Node access) {
-  const Node field = access.child(Field::field);
-  if (!field.is(Class::J2SString)) return std::nullopt;
-  return field.text(Field::val);
 }
 
 bool is_export_target(Node target) {

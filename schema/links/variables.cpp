@@ -1,12 +1,12 @@
 // Turns bindings into definitions. A node claims a token only if the token spells its name.
 
 #include "schema/bindings/fresh_name.hpp"
-#include "stages/highlight/analysis/names.hpp"
+#include "schema/links/names.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 namespace {
 
-bool is_require(const BindingTable& bindings, Node value) {
+bool calls_require(const BindingTable& bindings, Node value) {
   const Binding* callee = bindings.binding_of(value.optional(Field::fun));
   return callee != nullptr && callee->kind == BindingKind::global && callee->name == "require";
 }
@@ -28,7 +28,7 @@ Aspect kind_of(const Names& names, const Binding& binding, Node declaration) {
       const Aspect plain =
           binding.kind == BindingKind::constant ? Aspect::constant : Aspect::variable;
       if (binding.reassigned) return plain;
-      if (is_require(names.bindings, binding.initial_value)) return Aspect::module;
+      if (calls_require(names.bindings, binding.initial_value)) return Aspect::module;
       return kind_holding(binding.initial_value, plain);
   }
 }
@@ -136,4 +136,4 @@ void claim_variables(Names& names) {
   }
 }
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

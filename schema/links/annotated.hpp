@@ -1,8 +1,9 @@
-// What is known about each token of a source text. Every report is written from this.
+// What is known about each token of a source text: its aspects, and the definition that it means.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,7 +14,7 @@ namespace hopstage {
 class Program;
 }
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 
 using TokenId = std::uint32_t;
 using DefinitionId = std::uint32_t;
@@ -22,23 +23,24 @@ inline constexpr std::uint32_t kNone = UINT32_MAX;
 // clang-format off
 enum class Aspect : std::uint8_t {
   symbol, comment, keyword, string, number, regexp, error,
+  text, attribute,  // in Hop's tags
   markup,  // what an excerpt adds to the source
   name,    // one that the tree says nothing about
   parameter, variable, constant, function, service, class_, constructor, method, property, module,
-  import, builtin, global, label,
+  import, builtin, global, label, tag,
 };
-inline constexpr std::array<std::string_view, 23> kAspectNames = {
-  "symbol", "comment", "keyword", "string", "number", "regexp", "error", "markup", "name",
-  "parameter", "variable", "constant", "function", "service", "class", "constructor", "method",
-  "property", "module", "import", "builtin", "global", "label",
+inline constexpr std::array<std::string_view, 26> kAspectNames = {
+  "symbol", "comment", "keyword", "string", "number", "regexp", "error", "text", "attribute",
+  "markup", "name", "parameter", "variable", "constant", "function", "service", "class",
+  "constructor", "method", "property", "module", "import", "builtin", "global", "label", "tag",
 };
 
 enum Flag : std::uint8_t {
   kUnused = 1, kShadowing = 2, kReassigned = 4, kCaptured = 8, kExported = 16, kUnresolved = 32,
-  kDynamic = 64,
+  kDynamic = 64, kClient = 128,
 };
-inline constexpr std::array<std::string_view, 7> kFlagNames = {
-  "unused", "shadowing", "reassigned", "captured", "exported", "unresolved", "dynamic",
+inline constexpr std::array<std::string_view, 8> kFlagNames = {
+  "unused", "shadowing", "reassigned", "captured", "exported", "unresolved", "dynamic", "client",
 };
 // clang-format on
 
@@ -109,14 +111,25 @@ struct Dependent {
   TokenId owner;
 };
 
-// Views the program's source and file name, so the program must outlive it.
-struct Highlighting {
+// A path in an `import`, an `export` or a `require`.
+struct Import {
+  TokenId token;
+  std::string specifier;
+};
+
+struct Facts;
+
+// It holds its own copy of the source, so it may outlive the program.
+struct Annotated {
   std::string_view file;
   std::string_view source;
   std::vector<Range> ranges;
   std::vector<Definition> definitions;
   std::vector<DefinitionId> in_order;  // of the source
   std::vector<Dependent> dependents;   // in the order of the source
+  std::vector<Import> imports;
+  std::shared_ptr<const Facts> facts;   // what a Project links files by
+  std::shared_ptr<const void> storage;  // of `file` and `source`
 
   // These four take kNone, or any token past the end, as a token of kind `end` with no text.
   std::string_view text(TokenId token) const {
@@ -150,6 +163,6 @@ struct Highlighting {
 };
 
 // Raises `needs-bridge` if the request did not bring the source.
-Highlighting annotate(Program& program);
+Annotated annotate(Program& program);
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

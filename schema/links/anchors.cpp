@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "schema/base/symbol_table.hpp"
-#include "stages/highlight/analysis/members.hpp"
+#include "schema/links/members.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 namespace {
 
 // Every use repeats the anchor, so deep nesting must not make it ever longer.
@@ -25,7 +25,7 @@ std::string_view path_from(std::string_view anchor) {
 
 }  // namespace
 
-void assign_anchors(Highlighting& text) {
+void assign_anchors(Annotated& text) {
   std::vector<Definition>& definitions = text.definitions;
   text.in_order.reserve(definitions.size());
   for (TokenId token = 0; token < text.ranges.size(); ++token) {
@@ -73,4 +73,4 @@ void assign_anchors(Highlighting& text) {
   }
 }
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

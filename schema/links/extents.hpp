@@ -1,9 +1,9 @@
 // Gives each definition the span of the node that it is written as.
 #pragma once
 
-#include "stages/highlight/analysis/names.hpp"
+#include "schema/links/names.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 
 class Extents {
  public:
@@ -24,7 +24,7 @@ class Extents {
   TokenId with_semicolon(TokenId last) const;
 
   Names& names_;
-  Highlighting& text_;
+  Annotated& text_;
 };
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

@@ -1,28 +1,28 @@
-#include "stages/highlight/analysis/module_links.hpp"
+#include "schema/links/module_links.hpp"
 
 #include <unordered_map>
 #include <utility>
 
 #include "schema/graph/walker.hpp"
 #include "schema/graph/written.hpp"
-#include "stages/highlight/analysis/tokens.hpp"
+#include "schema/links/tokens.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 namespace {
 
 class LinkFinder {
  public:
-  LinkFinder(Program& program, const Highlighting& text)
+  LinkFinder(Program& program, const Annotated& text)
       : program_(program), text_(text), tokens_(program, text) {}
 
-  ModuleLinks run() && {
+  Facts run() && {
     walk(
         program_, [&](J2SImport statement) { read_import(statement); },
         [&](J2SImportDynamic call) { link_path(call.path()); },
         [&](J2SExportList statement) { read_export_list(statement); },
         [&](J2SExportDefault statement) {
           const TokenId word = text_.next(tokens_.first(statement));
-          found_.exports["default"] = lone_name(statement.expr(), word);
+          found_.exports[std::string("default")] = lone_name(statement.expr(), word);
         },
         [&](J2SDecl declaration) { read_exported(declaration); },
         [&](J2SCall call, Cursor& cursor) { read_require(call, cursor); },
@@ -114,13 +114,13 @@ class LinkFinder {
     const std::string_view path = is_foreign ? link_source(statement) : "";
     for (const Node entry : statement.children(Field::names)) {
       if (entry.text(Field::alias) == "*") {
-        found_.exports_all_of.push_back(path);
+        found_.exports_all_of.emplace_back(path);
         continue;
       }
       const auto [name, alias] = tokens_.listed(entry);
       const TokenId word = name != kNone ? name : alias;
       if (is_foreign) link(word, foreign(path, entry));
-      found_.exports[entry.text(Field::alias)] = word;
+      found_.exports[std::string(entry.text(Field::alias))] = word;
     }
   }
 
@@ -150,7 +150,7 @@ class LinkFinder {
       read_required_names(holder.child(Field::pattern), target);
     } else if (holder.kind() == Class::J2SAssig && field == Field::rhs) {
       const Node place = holder.child(Field::lhs);
-      if (is_exports(place)) found_.exports_all_of.push_back(target.specifier);
+      if (is_exports(place)) found_.exports_all_of.emplace_back(target.specifier);
       link(property_of(place), target);
     }
   }
@@ -173,15 +173,15 @@ class LinkFinder {
     const Node value = assignment.rhs();
     const TokenId property = property_of(place);
     if (property != kNone && is_exports(place.child(Field::obj))) {
-      found_.exports[text_.text(property)] = lone_name(value, property);
+      found_.exports[std::string(text_.text(property))] = lone_name(value, property);
     }
     if (!is_exports(place)) return;
-    found_.exports["*"] = lone_name(value, tokens_.last(place));
+    found_.exports[std::string("*")] = lone_name(value, tokens_.last(place));
     if (!value.is(Class::J2SObjInit)) return;
     for (const Node member : value.children(Field::inits)) {
       const Node key = member.optional(Field::name);
       if (!key.is(Class::J2SString)) continue;
-      found_.exports[key.text(Field::val)] =
+      found_.exports[std::string(key.text(Field::val))] =
           lone_name(member.optional(Field::val), tokens_.first(key));
     }
   }
@@ -203,16 +203,16 @@ class LinkFinder {
   }
 
   Program& program_;
-  const Highlighting& text_;
+  const Annotated& text_;
   TokenFinder tokens_;
-  ModuleLinks found_;
+  Facts found_;
   std::unordered_map<DefinitionId, Foreign> imported_;
 };
 
 }  // namespace
 
-ModuleLinks find_module_links(Program& program, const Highlighting& text) {
+Facts find_module_links(Program& program, const Annotated& text) {
   return LinkFinder(program, text).run();
 }
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

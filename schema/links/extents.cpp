@@ -1,10 +1,10 @@
-#include "stages/highlight/analysis/extents.hpp"
+#include "schema/links/extents.hpp"
 
 #include <algorithm>
 
 #include "schema/graph/written.hpp"
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 
 TokenId Extents::with_semicolon(TokenId last) const {
   return text_.kind(text_.next(last)) == TokenKind::semicolon ? text_.next(last) : last;
@@ -77,4 +77,4 @@ Braces Extents::braces_of(Node node) const {
   return fits ? braces : Braces();
 }
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

@@ -1,8 +1,8 @@
-#include "stages/highlight/analysis/members.hpp"
+#include "schema/links/members.hpp"
 
 #include <algorithm>
 
-namespace hopstage::highlight {
+namespace hopstage::links {
 
 Members::Members(Names& names) : names_(names), text_(names.text) {
   // `const t = new C` and `var p = C.prototype` both lead to the members of `C`.
@@ -123,4 +123,4 @@ void Members::link_uses() {
   }
 }
 
-}  // namespace hopstage::highlight
+}  // namespace hopstage::links

@@ -2,15 +2,24 @@
 // running it. Code in those forms must keep its spelling, or `import { name }` from it fails.
 #pragma once
 
-#include <optional>
 #include <string_view>
 
 #include "schema/graph/walker.hpp"
+#include "schema/links/spelled.hpp"
 
 namespace hopstage {
 
-// The `b` of `a.b` or `a["b"]`.
-std::optional<std::string_view> property_in(Node access);
+// True for `object.property`.
+bool is_member(Node node, std::string_view object, std::string_view property);
+// Null unless it is a call with so many arguments.
+Node argument_of(Node call, std::size_t index);
+
+// `exports` or `module.exports`.
+bool is_exports(Node node);
+// `require("name")`.
+bool is_require(Node node);
+// `Object.defineProperty(exports, ...)`.
+bool defines_export(Node node);
 
 // `exports.name`, `module.exports.name` or `module.exports`.
 bool is_export_target(Node target);
