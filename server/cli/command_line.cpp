@@ -310,6 +310,7 @@ int run_command_line(int argc, char** argv, StageTable stages) {
     add_stages_command(app, source);
     add_bridge_command(app, source, token);
     add_check_command(app, source);
+    add_test_command(app, source);
     add_site_command(app, source);
     add_trace_command(app, source);
     add_cover_command(app, source);

@@ -21,6 +21,7 @@ void add_run_command(CLI::App& app, StageSource& stages);
 void add_exec_command(CLI::App& app, StageSource& stages, const PassedOn& passed_on);
 void add_runtime_command(CLI::App& app, StageSource& stages);
 void add_site_command(CLI::App& app, StageSource& stages);
+void add_test_command(CLI::App& app, StageSource& stages);
 void add_trace_command(CLI::App& app, StageSource& stages);
 void add_types_command(CLI::App& app, StageSource& stages);
 

@@ -16,7 +16,7 @@ const order = [
   ...within("stages/highlight", ["reports", "site", "."]),
   "stages/cover/report",
   ...within("stages/user", ["process", "command", "script", "."]),
-  ...within("server", ["http", "bridge", "page", "service", "project", "exec", "hopc", ".", "cli"]),
+  ...within("server", ["cases", "http", "bridge", "page", "service", "project", "exec", "hopc", ".", "cli"]),
 ];
 
 test("no folder includes one above it", () => {

@@ -1,0 +1,3 @@
+console.debug("starting");
+console.log("ready");
+logger.debug("not the console");

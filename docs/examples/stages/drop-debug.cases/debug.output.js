@@ -1,0 +1,3 @@
+;
+console.log("ready");
+logger.debug("not the console");

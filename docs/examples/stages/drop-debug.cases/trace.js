@@ -1,0 +1,2 @@
+console.trace("here");
+console.debug("stays");

@@ -1,0 +1,2 @@
+function hot() {}
+function cold() {}
