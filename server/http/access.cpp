@@ -24,16 +24,6 @@ std::string decode_base64(std::string_view encoded) {
   return decoded;
 }
 
-// Takes as long for a near miss as for a far one.
-bool same_secret(std::string_view offered, std::string_view secret) {
-  if (offered.size() != secret.size()) return false;
-  unsigned difference = 0;
-  for (std::size_t index = 0; index < secret.size(); ++index) {
-    difference |= static_cast<unsigned char>(offered[index] ^ secret[index]);
-  }
-  return difference == 0;
-}
-
 std::string offered_token(std::string_view authorization) {
   const std::string_view scheme = authorization.substr(0, authorization.find(' '));
   const std::size_t start = authorization.find_first_not_of(' ', scheme.size());
@@ -106,6 +96,15 @@ std::string basic_authorization(std::string_view token) {
   std::string encoded(base64::encoded_size(pair.size()), '\0');
   base64::encode(encoded.data(), pair.data(), pair.size());
   return "Basic " + encoded;
+}
+
+bool same_secret(std::string_view offered, std::string_view secret) {
+  if (offered.size() != secret.size()) return false;
+  unsigned difference = 0;
+  for (std::size_t index = 0; index < secret.size(); ++index) {
+    difference |= static_cast<unsigned char>(offered[index] ^ secret[index]);
+  }
+  return difference == 0;
 }
 
 std::string random_name() {

@@ -37,6 +37,9 @@ class Access {
 // The value of an Authorization header that carries `token`.
 std::string basic_authorization(std::string_view token);
 
+// Takes as long for a near miss as for a far one.
+bool same_secret(std::string_view offered, std::string_view secret);
+
 // 128 bits that nobody can guess, in hexadecimal.
 std::string random_name();
 
