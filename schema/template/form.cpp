@@ -149,7 +149,9 @@ void Form::classify(Part& part) {
   } else if (node.has(Field::shorthand) && node.flag(Field::shorthand)) {
     Part& key = parts_[part_of(node.child(Field::name))];
     classify(key);
-    if (key.role == Role::key_hole) key.role = Role::shorthand_hole;
+    if (key.role != Role::key_hole) return;
+    key.role = Role::shorthand_hole;
+    if (node.is(J2SDataPropertyInit)) part = {node, Role::member_hole, key.hole};
   } else if (node.is(J2SLabel)) {
     own_names_.push_back(node.get(Field::id));
   } else if (node.is(J2SDecl)) {
@@ -184,7 +186,8 @@ void Form::classify(Part& part) {
 void Form::count_occurrences() {
   std::vector<Value> first_place(hole_count_);
   for (Part& part : parts_) {
-    if (part.hole == kNone || part.role == Role::shorthand_hole) continue;
+    if (part.hole == kNone || part.role == Role::shorthand_hole || part.role == Role::member_hole)
+      continue;
     Value& first = first_place[part.hole];
     if (first == Value()) {
       first = part.source.loc();

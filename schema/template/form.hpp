@@ -26,6 +26,7 @@ class Form {
     expression_hole,
     key_hole,        // `a.$0` and `{$0: 1}`
     shorthand_hole,  // the key of `{$0}`
+    member_hole,     // all of `{$0}`, which is copied unless a list fills it
     parameter_hole,
     statement_hole,  // `$0;`
     unused,          // the name within that

@@ -70,10 +70,14 @@ void Instance::build(Value loc, Snippet::Fillings fillings) {
   for (std::size_t index = 0; index < parts.size(); ++index) {
     if (is_copied(parts[index])) fill(made_[index], plan_.steps[index]);
   }
-  for (const std::uint32_t index : plan_.around_holes) complete(made_[index], parts[index].source);
+  for (const std::uint32_t index : plan_.around_holes) {
+    if (made_[index]) complete(made_[index], parts[index].source);
+  }
 }
 
 bool Instance::is_copied(const Form::Part& part) const {
+  if (part.role == Role::member_hole)
+    return !std::holds_alternative<Nodes>(fillings_[part.hole].held);
   return part.role == Role::copied ||
          (part.is_declared && std::holds_alternative<Name>(fillings_[part.hole].held));
 }
@@ -126,7 +130,11 @@ Node Instance::from_node(const Form::Part& part, Node given) const {
     if (name_spelled(given) == Value()) refuse(part.hole, "must be a name");
     return builder().string(program_.text(name_spelled(given)));
   }
-  if (part.role == Role::parameter_hole) {
+  if (part.role == Role::member_hole) {
+    if (!given.is(J2SPropertyInit)) {
+      refuse(part.hole, fmt::format("is {}, where a property belongs", describe(program_, given)));
+    }
+  } else if (part.role == Role::parameter_hole) {
     const bool declares = given.is(J2SDecl) || given.is(J2SDeclPattern);
     if (!declares || given.text(Field::binder) != "param") {
       refuse(part.hole, fmt::format("is {}, where a parameter belongs", describe(program_, given)));

@@ -99,7 +99,7 @@ Plan::Plan(const Form& source, Program& program) : names(source.program().symbol
     names[name.payload()] = translate_constant(source.program(), name, program);
   };
   for (const Form::Part& part : source.parts()) {
-    const bool is_copied = part.role == Form::Role::copied;
+    const bool is_copied = part.role == Form::Role::copied || part.role == Form::Role::member_hole;
     if (is_copied && source.hole_count() != 0 && depends_on_fillings(part.source, program)) {
       around_holes.push_back(steps.size());
     }

@@ -16,6 +16,8 @@ class Surroundings {
 
   // A global, whatever the program declares.
   Node global(const Builder& build, Value name);
+  // One that nothing hides where it will stand.
+  Node plain_global(const Builder& build, Value name);
   // Whatever the program means by the name.
   Node variable(const Builder& build, Value name);
   Node use(const Builder& build, Node declaration) const;
@@ -24,7 +26,6 @@ class Surroundings {
   bool is_hidden(Value name);
   void find_declared_names();
   void rename_hiders(Value name);
-  Node plain_global(const Builder& build, Value name);
   Node find_top_level(Value name);
   Node find_new(Value name);
 

@@ -31,7 +31,7 @@ struct Name {
 // What goes into a hole. It only views its text or list, so make it in the call that takes it.
 //
 //   a Node      an expression; a statement, for `$0;`; or a declaration, which stands for a use
-//   Nodes       spliced among arguments, array elements, parameters or statements
+//   Nodes       spliced among arguments, array elements, properties, parameters or statements
 //   a Name      wherever a name can stand: `$0`, `var $0`, `a.$0`, `{$0: 1}`, `break $0`
 //   text, a number or a bool      that literal
 struct Filling {

@@ -8,14 +8,14 @@ import { root } from "../support/hopstage.mjs";
 
 const within = (parent, folders) => folders.map((folder) => join(parent, folder));
 const order = [
-  ...within("schema", ["base", "classes", "graph", "source", "parse", "print", "keep", "maps", "bindings", "links", "hopc", "template"]),
+  ...within("schema", ["base", "classes", "graph", "source", "parse", "print", "keep", "maps", "bindings", "links", "hopc", "template", "pattern"]),
   ...within("schema/wire", ["text", "url", "graph", "json", "."]),
   ...within("schema", ["views", "javascript", "."]),
   ...within("stages", ["findings", ".", "pipeline", "instrument", "cover"]),
   ...within("stages/trace", ["reader", "viewers", "rewrite", "."]),
   ...within("stages/highlight", ["reports", "site", "."]),
   "stages/cover/report",
-  ...within("stages/user", ["process", "command", "script", "."]),
+  ...within("stages/user", ["process", "command", "rules", "script", "."]),
   ...within("server", ["cases", "http", "bridge", "page", "service", "project", "exec", "hopc", ".", "cli"]),
 ];
 

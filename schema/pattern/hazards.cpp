@@ -1,0 +1,269 @@
+#include "schema/pattern/hazards.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "schema/graph/written.hpp"
+#include "schema/pattern/shape.hpp"
+#include "schema/pattern/spelling.hpp"
+
+namespace hopstage::patterns {
+namespace {
+
+using enum Class;
+
+// `look` says whether it has found something, whether to go into the node, or neither.
+enum class Seen : std::uint8_t { found, enter, skip };
+
+template <class Look>
+bool finds_in(std::vector<Node> pending, Look look) {
+  for (std::size_t steps = 0; !pending.empty(); ++steps) {
+    const Node node = pending.back();
+    pending.pop_back();
+    if (steps % 1024 == 1023) node.program().deadline().check();
+    const Seen seen = look(node);
+    if (seen == Seen::found) return true;
+    if (seen == Seen::enter) append_children(node, pending);
+  }
+  return false;
+}
+
+std::vector<Node> code_in(const Capture& capture) {
+  return capture.is == Capture::Is::word ? std::vector<Node>() : capture.nodes();
+}
+
+// Reading a property counts, since it can run a getter or throw. Operators do not.
+bool may_have_effects(std::vector<Node> nodes) {
+  return finds_in(std::move(nodes), [](Node node) {
+    if (node.is(J2SFun)) return Seen::skip;
+    const bool is_parameter = node.is(J2SDecl) && node.text(Field::binder) == "param";
+    const bool is_operator = node.is(J2SBinary) || node.is(J2SCond) || node.is(J2SSequence) ||
+                             (node.is(J2SUnary) && node.text(Field::op) != "delete");
+    const bool is_value = node.is(J2SLiteral) || node.is(J2SObjInit) || node.is(J2SPropertyInit) ||
+                          node.is(J2STemplate) || form_of(node) == J2SUnresolvedRef;
+    return is_parameter || is_operator || is_value || node.is(J2SParen) ? Seen::enter : Seen::found;
+  });
+}
+
+bool makes_object(std::vector<Node> nodes) {
+  return finds_in(std::move(nodes), [](Node node) {
+    const bool makes =
+        node.is(J2SFun) || node.is(J2SArray) || node.is(J2SObjInit) || node.is(J2SRegExp);
+    return makes ? Seen::found : Seen::enter;
+  });
+}
+
+bool reads_what_changes(std::vector<Node> nodes, Subject& subject) {
+  return finds_in(std::move(nodes), [&](Node node) {
+    const std::string_view name = name_used(node);
+    if (name.empty()) return node.is(J2SFun) ? Seen::skip : Seen::enter;
+    const Binding* const binding = subject.lookup(name, node);
+    const bool is_fixed = binding != nullptr ? !binding->reassigned && !binding->dynamic
+                                             : name == "this" || name == "undefined";
+    return is_fixed ? Seen::skip : Seen::found;
+  });
+}
+
+bool uses_receiver(std::vector<Node> nodes) {
+  return finds_in(std::move(nodes), [](Node node) {
+    const std::string_view name = name_used(node);
+    if (name == "this" || name == "arguments" || name == "super" || node.is(J2SNewTarget)) {
+      return Seen::found;
+    }
+    return node.is(J2SFun) && !node.is(J2SArrow) ? Seen::skip : Seen::enter;
+  });
+}
+
+bool belongs_to_function(std::vector<Node> nodes) {
+  return finds_in(std::move(nodes), [](Node node) {
+    if (node.is(J2SYield) || node.is(J2SReturn)) return Seen::found;
+    return node.is(J2SFun) ? Seen::skip : Seen::enter;
+  });
+}
+
+bool declares_in_block(Node statement) {
+  return statement.is(J2SDeclFun) ||
+         (statement.is(J2SVarDecls) &&
+          statement.children(Field::decls).front().text(Field::binder) != "var");
+}
+
+std::vector<std::string_view> names_declared_by(const Capture& capture) {
+  if (capture.is == Capture::Is::word) return {capture.word};
+  std::vector<std::string_view> names;
+  for (const Node node : capture.nodes()) {
+    if (!name_used(node).empty()) names.push_back(name_used(node));
+    for (const Node each : declarations_in(node)) names.push_back(each.text(Field::id));
+  }
+  return names;
+}
+
+std::vector<const Occurrence*> evaluations_of(const Sample& sample, std::string_view hole) {
+  std::vector<const Occurrence*> found;
+  for (const Occurrence& each : sample.occurrences()) {
+    if (each.hole == hole) found.push_back(&each);
+  }
+  return found;
+}
+
+std::set<std::pair<std::string_view, std::string_view>> orders_in(const Sample& sample) {
+  std::set<std::pair<std::string_view, std::string_view>> orders;
+  const std::vector<Occurrence>& all = sample.occurrences();
+  for (auto first = all.begin(); first != all.end(); ++first) {
+    for (auto second = first + 1; second != all.end(); ++second) {
+      if (first->hole != second->hole && first->can_run_with(*second))
+        orders.emplace(first->hole, second->hole);
+    }
+  }
+  return orders;
+}
+
+}  // namespace
+
+Hazards::Hazards(const Pattern* pattern, const FixForm& fix) : fix_(fix) {
+  if (pattern == nullptr) return;
+  const Sample& before = pattern->shape().sample;
+  const Sample& after = fix.sample;
+  for (const Occurrence& first : before.occurrences()) {
+    const std::string_view hole = first.hole;
+    if (is_nameless(hole) || std::ranges::count(changes_, hole, &Change::hole) != 0) continue;
+    const auto old_places = evaluations_of(before, hole);
+    const auto new_places = evaluations_of(after, hole);
+    Change& change = changes_.emplace_back(Change{hole, old_places.size(), new_places.size()});
+    for (std::size_t index = 0; index < new_places.size(); ++index) {
+      const Occurrence& was = *old_places[std::min(index, old_places.size() - 1)];
+      const Occurrence& now = *new_places[index];
+      change.condition |= was.when != now.when;
+      change.time |=
+          was.when != now.when && std::max(was.when, now.when) > Occurrence::When::sometimes;
+      change.receiver |= was.receivers != now.receivers;
+      change.function |= was.functions != now.functions;
+      change.block |= was.blocks != now.blocks;
+      change.callee |= was.is_callee != now.is_callee;
+      for (const Binding& variable : after.bindings().bindings()) {
+        const auto sees = [&](const Sample& sample, const Occurrence& from) {
+          return sample.bindings().lookup(variable.name, from.node) != nullptr;
+        };
+        if (variable.name != hole && is_hole(variable.name) &&
+            sees(before, was) != sees(after, now)) {
+          rescoped_.emplace_back(hole, variable.name);
+        }
+      }
+    }
+  }
+  const auto old_orders = orders_in(before);
+  for (const Holes& order : orders_in(after)) {
+    if (!old_orders.contains(order)) swapped_.push_back(order);
+  }
+}
+
+std::string Hazards::of(const RuleMatch& found, std::span<const NodeId> consumed,
+                        Subject& subject) const {
+  const Match& match = found.match;
+  if (found.pattern == nullptr && may_have_effects({match.node})) {
+    return "it would drop code that may have effects";
+  }
+  for (const Capture& capture : match.captures) {
+    if (found.owns(capture) && is_nameless(capture.hole) && may_have_effects(code_in(capture))) {
+      return "it would drop code that may have effects";
+    }
+    const bool is_constant = capture.is == Capture::Is::word ? capture.node.is(J2SString)
+                                                             : capture.node.is(J2SLiteralValue);
+    if (!found.owns(capture) && !is_constant && fix_.sample.count(capture.hole) != 0) {
+      return fmt::format("{} comes from other code, and may mean something else here",
+                         capture.hole);
+    }
+  }
+  for (const Change& change : changes_) {
+    const std::string what = of_change(change, *match.find(change.hole), subject);
+    if (!what.empty()) return fmt::format("{} {}", change.hole, what);
+  }
+  for (const auto& [first, second] : swapped_) {
+    const std::vector<Node> one = code_in(*match.find(first));
+    const std::vector<Node> other = code_in(*match.find(second));
+    const bool one_acts = may_have_effects(one);
+    const bool other_acts = may_have_effects(other);
+    if ((one_acts && other_acts) || (one_acts && reads_what_changes(other, subject)) ||
+        (other_acts && reads_what_changes(one, subject))) {
+      return fmt::format("{} would be evaluated before {}", first, second);
+    }
+  }
+  return of_variables(found, consumed, subject);
+}
+
+std::string Hazards::of_change(const Change& change, const Capture& capture,
+                               Subject& subject) const {
+  const bool recounted = change.before != change.after;
+  if (!recounted && !change.condition && !change.receiver && !change.function && !change.block &&
+      !change.callee) {
+    return {};
+  }
+  const std::vector<Node> code = code_in(capture);
+  if ((recounted || change.condition) && may_have_effects(code)) {
+    if (change.after == 0) return "may have effects, and would never be evaluated";
+    if (change.after > change.before) return "may have effects, and would be evaluated twice";
+    return recounted ? "may have effects, and would be evaluated less often"
+                     : "may have effects, and would be evaluated under other conditions";
+  }
+  if (change.after != 0 && (recounted || change.time) && makes_object(code)) {
+    return "makes an object, and would make another number of them";
+  }
+  if (change.time && reads_what_changes(code, subject)) {
+    return "reads a variable that can change, and would be evaluated at another time";
+  }
+  if (change.receiver && uses_receiver(code)) return "would get another `this` or `arguments`";
+  if (change.function && belongs_to_function(code)) {
+    return "would take its `return`, `await` or `yield` to another function";
+  }
+  if (change.block && std::ranges::any_of(code, declares_in_block)) {
+    return "would declare its variables in another block";
+  }
+  const bool is_method =
+      change.callee && capture.is == Capture::Is::node && bare(capture.node).is(J2SAccess);
+  return is_method ? "would be called with another `this`" : "";
+}
+
+std::string Hazards::of_variables(const RuleMatch& found, std::span<const NodeId> consumed,
+                                  Subject& subject) const {
+  const Match& match = found.match;
+  std::vector<std::string_view> redeclared;
+  for (const FixForm::Blank& blank : fix_.blanks) {
+    if (!fix_.sample.declares(blank.name)) continue;
+    for (const std::string_view name : names_declared_by(*match.find(blank.name)))
+      redeclared.push_back(name);
+  }
+  for (const FixForm::Blank& blank : fix_.blanks) {
+    if (std::ranges::count(redeclared, blank.name) != 0 && !is_hole(blank.name)) {
+      return fmt::format("the fix's `{}` would mean a variable of the match", blank.name);
+    }
+  }
+  for (const auto& [hole, variable] : rescoped_) {
+    const std::vector<std::string_view> names = names_declared_by(*match.find(variable));
+    const bool mentions = finds_in(code_in(*match.find(hole)), [&](Node node) {
+      return std::ranges::count(names, name_used(node)) != 0 ? Seen::found : Seen::enter;
+    });
+    if (mentions)
+      return fmt::format("the name of {} would mean something else in {}", variable, hole);
+  }
+  for (const NodeId id : consumed) {
+    Node declaration(subject.program(), id);
+    if (declaration.is(J2SFun)) declaration = declaration.optional(Field::decl);
+    if (!declaration.is(J2SDecl) && !declaration.is(J2SImportName)) continue;
+    const Binding* const binding = subject.bindings().binding_of(declaration);
+    if (binding == nullptr || std::ranges::count(redeclared, binding->name) != 0) continue;
+    const bool is_used = std::ranges::any_of(binding->uses, [&](const Use& use) {
+      return use.node != declaration && !std::ranges::binary_search(consumed, use.node.id());
+    });
+    const bool fix_uses = std::ranges::any_of(fix_.blanks, [&](const FixForm::Blank& blank) {
+      return blank.as == Occurrence::As::value && is_hole(blank.name) &&
+             match.find(blank.name)->node == declaration;
+    });
+    if (is_used || fix_uses) {
+      return fmt::format("`{}` is still used, and would lose its declaration", binding->name);
+    }
+  }
+  return {};
+}
+
+}  // namespace hopstage::patterns
