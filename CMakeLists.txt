@@ -66,6 +66,8 @@ target_include_directories(hopstage_schema PUBLIC $<BUILD_INTERFACE:${PROJECT_SO
                            $<BUILD_INTERFACE:${generated}> $<INSTALL_INTERFACE:include/hopstage>)
 target_link_libraries(hopstage_schema PUBLIC fmt::fmt nlohmann_json::nlohmann_json Boost::headers
                       PRIVATE unistring Boost::url)
+# Few commands read a rule file, and a shared library would slow the start of them all.
+target_link_libraries(hopstage_stages PRIVATE -l:libyaml-cpp.a -l:libre2.a)
 target_link_libraries(hopstage_stages PUBLIC hopstage_schema Boost::url ZLIB::ZLIB Threads::Threads)
 
 target_link_libraries(hopstage_server PUBLIC hopstage_stages PRIVATE spdlog::spdlog CLI11::CLI11)

@@ -64,6 +64,7 @@ class Context {
   Context(std::string stage, Options options, Remarks& remarks,
           std::optional<std::string_view> only_report = std::nullopt, Input input = {});
 
+  const std::string& stage() const { return stage_; }
   const Input& input() const { return input_; }
 
   // With the defaults filled in.

@@ -305,6 +305,7 @@ int run_command_line(int argc, char** argv, StageTable stages) {
   try {
     add_serve_command(app, source, token);
     add_run_command(app, source);
+    add_match_command(app);
     add_exec_command(app, source, passed_on);
     add_hopc_command(app, source, token, passed_on);
     add_stages_command(app, source);

@@ -111,18 +111,40 @@ void print_findings_summary(const std::vector<PlacedFinding>& findings) {
   if (!findings.empty()) fmt::print(stderr, "{}\n", findings_summary(findings));
 }
 
+// Further paths are extras: in a list of its own, CLI11 would read the folder `[id]` as `id`.
+void add_paths(CLI::App& command, RunOptions& options, const std::string& help) {
+  command.add_option("FILE_OR_DIR", options.inputs.emplace_back(), help)->required();
+  command.allow_extras();
+}
+
+void take_more_paths(const CLI::App& command, RunOptions& options) {
+  for (const std::string& word : command.remaining()) {
+    if (word == "--") continue;
+    if (word.starts_with('-') && word != "-") throw CLI::ExtrasError({word});
+    options.inputs.push_back(word);
+  }
+}
+
+void add_folder_options(CLI::App& command, RunOptions& options) {
+  options.workers = std::max(1U, std::thread::hardware_concurrency());
+  command.add_option("--include", options.include, "In folders, take only these files")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  command.add_option("--exclude", options.exclude, "In folders, leave these out")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  command.add_flag("--no-ignore", options.no_ignore, "Also take what .gitignore leaves out");
+  command.add_option("--workers", options.workers, "Files at a time; one for each core")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+}
+
 void add_run_command(CLI::App& app, StageSource& stages) {
   CLI::App& command =
       *app.add_subcommand("run", "Run a pipeline on files or folders, with no server");
   const auto options = std::make_shared<RunOptions>();
-  options->workers = std::max(1U, std::thread::hardware_concurrency());
   command.add_option("PIPELINE", options->pipeline, kPipelineHelp)->required();
-  // Further paths are extras: in a list of its own, CLI11 would read the folder `[id]` as `id`.
-  command
-      .add_option("FILE_OR_DIR", options->inputs.emplace_back(),
-                  "JavaScript, a folder, a saved request, or - for standard input")
-      ->required();
-  command.allow_extras();
+  add_paths(command, *options, "JavaScript, a folder, a saved request, or - for standard input");
   command.footer(
       "More files and folders may follow. They give a diff, without --write or --out-dir.");
   command.add_option(
@@ -145,24 +167,11 @@ void add_run_command(CLI::App& app, StageSource& stages) {
       .add_option("--source-map", options->source_map,
                   "Add a source map: inline, or file with -o or --out-dir")
       ->type_name("WHERE");
-  command.add_option("--include", options->include, "In folders, take only these files")
-      ->type_name("GLOB")
-      ->allow_extra_args(false);
-  command.add_option("--exclude", options->exclude, "In folders, leave these out")
-      ->type_name("GLOB")
-      ->allow_extra_args(false);
-  command.add_flag("--no-ignore", options->no_ignore, "Also take what .gitignore leaves out");
-  command.add_option("--workers", options->workers, "Files at a time; one for each core")
-      ->type_name("N")
-      ->check(CLI::Range(1, 1024).description(""));
+  add_folder_options(command, *options);
   add_stages_option(command, stages);
   add_compile_flags(command, options->compile, options->max_body);
   command.callback([options, &command, &stages] {
-    for (const std::string& word : command.remaining()) {
-      if (word == "--") continue;
-      if (word.starts_with('-') && word != "-") throw CLI::ExtrasError({word});
-      options->inputs.push_back(word);
-    }
+    take_more_paths(command, *options);
     const bool is_one = is_for_one_file(*options);
     if (!is_one) check_flags_for_files(*options);
     if (!(is_one ? run_on_one_file : run_on_files)(*options, stages)) throw CLI::RuntimeError(1);

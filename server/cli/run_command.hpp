@@ -8,6 +8,10 @@
 
 #include "server/service/compiler.hpp"
 
+namespace CLI {
+class App;
+}
+
 namespace hopstage {
 
 struct RunOptions {
@@ -28,9 +32,15 @@ struct RunOptions {
   std::vector<std::string> exclude;
   bool no_ignore = false;
   unsigned workers = 1;
+  bool lists_matches = false;  // for `hopstage match`: the findings are its output
 
   Job job() const;
 };
+
+// The arguments of a command that works on files. Its callback calls `take_more_paths` first.
+void add_paths(CLI::App& command, RunOptions& options, const std::string& help);
+void take_more_paths(const CLI::App& command, RunOptions& options);
+void add_folder_options(CLI::App& command, RunOptions& options);
 
 BodyType body_type_of(std::string_view path);
 // Null unless `emit` asks for the findings as a document, in place of their text.

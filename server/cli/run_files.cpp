@@ -160,6 +160,7 @@ class FilesRun {
       const bool names_file = error.place || error.message.find(shown) != std::string::npos;
       result.remarks += names_file ? error.text() : shown + ": " + error.text();
       result.failed = true;
+      if (document_ != nullptr) result.findings.push_back(finding_of_failure(error, file.path));
     }
     return result;
   }
@@ -182,7 +183,11 @@ class FilesRun {
     }
     result.findings = std::move(outcome.findings);
     if (document_ != nullptr) return;
-    result.remarks += findings_text(result.findings, in_colour_);
+    if (options_.lists_matches) {
+      list_matches(result);
+    } else {
+      result.remarks += findings_text(result.findings, in_colour_);
+    }
     const std::string_view text = outcome.body.view();
     if (mirror_) {
       mirror_->write(file, outcome);
@@ -203,6 +208,18 @@ class FilesRun {
     }
   }
 
+  // With a fix, the diff shows the matches, but for those that it leaves.
+  void list_matches(FileResult& result) const {
+    for (const PlacedFinding& match : result.findings) {
+      if (match.fixed) continue;
+      if (match.not_fixed.empty()) {
+        result.output += match_line(match);
+      } else {
+        result.remarks += findings_text({&match, 1}, in_colour_);
+      }
+    }
+  }
+
   void tell_those_ready() {
     for (; told_ < results_.size(); ++told_) {
       std::optional<FileResult> result = std::exchange(results_[told_], std::nullopt);
@@ -217,7 +234,11 @@ class FilesRun {
   }
 
   void tell(FileResult result) {
-    std::ranges::move(result.findings, std::back_inserter(findings_));
+    matches_ += result.findings.size();
+    fixed_ += std::ranges::count(result.findings, true, &PlacedFinding::fixed);
+    if (!options_.lists_matches || document_ != nullptr) {
+      std::ranges::move(result.findings, std::back_inserter(findings_));
+    }
     failed_ += result.failed ? 1 : 0;
     written_ += result.written ? 1 : 0;
     if (result.remarks.empty() && result.output.empty()) return;
@@ -236,7 +257,13 @@ class FilesRun {
                  printable(options_.out_dir));
     }
     if (failed_ > 0) fmt::print(stderr, "{} failed\n", counted(failed_, "file"));
-    if (document_ == nullptr) print_findings_summary(findings_);
+    if (document_ != nullptr) return;
+    if (!options_.lists_matches) return print_findings_summary(findings_);
+    const std::string fixes =
+        job_.emit.empty()
+            ? fmt::format(", {} {}", fixed_, options_.write ? "fixed" : "that --write would fix")
+            : "";
+    fmt::print(stderr, "{} {}{}\n", matches_, matches_ == 1 ? "match" : "matches", fixes);
   }
 
   const RunOptions& options_;
@@ -256,6 +283,8 @@ class FilesRun {
   std::size_t failed_ = 0;
   std::size_t written_ = 0;
   std::size_t copied_ = 0;
+  std::size_t matches_ = 0;
+  std::size_t fixed_ = 0;
   std::vector<PlacedFinding> findings_;
   std::string held_output_;
   std::exception_ptr stopped_by_;

@@ -100,6 +100,8 @@ std::string findings_json(std::span<const PlacedFinding> findings) {
                {"message", finding.message}};
     if (finding.range) add_range(entry, *finding.range);
     if (!finding.edits.empty()) entry["fix"] = fix_json(finding);
+    if (finding.fixed) entry["fixed"] = true;
+    if (!finding.not_fixed.empty()) entry["not_fixed"] = finding.not_fixed;
     document["findings"].push_back(std::move(entry));
   }
   return document.dump(2) + "\n";

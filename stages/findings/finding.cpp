@@ -16,18 +16,6 @@ bool starts_character(std::string_view source, std::size_t offset) {
   return offset >= source.size() || (source[offset] & 0xC0) != 0x80;
 }
 
-// A code must be one word, so that a comment can name it.
-void check_code(std::string_view code) {
-  constexpr std::size_t kLongest = 100;
-  const auto allowed = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("-_./@").find(letter) != std::string_view::npos;
-  };
-  if (code.size() <= kLongest && std::ranges::all_of(code, allowed)) return;
-  throw Error(422, "bad-finding", quoted_excerpt(code) + " cannot be a finding's code")
-      .hint("Use up to 100 letters, digits, `-`, `_`, `.`, `/` and `@`.");
-}
-
 PlacedFinding::Range range_of(Program& program, Span span) {
   const std::optional<std::string_view> source = program.source();
   const auto refuse = [&](std::string_view why) {
@@ -106,15 +94,28 @@ std::string_view name_of(Severity severity) {
   return severity == Severity::warning ? "warning" : "note";
 }
 
+void check_finding_code(std::string_view code) {
+  constexpr std::size_t kLongest = 100;
+  const auto allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_./@").find(letter) != std::string_view::npos;
+  };
+  if (code.size() <= kLongest && std::ranges::all_of(code, allowed)) return;
+  throw Error(422, "bad-finding", quoted_excerpt(code) + " cannot be a finding's code")
+      .hint("Use up to 100 letters, digits, `-`, `_`, `.`, `/` and `@`.");
+}
+
 PlacedFinding place_finding(Program& program, Node at, std::string stage, Finding finding) {
-  check_code(finding.code);
+  check_finding_code(finding.code);
   if (finding.message.empty()) throw Error(422, "bad-finding", "a finding has no message");
   std::string code = finding.code.empty() ? stage : std::move(finding.code);
   PlacedFinding placed{.stage = std::move(stage),
                        .severity = finding.severity,
                        .code = std::move(code),
                        .message = valid_utf8(finding.message),
-                       .file = std::string(program.file())};
+                       .file = std::string(program.file()),
+                       .fixed = finding.fixed,
+                       .not_fixed = valid_utf8(finding.not_fixed)};
   std::optional<Span> span = finding.span;
   bool stale = false;
   if (!span && at) {
@@ -137,8 +138,23 @@ PlacedFinding place_finding(Program& program, Node at, std::string stage, Findin
   return placed;
 }
 
+PlacedFinding finding_of_failure(const Error& error, const std::string& file) {
+  PlacedFinding finding{.stage = error.stage,
+                        .severity = Severity::error,
+                        .code = error.code,
+                        .message = valid_utf8(error.message),
+                        .file = file};
+  if (error.place && error.place->file == file) {
+    const PlacedFinding::Point point{error.place->offset, error.place->line, error.place->column};
+    finding.range = {point, point};
+  }
+  return finding;
+}
+
 bool has_error(std::span<const PlacedFinding> findings) {
-  return std::ranges::find(findings, Severity::error, &PlacedFinding::severity) != findings.end();
+  return std::ranges::any_of(findings, [](const PlacedFinding& finding) {
+    return finding.severity == Severity::error && !finding.fixed;
+  });
 }
 
 }  // namespace hopstage

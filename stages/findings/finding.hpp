@@ -32,6 +32,8 @@ struct Finding {
   std::string message;
   std::optional<Span> span;  // the node's if absent
   Fix fix;
+  bool fixed = false;     // the stage has edited it away, so it fails nothing
+  std::string not_fixed;  // why the stage could not
 };
 
 // It outlives its Program. The message and the fix's texts are valid UTF-8.
@@ -65,12 +67,21 @@ struct PlacedFinding {
   Excerpt excerpt;
   std::vector<Edit> edits;  // of the fix: in order, and none overlaps another
   std::string fix_description;
+  bool fixed = false;
+  std::string not_fixed;
 };
+
+// Raises `bad-finding` (422) unless it is one word, which a comment can name.
+void check_finding_code(std::string_view code);
 
 // `at` may be null. The fix is left out if the text that it would replace is not known. Raises
 // `bad-finding` (422).
 PlacedFinding place_finding(Program& program, Node at, std::string stage, Finding finding);
 
+// So that a document of findings does not show a file that failed as a clean one.
+PlacedFinding finding_of_failure(const Error& error, const std::string& file);
+
+// One that was fixed does not count.
 bool has_error(std::span<const PlacedFinding> findings);
 
 }  // namespace hopstage

@@ -1,7 +1,6 @@
 #include "stages/findings/ignoring.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "schema/base/line_index.hpp"
 #include "schema/parse/parser.hpp"
@@ -10,8 +9,6 @@ namespace hopstage {
 namespace {
 
 constexpr std::string_view kIgnoreWord = "hopstage-ignore";
-
-using IgnoredCodes = std::set<std::pair<std::size_t, std::string_view>>;  // each with its line
 
 std::string_view take_word(std::string_view& text) {
   constexpr std::string_view kGaps = " \t\r\n,*";
@@ -37,7 +34,10 @@ IgnoredCodes ignored_in(Program& program, const SourceRecord& record) {
   return ignored;
 }
 
-IgnoredCodes ignored_in(Program& program) {
+}  // namespace
+
+IgnoredCodes ignored_codes(Program& program) {
+  if (program.source().value_or("").find(kIgnoreWord) == std::string_view::npos) return {};
   const SourceRecord* const record = program.record();
   if (record != nullptr && record->exact) return ignored_in(program, *record);
   // hopc's own graph has no record of the comments.
@@ -54,12 +54,9 @@ IgnoredCodes ignored_in(Program& program) {
   return ignored_in(program, *parsed.record());
 }
 
-}  // namespace
-
 void remove_ignored(Program& program, std::vector<PlacedFinding>& findings) {
   if (findings.empty()) return;
-  if (program.source().value_or("").find(kIgnoreWord) == std::string_view::npos) return;
-  const IgnoredCodes ignored = ignored_in(program);
+  const IgnoredCodes ignored = ignored_codes(program);
   std::erase_if(findings, [&](const PlacedFinding& finding) {
     return finding.range && ignored.contains({finding.range->begin.line, finding.code});
   });

@@ -55,6 +55,13 @@ std::optional<Place> finding_place(const PlacedFinding& finding) {
   return Place{finding.file, begin.offset, begin.line, begin.column};
 }
 
+std::string match_line(const PlacedFinding& finding) {
+  const std::optional<Place> place = finding_place(finding);
+  std::string text = finding.message;
+  std::ranges::replace(text, '\t', ' ');
+  return fmt::format("{}: {}\n", place ? place->label() : printable(finding.file), printable(text));
+}
+
 std::string findings_text(std::span<const PlacedFinding> findings, bool colour) {
   const auto paint = [&](std::string_view style, std::string words) {
     return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, words) : std::move(words);
@@ -75,6 +82,11 @@ std::string findings_text(std::span<const PlacedFinding> findings, bool colour) 
                           std::string(width_on_screen(before), ' '),
                           paint(style, "^" + std::string(width - 1, '~')));
     }
+    if (finding.fixed) text += fmt::format("{} = {}\n", margin, paint("1;32", "fixed"));
+    if (!finding.not_fixed.empty()) {
+      text += fmt::format("{} = {}: {}\n", margin, paint("1", "not fixed"),
+                          printable(finding.not_fixed));
+    }
     if (!finding.edits.empty()) {
       text += fmt::format("{} = {}: {}\n", margin, paint("1;32", "fix"), fix_in_words(finding));
     }
@@ -90,7 +102,8 @@ std::string findings_summary(std::span<const PlacedFinding> findings) {
     text += fmt::format("{}{} {}{}", text.empty() ? "" : ", ", count, name_of(severity),
                         count == 1 ? "" : "s");
   }
-  return text;
+  const auto fixed = std::ranges::count(findings, true, &PlacedFinding::fixed);
+  return fixed == 0 ? text : fmt::format("{} ({} fixed)", text, fixed);
 }
 
 }  // namespace hopstage

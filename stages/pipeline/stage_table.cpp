@@ -8,6 +8,7 @@ namespace hopstage {
 Stage identity_stage();
 Stage js2http_stage();
 Stage stats_stage();
+Stage match_stage();
 Stage cover_stage();
 Stage highlight_stage();
 Stage trace_stage();
@@ -15,8 +16,8 @@ Stage trace_stage();
 StageTable StageTable::built_in() {
   StageTable table;
   table.stages_ = {
-      identity_stage(), js2http_stage(),   stats_stage(),
-      cover_stage(),    highlight_stage(), trace_stage(),
+      identity_stage(),  js2http_stage(), stats_stage(), cover_stage(),
+      highlight_stage(), trace_stage(),   match_stage(),
   };
   return table;
 }

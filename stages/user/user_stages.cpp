@@ -11,6 +11,7 @@
 #include "stages/user/command/command_stage.hpp"
 #include "stages/user/process/asked_tree.hpp"
 #include "stages/user/process/stage_file.hpp"
+#include "stages/user/rules/rule_file.hpp"
 #include "stages/user/script/node_pool.hpp"
 #include "stages/user/script/script_stage.hpp"
 
@@ -20,15 +21,15 @@ namespace {
 using Listing = std::map<std::string, FileStamp>;  // by file name
 
 // Empty for an executable.
-std::string_view script_ending(std::string_view file) {
-  for (const std::string_view ending : {".js", ".mjs"}) {
+std::string_view known_ending(std::string_view file) {
+  for (const std::string_view ending : {".js", ".mjs", ".yaml", ".yml"}) {
     if (file.ends_with(ending)) return ending;
   }
   return {};
 }
 
 std::string stage_name(const std::string& file) {
-  return file.substr(0, file.size() - script_ending(file).size());
+  return file.substr(0, file.size() - known_ending(file).size());
 }
 
 // A name goes into URLs and into hopc's list of drivers as it is.
@@ -73,9 +74,11 @@ struct UserStages::State {
                 .open_ended = true,
                 .origin = valid_utf8(path)};
     if (stage.summary.empty()) stage.summary = "From " + file;
-    if (script_ending(file).empty()) {
+    if (known_ending(file).empty()) {
       stage.run = std::bind_front(run_command_stage, path);
       stage.needs = [path](const Deadline&) { return needs_of(tree_of_command(path)); };
+    } else if (known_ending(file).starts_with(".y")) {
+      make_rule_stage(stage, path);
     } else {
       stage.run = [path, pool = workers](Program& program, Context& context) {
         run_script_stage(path, *pool, program, context);
@@ -94,7 +97,7 @@ struct UserStages::State {
       if (is_news) log(fmt::format("{} is not a stage: {}", printable(path), reason));
       return false;
     };
-    if (script_ending(file).empty() && !stamp.executable) {
+    if (known_ending(file).empty() && !stamp.executable) {
       return is_news && opening_of(path).starts_with("#!") &&
              pass_over("it is not executable (chmod +x)");
     }

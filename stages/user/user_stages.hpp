@@ -1,4 +1,4 @@
-// The stages in a user's folder (--stages): NAME.js, NAME.mjs, and executables called NAME.
+// The stages in a user's folder (--stages): NAME.yaml, NAME.js, NAME.mjs, and executables.
 #pragma once
 
 #include <functional>

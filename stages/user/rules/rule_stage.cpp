@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+
+#include <fstream>
+#include <memory>
+#include <mutex>
+#include <sstream>
+
+#include "schema/base/text.hpp"
+#include "stages/user/rules/rule_file.hpp"
+
+namespace hopstage {
+namespace {
+
+// A file that changes gets a new stage, so one reading is enough.
+class ReadOnce {
+ public:
+  explicit ReadOnce(std::string path) : path_(std::move(path)) {}
+
+  const Rulebook& rules() {
+    const std::scoped_lock lock(mutex_);
+    if (rules_) return *rules_;
+    std::ifstream file(path_, std::ios::binary);
+    if (!file) throw Error(500, "bad-rule", fmt::format("cannot read {}", printable(path_)));
+    std::ostringstream text;
+    text << file.rdbuf();
+    rules_ = read_rule_file(text.str(), path_);
+    return *rules_;
+  }
+
+ private:
+  std::string path_;
+  std::mutex mutex_;
+  std::optional<Rulebook> rules_;
+};
+
+}  // namespace
+
+void make_rule_stage(Stage& stage, const std::string& path) {
+  stage.open_ended = false;
+  stage.options = {{"fix", "true", "Apply the rules' fixes", {"false", "true"}}};
+  stage.run = [file = std::make_shared<ReadOnce>(path)](Program& program, Context& context) {
+    file->rules().apply(program, context, context.flag("fix"));
+  };
+}
+
+}  // namespace hopstage
