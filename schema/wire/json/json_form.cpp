@@ -4,8 +4,8 @@
 
 #include "schema/bindings/binding_table.hpp"
 #include "schema/graph/reachable.hpp"
-#include "schema/parse/recorded.hpp"
 #include "schema/wire/json/json_form_reader.hpp"
+#include "schema/wire/json/node_places.hpp"
 #include "schema/wire/text/tagged_value.hpp"
 
 namespace hopstage {
@@ -15,9 +15,18 @@ constexpr wire::Audience kAudience = wire::Audience::any_parser;
 
 // What is known of a program beyond its nodes. Either may be null.
 struct Analyses {
-  const SourceRecord* record = nullptr;
+  const wire::NodePlaces* places = nullptr;
   const BindingTable* bindings = nullptr;
 };
+
+void write_span(std::string_view opening, std::optional<Span> span, Buffer& out) {
+  if (!span) return;
+  out.append(opening);
+  out.append_integer(span->begin);
+  out.append(',');
+  out.append_integer(span->end);
+  out.append(']');
+}
 
 void write_node(Node node, const Analyses& known, Buffer& out) {
   const ClassInfo& info = node.info();
@@ -26,12 +35,9 @@ void write_node(Node node, const Analyses& known, Buffer& out) {
   out.append(R"(,"class":")");
   out.append(info.name);
   out.append('"');
-  if (const auto span = known.record != nullptr ? known.record->span(node) : std::nullopt) {
-    out.append(R"(,"span":[)");
-    out.append_integer(span->begin);
-    out.append(',');
-    out.append_integer(span->end);
-    out.append(']');
+  if (known.places != nullptr) {
+    write_span(R"(,"span":[)", known.places->span(node), out);
+    write_span(R"(,"name_span":[)", known.places->name(node), out);
   }
   if (const Binding* binding =
           known.bindings != nullptr ? known.bindings->binding_of(node) : nullptr) {
@@ -175,10 +181,9 @@ void write_json_form(Program& program, Buffer& out) { write_members(program, {},
 
 void write_analysed_json_form(Program& program, Buffer& out) {
   if (program.phase() == Phase::later) return write_json_form(program, out);
-  const bool has_spans =
-      program.tree() == TreeKind::written && program.source() && source_record(program).exact;
   const BindingTable bindings(program);
-  write_members(program, {has_spans ? program.record() : nullptr, &bindings}, out);
+  const wire::NodePlaces places(program, bindings);
+  write_members(program, {&places, &bindings}, out);
 }
 
 void apply_json_form(Program& program, Buffer& form) {

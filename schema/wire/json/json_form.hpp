@@ -8,8 +8,8 @@ namespace hopstage {
 
 // Writes the nodes that the root reaches, under the program's own ids.
 void write_json_form(Program& program, Buffer& out);
-// The same, with its bindings, and the bytes of the source that each node of a written tree came
-// from. Past `symbol` it has neither.
+// The same, with its bindings, and the bytes of the source that each node came from. Past
+// `symbol` it has neither.
 void write_analysed_json_form(Program& program, Buffer& out);
 
 // Takes back a form that write_json_form made of this program and that something has edited. A

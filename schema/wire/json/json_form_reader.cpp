@@ -61,7 +61,7 @@ void JsonFormReader::take_node() {
     } else if (key == "fields") {
       entry.fields = in_.next;
       in_.skip_value();
-    } else if (key == "span" || key == "binding") {
+    } else if (key == "span" || key == "name_span" || key == "binding") {
       in_.skip_value();
     } else {
       in_.fail(fmt::format("a node has `id`, `class` and `fields`, not {}", quoted_excerpt(key)));
