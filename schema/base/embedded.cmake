@@ -7,10 +7,15 @@ foreach(folder schema stages server)
 endforeach()
 file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
 
+# The pages' editor comes from the system, and is named as if it were among them.
+find_path(CODEMIRROR_FOLDER codemirror.js PATHS /usr/share/javascript/codemirror/lib REQUIRED)
+list(APPEND files ${CODEMIRROR_FOLDER}/codemirror.js ${CODEMIRROR_FOLDER}/codemirror.css)
+
 set(blobs "")
 set(rows "")
 foreach(file ${files})
-  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${file})
+  string(REPLACE ${CODEMIRROR_FOLDER} ${PROJECT_SOURCE_DIR}/server/page/shared name ${file})
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${name})
   string(MAKE_C_IDENTIFIER "hopstage_${name}" label)
   string(APPEND blobs
     "asm(R\"asm(.pushsection .rodata\n${label}: .incbin \"${file}\"\n${label}_end: .zero 64\n.popsection)asm\");\n"

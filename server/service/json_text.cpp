@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include <cmath>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "server/http/json_documents.hpp"
@@ -26,11 +27,14 @@ Json describe(const Stage& stage) {
                        {"summary", option.summary},
                        {"choices", option.choices}});
   }
+  std::error_code no_file;
+  const auto written = std::filesystem::last_write_time(stage.origin, no_file);
   return {{"name", stage.name},
           {"summary", stage.summary},
           {"options", std::move(options)},
           {"reports", stage.reports},
           {"open_ended", stage.open_ended},
+          {"revision", no_file ? "" : std::to_string(written.time_since_epoch().count())},
           {"built_in", stage.origin.empty()}};
 }
 

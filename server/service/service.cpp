@@ -296,7 +296,9 @@ void Service::finished(const HttpRequest& request, const HttpResponse& response)
     for (const Timing& timing : run.outcome.timings) metrics_.count_stage(timing.name, timing.time);
   }
   metrics_.count_request(find_route(request.path).name, entry);
-  log_.request(entry);
+  // An open explorer asks this every few seconds.
+  const bool is_watch = request.path == "/stages" && request.query == "watch";
+  if (!is_watch || response.status != 200) log_.request(entry);
 }
 
 }  // namespace hopstage

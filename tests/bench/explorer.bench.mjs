@@ -20,21 +20,17 @@ const ROUNDS = 30;
 
 /** Runs in the page: one action a frame, at places spread over the program. */
 async function repeat([action, rounds]) {
-  const area = document.querySelector("#source textarea");
+  const editor = document.querySelector("#source .CodeMirror").CodeMirror;
   const tree = document.querySelector("#graph-tree");
-  const { length } = area.value;
+  const { length } = editor.getValue();
+  editor.focus();
   for (let round = 0; round < rounds; round++) {
-    const caret = (length * round) / rounds;
-    if (action === "select") {
-      area.setSelectionRange(caret, caret);
-      area.click();
-    }
+    const caret = Math.floor((length * round) / rounds);
+    if (action === "select") editor.setCursor(editor.posFromIndex(caret), { scroll: false });
     if (action === "arrow") tree.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowUp" }));
     if (action === "scroll") tree.scrollBy(0, round % 10 < 5 ? -100 : 100);
-    if (action === "type") {
-      area.focus();
-      document.execCommand("insertText", false, " ");
-    }
+    if (action === "type") document.execCommand("insertText", false, " ");
+    if (action === "page") editor.execCommand("goPageUp");
     await new Promise(requestAnimationFrame);
   }
 }
@@ -68,7 +64,7 @@ try {
       await explorer.settled();
       if (!/no source/.test(await page.textContent("#source-note"))) await explorer.coloured();
     });
-    for (const action of ["select", "arrow", "scroll", "type"]) {
+    for (const action of ["select", "arrow", "scroll", "page", "type"]) {
       row[`${action} ms`] = (await time(() => page.evaluate(repeat, [action, ROUNDS]))) / ROUNDS;
     }
     rows.push(row);

@@ -3,6 +3,9 @@ import { after, afterEach, before, describe } from "node:test";
 import { launchBrowser, openPage } from "../support/browser.mjs";
 import { serve } from "../support/hopstage.mjs";
 import { testAccess } from "./explorer/access.mjs";
+import { testDrafts } from "./explorer/drafts.mjs";
+import { testLinks } from "./explorer/links.mjs";
+import { testStaleness } from "./explorer/staleness.mjs";
 import { testTraceView } from "./explorer/trace_view.mjs";
 import { testTree } from "./explorer/tree.mjs";
 import { testViews } from "./explorer/views.mjs";
@@ -20,14 +23,21 @@ describe("the explorer", () => {
   // makes no requests.
   afterEach(async () => {
     const { page, errors } = shared.tab;
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+    page.removeAllListeners("dialog");
     await page.goto(`${shared.server.url}/page/shared/icon.svg`);
-    await page.evaluate(() => sessionStorage.clear());
+    await page.evaluate(
+      () => new Promise((resolve) => (indexedDB.deleteDatabase("hopstage").onsuccess = resolve)),
+    );
     await page.setViewportSize({ width: 1000, height: 640 });
     errors.length = 0;
   });
 
   testViews(shared);
   testTree(shared);
+  testLinks(shared);
+  testDrafts(shared);
+  testStaleness(shared);
   testAccess(shared);
   testTraceView(shared);
 });

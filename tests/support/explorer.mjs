@@ -1,5 +1,6 @@
 // Drives the explorer as a person would, for its tests and its benchmark.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export class Explorer {
   /** `tab` is what `openPage` gives. */
@@ -26,8 +27,41 @@ export class Explorer {
   }
 
   async type(text) {
-    await this.page.fill("#source textarea", text);
+    await this.startTyping(text);
     await this.settled();
+  }
+
+  /** Replaces the source, and does not wait for the result. */
+  async startTyping(text) {
+    await this.page.focus("#source textarea");
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** Reloads the page once its drafts are saved, which is when it no longer asks whether to. */
+  async reload() {
+    await this.saved();
+    await this.page.reload();
+    await this.settled();
+  }
+
+  saved() {
+    return until(this.page, () => dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  }
+
+  /** The names in the list of programs, the open one first. */
+  async programs() {
+    const labels = await this.page.locator("#program option").allTextContents();
+    return labels.map((label) => label.replace(/ (at )?[\d/, ]*\d:\d\d.*$/, ""));
+  }
+
+  async switchTo(name) {
+    await this.page.selectOption("#program", { index: (await this.programs()).lastIndexOf(name) });
+    await this.settled();
+  }
+
+  pipeline() {
+    return this.page.$$eval("#steps select", (steps) => steps.map(({ value }) => value).join("+"));
   }
 
   async choose(name, content) {
@@ -49,19 +83,51 @@ export class Explorer {
   /** Puts the caret before the first such text in the source, with an arrow key. */
   async caretAt(text) {
     await this.page.$eval(
-      "#source textarea",
-      (area, wanted) => {
-        area.focus();
-        area.setSelectionRange(area.value.indexOf(wanted), area.value.indexOf(wanted) + 1);
+      "#source .CodeMirror",
+      ({ CodeMirror: editor }, wanted) => {
+        const index = editor.getValue().indexOf(wanted);
+        editor.focus();
+        editor.setSelection(editor.posFromIndex(index), editor.posFromIndex(index + 1));
       },
       text,
     );
     await this.page.keyboard.press("ArrowLeft");
   }
 
-  result() {
-    return this.page.inputValue("#result textarea");
+  /** Selects the node at a text, and follows it as Enter does. Gives the row that it leads to. */
+  async follow(text) {
+    await this.caretAt(text);
+    await this.page.press("#graph-tree", "Enter");
+    return selectedRow(this.page);
   }
+
+  source() {
+    return textOf(this.page, "#source");
+  }
+
+  result() {
+    return textOf(this.page, "#result");
+  }
+}
+
+/** Waits until a function is true in the page. Playwright's own way needs `eval`, which the page forbids. */
+export async function until(page, test, argument) {
+  const deadline = Date.now() + 60_000;
+  while (!(await page.evaluate(test, argument))) {
+    assert.ok(Date.now() < deadline, `never true: ${test}, of ${argument}`);
+    await sleep(25);
+  }
+}
+
+/** All the text of a code view, in sight or not. */
+export function textOf(page, host) {
+  return page.$eval(`${host} .CodeMirror`, (frame) => frame.CodeMirror.getValue());
+}
+
+/** The file that a click saves. */
+export async function saved(page, control) {
+  const [download] = await Promise.all([page.waitForEvent("download"), control.click()]);
+  return download;
 }
 
 /** The source text in sight that has a kind of mark. */

@@ -58,11 +58,11 @@ export function timeInProcess(pipeline, emit, file, seconds = 0.5) {
 }
 
 /**
- * Starts a server on a free loopback port, and waits for the address that it prints.
+ * Starts a server on loopback, by default on a free port, and waits for the address that it prints.
  * `output()` is all that it has written; `stop()` gives its exit code.
  */
-export async function serve(args = [], options = {}) {
-  const child = spawn(binary, ["serve", "--port", "0", ...args], options);
+export async function serve(args = [], options = {}, wantedPort = 0) {
+  const child = spawn(binary, ["serve", "--port", String(wantedPort), ...args], options);
   const closed = once(child, "close");
   let output = "";
   const port = await new Promise((resolve, reject) => {

@@ -1,6 +1,6 @@
 // The Effect view: for each stage its time, changes, messages and reports.
 
-import { address, placeLabel, problemBox, problemOf, request } from "../shared/api.js";
+import { Failure, address, placeLabel, problemBox, problemOf, request } from "../shared/api.js";
 import { drawDiffLine, parseDiff } from "./diff.js";
 import { button, byId, fill, make } from "../shared/dom.js";
 import { clipped, counted, duration } from "../shared/format.js";
@@ -11,6 +11,13 @@ import { clipped, counted, duration } from "../shared/format.js";
  */
 
 const MOST_REPORT_TEXT = 100_000;
+// The timings that are no stage's.
+const OWN_STEPS = new Map([
+  ["intern", "read"],
+  ["lift", "lift"],
+  ["lower", "lower"],
+  ["extern", "answer"],
+]);
 
 /**
  * A long list, drawn a batch at a time.
@@ -65,17 +72,19 @@ export class EffectView {
     this.#showPlace = showPlace;
   }
 
-  /** @param {import("./trial.js").Trial} trial */
-  async show(trial) {
+  /**
+   * @param {import("./trial.js").Trial} trial
+   * @param {boolean} _isEdit
+   * @param {AbortSignal} signal
+   */
+  async show(trial, _isEdit, signal) {
     const [run, diffs] = await Promise.all([
       trial.run(),
       trial.text("diffs").then(parseDiff, problemOf),
     ]);
-    trial.signal.throwIfAborted();
-    const [reading, ...between] = run.timings;
-    const writing = between.pop();
-    const conversions = between.filter(({ name }) => name === "lift" || name === "lower");
-    const steps = between.filter((step) => !conversions.includes(step));
+    signal.throwIfAborted();
+    const steps = run.timings.filter(({ name }) => !OWN_STEPS.has(name));
+    if (run.error && steps.length === 0) throw new Failure(run.error);
     const cards = [...new Set(steps.map(({ name }) => name))].map((name) => {
       const times = steps.filter((step) => step.name === name).map((step) => step.milliseconds);
       return this.#drawStage(
@@ -85,16 +94,14 @@ export class EffectView {
         diffs instanceof Map ? (diffs.get(name) ?? []) : undefined,
       );
     });
-    const total = `${duration(run.milliseconds)} in all, of which ${duration(reading.milliseconds)}`;
-    const parts = [
-      `${total} to read`,
-      ...conversions.map(({ name, milliseconds }) => `${duration(milliseconds)} to ${name}`),
-    ];
-    const answer = `${duration(writing?.milliseconds ?? 0)} to answer`;
+    const parts = run.timings
+      .filter(({ name }) => OWN_STEPS.has(name))
+      .map(({ name, milliseconds }) => `${duration(milliseconds)} to ${OWN_STEPS.get(name)}`);
+    const own = new Intl.ListFormat("en-GB").format(parts);
     fill(this.#host, [
       ...cards,
       !(diffs instanceof Map) && make("p", "quiet", `The changes cannot be shown: ${diffs.detail}`),
-      make("p", "quiet", `${parts.join(", ")} and ${answer}.`),
+      make("p", "quiet", `${duration(run.milliseconds)} in all, of which ${own}.`),
     ]);
   }
 

@@ -1,9 +1,11 @@
 // The graph that `emit=json` gives, arranged as a tree, with each node's place in the source.
 
 /**
+ * @typedef {import("../shared/colours.js").Span} Span
  * @typedef {null | boolean | number | string | {[tag: string]: any} | any[]} Value
  *
- * @typedef {Pick<GraphNode, "id" | "class" | "fields" | "binding"> & {span?: [number, number]}} FormNode
+ * @typedef {Pick<GraphNode, "id" | "class" | "fields" | "binding"> &
+ *   {span?: [number, number], name_span?: [number, number]}} FormNode
  *
  * @typedef {object} GraphNode
  * @property {number} id
@@ -14,7 +16,8 @@
  * @property {Edge[]} edges to its children
  * @property {number} holders how many edges lead to it
  * @property {number} at its own position in the text, or -1
- * @property {import("../shared/colours.js").Span | undefined} span of its text, if that is known
+ * @property {Span | undefined} span of its text, if that is known
+ * @property {Span | undefined} name of the name that it declares
  *
  * @typedef {object} Edge a row of the tree: a node in a field, or else a group of edges
  * @property {string} label
@@ -80,7 +83,10 @@ export class Graph {
   constructor(form, source) {
     this.#childFields = form.children;
     this.#bindings = form.bindings ?? [];
-    for (const { id, class: name, fields, span, binding } of form.nodes) {
+    /** @param {[number, number] | undefined} bytes */
+    const spanOf = (bytes) =>
+      source && bytes && { from: source.indexOf(bytes[0]), to: source.indexOf(bytes[1]) };
+    for (const { id, class: name, fields, span, name_span, binding } of form.nodes) {
       const { loc } = fields;
       this.nodes.set(id, {
         id,
@@ -91,7 +97,8 @@ export class Graph {
         home: undefined,
         holders: 0,
         at: source && loc?.at >= 0 && loc.file === undefined ? source.indexOf(loc.at) : -1,
-        span: source && span && { from: source.indexOf(span[0]), to: source.indexOf(span[1]) },
+        span: spanOf(span),
+        name: spanOf(name_span),
       });
     }
     /** @type {Edge} */
@@ -120,37 +127,40 @@ export class Graph {
   }
 
   /**
-   * What a use refers to, also before `symbol`, when no field says so.
+   * Where a use or a jump leads. The server's bindings come first: they know before `symbol` too,
+   * and after it they name the declaration that was written, where a field may name hopc's own.
    * @param {GraphNode} node
    */
-  declarationOf(node) {
+  leadOf(node) {
     const ids = this.#bindings[node.binding ?? -1]?.declarations ?? [];
-    return ids.includes(node.id) ? undefined : this.nodes.get(ids[0]);
+    return ids.includes(node.id) ? undefined : (this.nodes.get(ids[0]) ?? this.referentOf(node));
   }
 
   /**
-   * The node that a token stands for. Many can share its position: one that bears its text is
-   * best, then the outermost. With none, it is the smallest node around the token.
-   * @param {import("../shared/colours.js").Span} token
-   * @param {string} text
+   * The node with the shortest span at a caret, which may stand just after a name or a literal.
+   * Where no node has a span, as past `symbol`, it is one whose position is in the caret's token.
+   * @param {number} caret
+   * @param {Span} token
    */
-  nodeAt({ from, to }, text) {
+  nodeAt(caret, token) {
     const [root] = this.#order;
-    const here = [];
-    let around = root;
+    /** @type {GraphNode | undefined} */
+    let found;
     let shortest = Infinity;
     for (const node of this.#order) {
-      if (node === root) continue;
-      if (node.at >= from && node.at < to) here.push(node);
-      const { span } = node;
-      if (!span || span.from > from || span.to <= from || span.to - span.from >= shortest) continue;
-      around = node;
-      shortest = span.to - span.from;
+      const isOnName = node.name && node.name.from <= caret && caret <= node.name.to;
+      const span = isOnName ? node.name : node.span;
+      if (!span || span.from > caret || span.to < caret) continue;
+      if (span.to === caret && !isOnName && node.edges.length > 0) continue;
+      const length = span.to - span.from;
+      // Of those with one span the innermost is best, unless another has to do with a binding.
+      const losesBinding = found?.binding !== undefined && node.binding === undefined;
+      if (length > shortest || (length === shortest && losesBinding)) continue;
+      [found, shortest] = [node, length];
     }
-    /** @param {GraphNode} node */
-    const bearsText = (node) =>
-      [text, JSON.stringify(text)].includes(captionOf(this.referentOf(node) ?? node));
-    return here.find(bearsText) ?? here[0] ?? around;
+    if (root.span) return found ?? root;
+    const here = this.#order.filter((node) => node.at >= token.from && node.at < token.to);
+    return here.find((node) => this.leadOf(node)) ?? here[0];
   }
 
   /** @param {Edge} start */

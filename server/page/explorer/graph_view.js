@@ -15,6 +15,21 @@ const ROWS_OPEN_AT_FIRST = 60;
 const MOST_LISTED = 30;
 const HINT = "Select a node, or click in the source. Arrows move, and Enter follows a reference.";
 
+/**
+ * A node's extent, and then the part that stands for it: its name, its operator, or all of a leaf.
+ * @param {GraphNode} node
+ * @returns {import("../shared/code_view.js").Mark[]}
+ */
+function marksOf({ home, span, name, at, edges }) {
+  if (!home?.parent) return [];
+  const isAtKnown = span ? span.from <= at && at < span.to : at >= 0;
+  const token = name ?? (span && edges.length === 0 ? span : isAtKnown && { from: at });
+  return [
+    ...(span ? [{ kind: "extent", ...span }] : []),
+    ...(token ? [{ kind: "token", ...token }] : []),
+  ];
+}
+
 export class GraphView {
   /** @type {Graph | undefined} */
   #graph;
@@ -48,12 +63,14 @@ export class GraphView {
   /**
    * @param {import("./trial.js").Trial} trial
    * @param {boolean} isEdit
+   * @param {AbortSignal} signal
    */
-  async show(trial, isEdit) {
+  async show(trial, isEdit, signal) {
     const tree = this.#choice.value;
-    const form = JSON.parse(await trial.text("json", tree));
-    trial.signal.throwIfAborted();
-    if (tree !== this.#choice.value) return;
+    const text = await trial.text("json", tree);
+    signal.throwIfAborted();
+    const form = JSON.parse(text);
+    byId("tree-note").hidden = Boolean(tree) || form.tree === "written";
     this.#graph = new Graph(form, trial.input.source);
     this.#text = trial.input.source?.text;
     const before = this.#tree.roots;
@@ -67,13 +84,8 @@ export class GraphView {
 
   /** @param {number} caret in the source */
   selectAt(caret) {
-    const { colours } = this.#editor;
-    if (!this.#graph || colours.text !== this.#text) return;
-    const isAfterName = /^[\w$](?![\w$])/.test(
-      colours.text.slice(Math.max(0, caret - 1), caret + 1),
-    );
-    const token = colours.tokenAt(isAfterName && caret > 0 ? caret - 1 : caret);
-    this.#goTo(this.#graph.nodeAt(token, colours.text.slice(token.from, token.to)), false);
+    if (!this.#graph || !this.#editor.shows(this.#text)) return;
+    this.#goTo(this.#graph.nodeAt(caret, this.#editor.colours.tokenAt(caret)), false);
   }
 
   /** @param {Edge} edge */
@@ -115,7 +127,7 @@ export class GraphView {
 
   /** @param {GraphNode} node */
   #lead(node) {
-    return this.#graph?.referentOf(node) ?? this.#graph?.declarationOf(node);
+    return this.#graph?.leadOf(node);
   }
 
   /**
@@ -143,7 +155,7 @@ export class GraphView {
     const referent = this.#graph?.referentOf(node);
     const caption = captionOf(node) || (referent ? captionOf(referent) : "");
     const isRepeat = node.home !== edge;
-    const leadsTo = referent?.class.startsWith("J2SDecl") === false ? "target" : "declaration";
+    const leadsTo = node.fields.target?.node >= 0 ? "target" : "declaration";
     return [
       field,
       make("span", "node-class", node.class),
@@ -165,14 +177,15 @@ export class GraphView {
    */
   #describe(node, scrollsSource) {
     const editor = this.#editor;
-    const isPlaced = node && node.at >= 0 && editor.colours.text === this.#text;
-    editor.mark("selection", isPlaced ? this.#marksOf(node) : []);
-    if (isPlaced && scrollsSource) editor.reveal(node.at);
+    const marks = node && editor.shows(this.#text) ? marksOf(node) : [];
+    const at = marks.at(-1)?.from;
+    editor.mark("selection", marks);
+    if (at !== undefined && scrollsSource) editor.reveal(at);
     if (!node) {
       fill(this.#details, [make("p", "quiet", HINT)]);
       return;
     }
-    const place = isPlaced ? `at ${editor.label(node.at)}` : "";
+    const place = at === undefined ? "" : `at ${editor.label(at)}`;
     const fields = Object.entries(node.fields).map(([name, value]) =>
       make(
         "div",
@@ -185,14 +198,6 @@ export class GraphView {
       make("h3", "", node.class, make("span", "quiet", ` #${node.id} ${place}`)),
       make("dl", "fields", ...fields),
     ]);
-  }
-
-  /** @param {GraphNode} node */
-  #marksOf(node) {
-    const { colours } = this.#editor;
-    if (!node.home?.parent) return [];
-    const token = { kind: "token", ...colours.tokenAt(node.at) };
-    return node.span ? [{ kind: "extent", ...node.span }, token] : [token];
   }
 
   /**

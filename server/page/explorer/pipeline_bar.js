@@ -1,45 +1,14 @@
 // The pipeline being tried: a row of stages from `GET /stages`, and the options of one of them.
 
 import { button, byId, fill, make } from "../shared/dom.js";
+import { parseSettings, pipelineOf, spellSettings, stepsOf } from "./pipeline_text.js";
 
 /**
  * @typedef {{name: string, default: string, summary: string, choices: string[]}} Option
- * @typedef {{name: string, summary: string, options: Option[], open_ended: boolean}} Stage
- * @typedef {{name: string, options: Map<string, string>}} Step
+ * @typedef {{name: string, summary: string, options: Option[], reports: string[],
+ *   open_ended: boolean}} Stage
+ * @typedef {import("./pipeline_text.js").Step} Step
  */
-
-/** @param {string} text */
-function encode(text) {
-  return encodeURIComponent(text).replace(
-    /['()*!]/g,
-    (mark) => `%${mark.charCodeAt(0).toString(16)}`,
-  );
-}
-
-/** @param {string} text */
-function decode(text) {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text; // A run that failed for its `%` can still be opened.
-  }
-}
-
-/**
- * @param {string[]} settings each `name=value`, or a flag's name
- * @returns {[string, string][]}
- */
-function parseSettings(settings) {
-  return settings.filter(Boolean).map((setting) => {
-    const [name, ...value] = setting.split("=");
-    return [decode(name), value.length > 0 ? decode(value.join("=")) : "true"];
-  });
-}
-
-/** @param {Iterable<[string, string]>} options */
-function spellSettings(options) {
-  return [...options].map(([name, value]) => `${encode(name)}=${encode(value)}`);
-}
 
 export class PipelineBar {
   /** @type {Step[]} */
@@ -47,43 +16,51 @@ export class PipelineBar {
   /** @type {Step | undefined} whose options are showing */
   #opened;
   #row = byId("steps");
-  #stages;
+  /** @type {Stage[]} */
+  #stages = [];
+  /** @type {Map<string, Step>} those that were taken out, which come back with their options */
+  #removed = new Map();
   #onChange;
 
-  /**
-   * @param {Stage[]} stages
-   * @param {() => void} onChange
-   */
-  constructor(stages, onChange) {
-    this.#stages = stages;
+  /** @param {() => void} onChange */
+  constructor(onChange) {
     this.#onChange = onChange;
-    const add = byId("add-stage");
-    add.addEventListener("click", () => {
+    byId("add-stage").addEventListener("click", () => {
+      const stages = this.#stages;
       const unused = stages.find(({ name }) => !this.#steps.some((step) => step.name === name));
-      this.#steps.push({ name: (unused ?? stages[0]).name, options: new Map() });
-      this.#changed(this.#steps.length - 1);
+      this.#replace(this.#steps.length, (unused ?? stages[0])?.name ?? "identity");
     });
+  }
+
+  /** @param {Stage[]} stages */
+  set stages(stages) {
+    this.#stages = stages;
+    // Someone may be typing in the options.
+    this.#drawRow();
   }
 
   /** As it stands in a URL. */
   get text() {
-    return this.#steps
-      .map(({ name, options }) => [encode(name), ...spellSettings(options)].join(";"))
-      .join("+");
+    return pipelineOf(this.#steps);
   }
 
   set text(pipeline) {
-    this.#steps = pipeline.split("+").map((step) => {
-      const [name, ...settings] = step.split(";");
-      return { name: decode(name), options: new Map(parseSettings(settings)) };
-    });
+    this.#steps = stepsOf(pipeline);
     this.#opened = undefined;
     this.#draw();
   }
 
-  /** @param {number} focused the step that has the focus afterwards */
-  #changed(focused) {
+  /**
+   * @param {number} index
+   * @param {string} [name] of the stage that takes that place, if any does
+   */
+  #replace(index, name) {
+    const steps =
+      name === undefined ? [] : [this.#removed.get(name) ?? { name, options: new Map() }];
+    this.#removed.delete(name ?? "");
+    for (const old of this.#steps.splice(index, 1, ...steps)) this.#removed.set(old.name, old);
     this.#draw();
+    const focused = name === undefined ? Math.max(0, index - 1) : index;
     this.#row.children[focused]?.querySelector("select")?.focus();
     this.#onChange();
   }
@@ -93,11 +70,15 @@ export class PipelineBar {
     return this.#stages.find(({ name }) => name === step.name);
   }
 
-  #draw() {
+  #drawRow() {
     fill(
       this.#row,
       this.#steps.map((step, index) => this.#drawStep(step, index)),
     );
+  }
+
+  #draw() {
+    this.#drawRow();
     const step = this.#steps.find((other) => other === this.#opened);
     const panel = fill(byId("options"), step ? this.#drawOptions(step) : []);
     panel.hidden = !step;
@@ -119,10 +100,7 @@ export class PipelineBar {
       ...choices,
     );
     select.value = step.name;
-    select.addEventListener("change", () => {
-      this.#steps[index] = { name: select.value, options: new Map() };
-      this.#changed(index);
-    });
+    select.addEventListener("change", () => this.#replace(index, select.value));
 
     const options = button(
       "options",
@@ -137,10 +115,7 @@ export class PipelineBar {
       ariaLabel: `Options of ${step.name}`,
       ariaExpanded: String(step === this.#opened),
     });
-    const remove = button("×", () => {
-      this.#steps.splice(index, 1);
-      this.#changed(Math.max(0, index - 1));
-    });
+    const remove = button("×", () => this.#replace(index));
     remove.ariaLabel = `Remove ${step.name}`;
     const hasOptions = stage?.open_ended || stage?.options[0] || step.options.size > 0;
     return make(

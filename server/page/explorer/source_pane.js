@@ -4,11 +4,11 @@ import { placeLabel, problemBox } from "../shared/api.js";
 import { CodeView } from "../shared/code_view.js";
 import { button, byId, fill } from "../shared/dom.js";
 import { size } from "../shared/format.js";
-import { MOST_SHOWN } from "./result_view.js";
 import { SourceText } from "../shared/source_text.js";
 
 /** @typedef {import("./trial.js").Input} Input */
 
+const MOST_OF_A_SOURCE = 8_000_000;
 // A request is mostly one line, which a browser lays out slowly.
 const MOST_OF_A_REQUEST = 100_000;
 
@@ -16,8 +16,8 @@ const MOST_OF_A_REQUEST = 100_000;
  * @param {Input} input
  * @param {number} shown bytes
  */
-function noteOn({ body, source, release }, shown) {
-  if (!body) return "The server did not keep this request.";
+function noteOn({ body, source, release, problem }, shown) {
+  if (!body) return problem ? "" : "The server did not keep this request.";
   const whole = (source?.bytes ?? body).length;
   const cut =
     shown < whole ? ` Only its first ${size(shown)} show, so it cannot be edited here.` : "";
@@ -29,7 +29,7 @@ function noteOn({ body, source, release }, shown) {
 }
 
 export class SourcePane {
-  /** @type {Input | undefined} */
+  /** @type {Input | undefined} absent from `clear` until the next program shows */
   #input;
   #shown = new SourceText("");
 
@@ -38,26 +38,46 @@ export class SourcePane {
     this.editor = new CodeView(byId("source"), listeners);
   }
 
-  /** @param {Input} input */
-  show(input) {
-    const { name, body = new Uint8Array(), source } = (this.#input = input);
+  /** Between two programs, keys would go into neither. */
+  clear() {
+    this.#input = undefined;
+    this.editor.show("");
+    this.editor.readOnly = true;
+    fill(byId("source-note"), []);
+    fill(byId("problem"), []);
+  }
+
+  /**
+   * @param {Input} input
+   * @param {import("./trial.js").Run} [run] that it is from
+   */
+  show(input, run) {
+    const { body = new Uint8Array(), source } = input;
     const bytes = source?.bytes ?? body;
-    const most = source ? 8 * MOST_SHOWN : MOST_OF_A_REQUEST;
+    const most = source ? MOST_OF_A_SOURCE : MOST_OF_A_REQUEST;
     const isWhole = bytes.length <= most;
     this.#shown = source && isWhole ? source : new SourceText(bytes.subarray(0, most));
-    if (this.#shown.text !== this.editor.colours.text) this.editor.show(this.#shown.text);
-    this.editor.area.readOnly = !isWhole;
-    Object.assign(byId("file-name"), { textContent: name, title: name });
-    byId("source-note").textContent = noteOn(input, this.#shown.bytes.length);
+    this.editor.show(this.#shown.text, Boolean(this.#input));
+    this.editor.readOnly = !isWhole || !input.body;
+    this.#input = input;
+    const rerun = run && input.body ? " Results, trees and diffs are from today’s stages." : "";
+    byId("source-note").textContent = (noteOn(input, this.#shown.bytes.length) + rerun).trim();
+  }
+
+  /** @param {import("./trial.js").Trial} trial */
+  async colour(trial) {
+    const { editor } = this;
+    const { source } = trial.input;
+    const isColoured = editor.colours.isExact && editor.shows(editor.colours.text);
+    if (source && editor.shows(source.text) && !isColoured)
+      editor.colour(await trial.coloursOf(source));
   }
 
   /** @param {import("../shared/api.js").Place} place */
   showPlace({ offset = 0 }) {
-    if (!this.#input?.source || this.#shown.text !== this.editor.colours.text) return;
+    if (!this.#input?.source || !this.editor.shows(this.#shown.text)) return;
     const from = this.#shown.indexOf(offset);
-    this.editor.mark("selection", [
-      { kind: "token", from, to: this.editor.colours.tokenAt(from).to },
-    ]);
+    this.editor.mark("selection", [{ kind: "token", from }]);
     this.editor.reveal(from);
   }
 
@@ -80,13 +100,9 @@ export class SourcePane {
       return;
     }
     const from = this.#shown.indexOf(offset);
-    const jump = () => {
-      editor.area.setSelectionRange(from, from);
-      editor.area.focus();
-      editor.reveal(from);
-    };
-    fill(byId("problem"), [problemBox(problem, button(editor.label(from), jump, "link"))]);
-    editor.mark("problem", [{ kind: "problem", from, to: editor.colours.tokenAt(from).to }]);
+    const jump = button(editor.label(from), () => editor.focus(from), "link");
+    fill(byId("problem"), [problemBox(problem, jump)]);
+    editor.mark("problem", [{ kind: "problem", from }]);
     if (scrolls) editor.reveal(from);
   }
 }

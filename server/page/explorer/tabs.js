@@ -1,4 +1,4 @@
-// The tabs of the views. The address names the open one, so that Back and reloading keep it.
+// The tabs of the views.
 
 import { byId } from "../shared/dom.js";
 
@@ -9,13 +9,12 @@ export class Tabs {
 
   /**
    * @param {HTMLElement} list of buttons, each with `data-view`
-   * @param {() => void} onChange
+   * @param {(view: string) => void} onPick
    */
-  constructor(list, onChange) {
+  constructor(list, onPick) {
     const tabs = (this.#tabs = [...list.querySelectorAll("button")]);
-    this.onChange = onChange;
     tabs.forEach((tab, index) => {
-      tab.addEventListener("click", () => this.open(tab.dataset.view ?? ""));
+      tab.addEventListener("click", () => onPick(tab.dataset.view ?? ""));
       tab.addEventListener("keydown", ({ key }) => {
         const next = {
           ArrowRight: index + 1 - tabs.length,
@@ -28,25 +27,11 @@ export class Tabs {
         tabs.at(next)?.click();
       });
     });
-    addEventListener("hashchange", () => {
-      const before = this.current;
-      this.#follow();
-      if (this.current !== before) onChange();
-    });
-    this.#follow();
   }
 
-  /** @param {string} view */
-  open(view) {
-    if (view === this.current) return;
-    location.hash = view;
-    this.#follow();
-    this.onChange();
-  }
-
-  #follow() {
-    const open =
-      this.#tabs.find((tab) => `#${tab.dataset.view}` === location.hash) ?? this.#tabs[0];
+  /** @param {string} view any other name opens the first */
+  show(view) {
+    const open = this.#tabs.find((tab) => tab.dataset.view === view) ?? this.#tabs[0];
     this.current = open.dataset.view ?? "";
     for (const tab of this.#tabs) {
       Object.assign(tab, { ariaSelected: String(tab === open), tabIndex: tab === open ? 0 : -1 });

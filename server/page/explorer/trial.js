@@ -1,8 +1,9 @@
 // One program put through one pipeline. Each output is asked for when a view first needs it.
 
-import { Failure, request, requestJson } from "../shared/api.js";
+import { Failure, bytesIn, isPassing, problemOf, request, requestJson } from "../shared/api.js";
 import { Colours } from "../shared/colours.js";
 import { bytesOf } from "./graph.js";
+import { stepsOf } from "./pipeline_text.js";
 import { SourceText } from "../shared/source_text.js";
 
 /**
@@ -28,15 +29,17 @@ import { SourceText } from "../shared/source_text.js";
  * @property {Uint8Array<ArrayBuffer> | undefined} body absent for a run whose request was not kept
  * @property {SourceText | undefined} source the program's text, if it is known
  * @property {string} [release] of hopc, if the body is a request
+ * @property {import("../shared/api.js").Problem} [problem] why nothing can be done with it
  */
 
 /**
- * @param {Pick<Input, "name" | "body">} input
+ * @param {Pick<Input, "name" | "body" | "problem">} input
  * @param {string} pipeline
  * @param {{emit: string, tree?: string}} output either may be empty, for the server's default
  * @param {AbortSignal} [signal]
  */
-async function post({ name, body }, pipeline, output, signal) {
+async function post({ name, body, problem }, pipeline, output, signal) {
+  if (problem) throw new Failure(problem);
   if (!body) {
     const detail = "The server did not keep this request, so it cannot be run again.";
     throw new Failure({ code: "request-not-kept", detail });
@@ -45,46 +48,41 @@ async function post({ name, body }, pipeline, output, signal) {
   const query = [["file", name], ...chosen]
     .map(([key, value]) => `${key}=${encodeURIComponent(value)}`)
     .join("&");
-  return request(`hop/${pipeline}?${query}`, { method: "POST", body: new Blob([body]), signal });
+  const options = { method: "POST", body: new Blob([body]), signal };
+  const response = await request(`hop/${pipeline}?${query}`, options);
+  return { bytes: await bytesIn(response), id: response.headers.get("Hopstage-Run") };
+}
+
+/** @param {{bytes: Uint8Array}} reply */
+function jsonIn({ bytes }) {
+  return JSON.parse(new TextDecoder().decode(bytes));
 }
 
 /**
- * Has the server say whether a body is a request, and take the source out of it.
- * @param {string} name
- * @param {Uint8Array<ArrayBuffer>} body
+ * Has the server take the source out of a request, which is any body that opens as a JSON object.
+ * @param {import("./programs.js").Program} program
+ * @param {AbortSignal} signal
  * @returns {Promise<Input>}
  */
-export async function inspect(name, body) {
+export async function inspect({ name, body, problem }, signal) {
+  if (!body) return { name, body, source: undefined, problem };
   const opening = new TextDecoder().decode(body.subarray(0, 1000));
-  if (/^\s*\{\s*"[^"]*"\s*:/.test(opening)) {
-    const form = await post({ name, body }, "identity", { emit: "json" }).then(
-      (response) => response.json(),
-      () => ({}), // The compile that follows reports what is wrong.
-    );
-    const source = form.source === undefined ? undefined : new SourceText(bytesOf(form.source));
-    return { name, body, source, file: form.file, release: form.release ?? "" };
-  }
-  return { name, body, source: new SourceText(body) };
-}
-
-/**
- * Undefined for text that does not parse.
- * @param {SourceText} source
- * @param {AbortSignal} [signal]
- */
-export async function coloursOf(source, signal) {
+  if (!/^\s*\{\s*"[^"]*"\s*:/.test(opening)) return { name, body, source: new SourceText(body) };
   try {
-    const input = { name: "", body: source.bytes };
-    const response = await post(input, "highlight", { emit: "tokens" }, signal);
-    return Colours.of(source, (await response.json()).tokens);
-  } catch {
-    return undefined;
+    const form = jsonIn(await post({ name, body }, "identity", { emit: "json" }, signal));
+    const source = form.source === undefined ? undefined : new SourceText(bytesOf(form.source));
+    return { name, body, source, file: form.file, release: form.release };
+  } catch (error) {
+    // The compile that follows reports what is wrong with the request itself.
+    const passing = [problemOf(error)].find(isPassing);
+    return { name, body, source: undefined, release: "", problem: passing };
   }
 }
 
 export class Trial {
-  #controller = new AbortController();
-  /** @type {Map<string, Promise<{bytes: Uint8Array<ArrayBuffer>, id: string | null}>>} */
+  /** Whether a request failed for a reason that may pass. */
+  wasCutOff = false;
+  /** @type {Map<string, ReturnType<typeof post>>} */
   #replies = new Map();
   /** @type {Promise<Run> | undefined} */
   #run;
@@ -92,32 +90,40 @@ export class Trial {
   /**
    * @param {Input} input
    * @param {string} pipeline
+   * @param {import("./server_watch.js").Server} server
+   * @param {AbortSignal} signal closes its connections, which also stops the server's work
    * @param {Run} [recorded] what happened when this was first sent
    */
-  constructor(input, pipeline, recorded) {
+  constructor(input, pipeline, server, signal, recorded) {
     this.input = input;
     this.pipeline = pipeline;
+    this.server = server;
+    this.signal = signal;
     this.recorded = recorded;
-    this.signal = this.#controller.signal;
   }
 
-  /** Closing its connections also stops the server's work. */
-  abandon() {
-    this.#controller.abort();
-  }
-
-  /** Rejects if the pipeline fails when it answers as it would answer hopc or curl. */
-  async succeeds() {
-    if (this.recorded?.error) throw new Failure(this.recorded.error);
-    if (!this.recorded) await this.#reply("");
+  /** Why the pipeline fails when it answers as it would answer hopc or curl, if it does. */
+  async problem() {
+    return this.recorded ? this.recorded.error : this.#reply("").then(() => undefined, problemOf);
   }
 
   /** @returns {Promise<Run>} */
   async run() {
-    await this.succeeds();
     if (this.recorded) return this.recorded;
     const { id } = await this.#reply("");
-    return (this.#run ??= requestJson(`runs/${id}`, { signal: this.signal }));
+    return (this.#run ??= this.watched(requestJson(`runs/${id}`, { signal: this.signal })));
+  }
+
+  /** Only a run says what a user's stage reports, so this is undefined if there is none. */
+  async reportNames() {
+    const names = stepsOf(this.pipeline).map(({ name }) => name);
+    const stages = this.server.stages.filter(({ name }) => names.includes(name));
+    if (!stages.some((stage) => stage.open_ended))
+      return [...new Set(stages.flatMap(({ reports }) => reports))];
+    return this.run().then(
+      ({ reports }) => reports.map(({ name }) => name),
+      () => undefined,
+    );
   }
 
   /**
@@ -137,15 +143,45 @@ export class Trial {
     return new TextDecoder().decode(await this.bytes(emit, tree));
   }
 
+  /**
+   * Undefined for text that does not parse.
+   * @param {SourceText} source the program, or what became of it
+   */
+  async coloursOf(source) {
+    const input = { name: this.input.file ?? this.input.name, body: source.bytes };
+    return this.watched(post(input, "highlight", { emit: "tokens" }, this.signal)).then(
+      (reply) => Colours.of(source, jsonIn(reply).tokens),
+      () => undefined,
+    );
+  }
+
+  /**
+   * Counts a request as one of this trial's, for `wasCutOff`.
+   * @template Answer
+   * @param {Promise<Answer>} answer
+   */
+  watched(answer) {
+    answer.catch((error) => (this.wasCutOff ||= isPassing(problemOf(error))));
+    return answer;
+  }
+
+  /**
+   * Puts something else through some pipeline.
+   * @param {Pick<Input, "name" | "body">} input
+   * @param {string} pipeline
+   * @param {AbortSignal} signal
+   */
+  async aside(input, pipeline, signal, emit = "") {
+    const { bytes } = await this.watched(post(input, pipeline, { emit }, signal));
+    return new TextDecoder().decode(bytes);
+  }
+
   /** @param {string} emit */
   #reply(emit, tree = "") {
     const key = `${emit} ${tree}`;
-    let reply = this.#replies.get(key);
-    const output = { emit, tree };
-    reply ??= post(this.input, this.pipeline, output, this.signal).then(async (response) => ({
-      bytes: new Uint8Array(await response.arrayBuffer()),
-      id: response.headers.get("Hopstage-Run"),
-    }));
+    const reply =
+      this.#replies.get(key) ??
+      this.watched(post(this.input, this.pipeline, { emit, tree }, this.signal));
     this.#replies.set(key, reply);
     return reply;
   }

@@ -13,6 +13,18 @@ import { make } from "./dom.js";
  *   request_offset?: number}} Problem
  */
 
+const PASSING = [
+  "unreachable",
+  "http-error",
+  "unauthorized",
+  "shutting-down",
+  "too-many-connections",
+  "too-many-bytes",
+  "queue-full",
+  "queue-timeout",
+  "stage-changed",
+];
+
 export class Failure extends Error {
   /** @param {Problem} problem */
   constructor(problem) {
@@ -30,15 +42,18 @@ export function address(path) {
   return new URL(path, location.origin + location.pathname).href;
 }
 
+/** @returns {never} */
+function cutOff() {
+  throw new Failure({ code: "unreachable", detail: "The server does not answer." });
+}
+
 /**
  * @param {string} path
  * @param {RequestInit} [options]
  */
 export async function request(path, options = {}) {
   const headers = { Accept: "application/json" };
-  const response = await fetch(address(path), { headers, ...options }).catch(() => {
-    throw new Failure({ code: "unreachable", detail: "The server does not answer." });
-  });
+  const response = await fetch(address(path), { headers, ...options }).catch(cutOff);
   if (response.ok) return response;
   const isOurs = response.headers.get("Content-Type")?.startsWith("application/problem+json");
   const detail = `The server answered ${response.status} ${response.statusText}.`;
@@ -50,7 +65,12 @@ export async function request(path, options = {}) {
  * @param {RequestInit} [options]
  */
 export async function requestJson(path, options) {
-  return (await request(path, options)).json();
+  return JSON.parse(await (await request(path, options)).text().catch(cutOff));
+}
+
+/** @param {Response} response */
+export async function bytesIn(response) {
+  return new Uint8Array(await response.arrayBuffer().catch(cutOff));
 }
 
 /**
@@ -59,6 +79,14 @@ export async function requestJson(path, options) {
  */
 export function problemOf(error) {
   return error instanceof Failure ? error.problem : { code: "page-error", detail: String(error) };
+}
+
+/**
+ * Whether the problem is with the server or the way to it, so that asking again may help.
+ * @param {Problem} problem
+ */
+export function isPassing({ code }) {
+  return PASSING.includes(code);
 }
 
 /** @param {Place} place */

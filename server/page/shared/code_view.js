@@ -1,55 +1,82 @@
-// Source text with colours, line numbers and marks. A transparent <textarea> does the editing,
-// selecting and scrolling; only the lines in sight are drawn, behind it.
+// Source text in CodeMirror, with the server's colours and with marks. The editor is given no
+// grammar: all that it shows about the text, it has been told.
 
+import "./codemirror.js";
 import { Colours } from "./colours.js";
-import { make, update } from "./dom.js";
-import { lastUpTo } from "./source_text.js";
+import { make } from "./dom.js";
 
 /**
- * @typedef {import("./colours.js").Span} Span
- * @typedef {Span & {kind: string}} Mark
+ * @typedef {{kind: string, from: number, to?: number}} Mark with no `to`, on the token at `from`
+ * @typedef {import("../../../tests/node_modules/@types/codemirror").LineHandle} Line
+ * @typedef {import("../../../tests/node_modules/@types/codemirror").TextMarker<unknown>} Marker
  */
 
-// The same as in code_view.css.
-const LINE_HEIGHT = 20;
-const PADDING = 10;
-// Long lines get colours only near the columns in sight, in steps of this many.
-const COLUMN_STEP = 50;
+// The editor draws a line whole, in time that grows with the square of its marks.
+const MOST_COLOURED_COLUMNS = 1000;
 
 export class CodeView {
+  /** Of the text as it was last shown or coloured, which an edit leaves behind. */
   colours = new Colours("");
-  /** @type {Map<string, Mark[]>} by who made them */
+  /** @type {string | undefined} absent from an edit until someone asks */
+  #text;
+  /** @type {Map<Line, number>} the lines yet to come into sight, and their starts in `colours` */
+  #unpainted = new Map();
+  /** @type {WeakSet<Marker>} */
+  #paint = new WeakSet();
+  /** @type {Map<string, {marks: Mark[], markers: Marker[]}>} by who made them */
   #marks = new Map();
-  #starts = [0];
-  /** @type {Map<string, HTMLElement>} the lines in sight, by all that decides how they look */
-  #drawn = new Map();
-  #lines = make("div", "code-lines hopstage");
-  #gutter = make("div", "code-gutter");
-  #ruler = make("canvas").getContext("2d");
-  #host;
+  #editor;
 
   /**
-   * @param {HTMLElement} host holds a <textarea>
-   * @param {{onEdit?: (text: string) => void, onCaret?: (index: number) => void}} [listeners]
+   * @param {HTMLElement} host holds a <textarea>, which gives the first text and the label
+   * @param {{onEdit?: () => void, onCaret?: (index: number) => void}} [listeners]
    */
   constructor(host, { onEdit, onCaret } = {}) {
-    this.#host = host;
     const area = /** @type {HTMLTextAreaElement} */ (host.querySelector("textarea"));
-    this.area = Object.assign(area, { wrap: "off", spellcheck: false, autocapitalize: "off" });
-    this.#lines.ariaHidden = this.#gutter.ariaHidden = "true";
-    host.append(this.#lines, this.#gutter);
-    if (this.#ruler) this.#ruler.font = getComputedStyle(host).getPropertyValue("--mono");
+    const editor = (this.#editor = window.CodeMirror((frame) => area.replaceWith(frame), {
+      value: area.value,
+      readOnly: area.readOnly,
+      screenReaderLabel: area.ariaLabel ?? "",
+      lineNumbers: true,
+      dragDrop: false,
+      // Tab moves on, so that the keyboard is never trapped here.
+      extraKeys: { Tab: false, "Shift-Tab": false },
+    }));
+    editor.getWrapperElement().classList.add("hopstage");
+    new ResizeObserver(() => editor.refresh()).observe(host);
+    editor.on("viewportChange", () => this.#paintInSight());
+    editor.on("change", (_, { origin }) => {
+      if (origin === "setValue") return;
+      this.#text = undefined;
+      this.#clearMarks();
+      onEdit?.();
+    });
+    editor.on("cursorActivity", () => {
+      if (editor.hasFocus()) onCaret?.(this.#caret);
+    });
+    // A click may leave the caret where it was.
+    host.addEventListener("click", () => onCaret?.(this.#caret));
+  }
 
-    area.addEventListener("scroll", () => this.#draw());
-    new ResizeObserver(() => this.#draw()).observe(host);
-    area.addEventListener("input", () => {
-      this.#take(this.colours.after(area.value));
-      onEdit?.(this.colours.text);
-    });
-    area.addEventListener("click", () => onCaret?.(area.selectionStart));
-    area.addEventListener("keyup", ({ key }) => {
-      if (/^(Arrow|Page|Home|End)/.test(key)) onCaret?.(area.selectionStart);
-    });
+  get #caret() {
+    return this.#editor.indexFromPos(this.#editor.getCursor("from"));
+  }
+
+  get text() {
+    return (this.#text ??= this.#editor.getValue());
+  }
+
+  /**
+   * Cheap even while a large text is being typed in.
+   * @param {string | undefined} text
+   */
+  shows(text) {
+    return text !== undefined && text === this.#text;
+  }
+
+  /** @param {boolean} readOnly */
+  set readOnly(readOnly) {
+    this.#editor.setOption("readOnly", readOnly);
   }
 
   /**
@@ -57,19 +84,32 @@ export class CodeView {
    * @param {boolean} [inPlace] it is a new version of the text that is showing
    */
   show(text, inPlace = false) {
-    const { area } = this;
-    const [left, top] = inPlace ? [area.scrollLeft, area.scrollTop] : [0, 0];
-    area.value = text;
-    area.setSelectionRange(0, 0);
-    area.scrollTo(left, top);
-    this.#take(inPlace ? this.colours.after(text) : new Colours(text));
+    if (inPlace && text === this.text) return;
+    const editor = this.#editor;
+    const { left, top } = editor.getScrollInfo();
+    this.#clearMarks();
+    this.#unpainted.clear();
+    this.colours = new Colours((this.#text = text));
+    editor.operation(() => {
+      if (!inPlace) return editor.swapDoc(new window.CodeMirror.Doc(text));
+      editor.setValue(text);
+      editor.scrollTo(left, top);
+      if (editor.isReadOnly()) editor.clearHistory();
+    });
   }
 
   /** @param {Colours | undefined} colours ignored if the text has changed since */
   colour(colours) {
-    if (colours?.text !== this.colours.text) return;
+    if (!colours || colours === this.colours || !this.shows(colours.text)) return;
     this.colours = colours;
-    this.#draw();
+    this.#unpainted.clear();
+    let start = 0;
+    this.#editor.eachLine((line) => {
+      this.#unpainted.set(line, start);
+      start += line.text.length + 1;
+    });
+    this.#paintInSight();
+    for (const [owner, { marks }] of this.#marks) this.mark(owner, marks);
   }
 
   /**
@@ -77,8 +117,10 @@ export class CodeView {
    * @param {Mark[]} marks
    */
   mark(owner, marks) {
-    this.#marks.set(owner, marks);
-    this.#draw();
+    this.#editor.operation(() => {
+      for (const marker of this.#marks.get(owner)?.markers ?? []) marker.clear();
+      this.#marks.set(owner, { marks, markers: marks.map((mark) => this.#draw(mark)) });
+    });
   }
 
   /**
@@ -86,18 +128,19 @@ export class CodeView {
    * @param {number} index
    */
   reveal(index) {
-    const { area } = this;
-    const line = lastUpTo(this.#starts, index);
-    const top = PADDING + line * LINE_HEIGHT;
-    if (top < area.scrollTop || top + LINE_HEIGHT > area.scrollTop + area.clientHeight) {
-      area.scrollTop = top - area.clientHeight / 3;
-    }
-    const left = this.#widthOf(this.colours.text.slice(this.#starts[line], index));
-    const room = area.clientWidth - 40;
-    if (left < area.scrollLeft || left > area.scrollLeft + room) {
-      area.scrollLeft = left < room ? 0 : left - room / 2;
-    }
-    this.#draw();
+    const editor = this.#editor;
+    const place = editor.posFromIndex(index);
+    const { top, clientHeight } = editor.getScrollInfo();
+    const below = editor.heightAtLine(place.line, "local") - top;
+    const isInSight = below >= 0 && below + editor.defaultTextHeight() <= clientHeight;
+    editor.scrollIntoView(place, isInSight ? 0 : clientHeight / 3);
+  }
+
+  /** @param {number} index where the caret goes */
+  focus(index) {
+    this.#editor.focus();
+    this.#editor.setCursor(this.#editor.posFromIndex(index));
+    this.reveal(index);
   }
 
   /**
@@ -105,96 +148,60 @@ export class CodeView {
    * @param {number} index
    */
   label(index) {
-    const line = lastUpTo(this.#starts, index);
-    return `${line + 1}:${index - this.#starts[line] + 1}`;
+    const { line, ch } = this.#editor.posFromIndex(index);
+    return `${line + 1}:${ch + 1}`;
+  }
+
+  #clearMarks() {
+    for (const owner of this.#marks.keys()) this.mark(owner, []);
+  }
+
+  /** @param {Mark} mark */
+  #draw({ kind, from, to }) {
+    const editor = this.#editor;
+    const className = `mark-${kind}`;
+    const colours = this.shows(this.colours.text) ? this.colours : new Colours(this.text);
+    const span = to === undefined ? colours.tokenAt(from) : { from, to };
+    const start = editor.posFromIndex(span.from);
+    // The end of a line has no character to sit on.
+    if (span.to - span.from <= 1 && start.ch === editor.getLine(start.line).length) {
+      return editor.setBookmark(start, { widget: make("span", className, " ") });
+    }
+    return editor.markText(start, editor.posFromIndex(span.to), { className });
+  }
+
+  /** Colours move with an edit, so they stay about right until the server has seen it. */
+  #paintInSight() {
+    const editor = this.#editor;
+    const { from, to } = editor.getViewport();
+    editor.operation(() => {
+      for (let line = from; line < Math.min(to, editor.lineCount()); line++) {
+        const handle = editor.getLineHandle(line);
+        const start = this.#unpainted.get(handle);
+        if (start === undefined) continue;
+        this.#unpainted.delete(handle);
+        if (this.colours.text.startsWith(handle.text, start)) this.#paintLine(line, start);
+      }
+    });
   }
 
   /**
-   * In pixels, and only about so where there are tabs.
-   * @param {string} text
+   * @param {number} line
+   * @param {number} start
    */
-  #widthOf(text) {
-    return this.#ruler?.measureText(text.replaceAll("\t", "    ")).width ?? 0;
-  }
-
-  /** @param {Colours} colours */
-  #take(colours) {
-    const { text } = (this.colours = colours);
-    this.#marks.clear();
-    this.#starts = [0];
-    for (let end = -1; (end = text.indexOf("\n", end + 1)) >= 0;) this.#starts.push(end + 1);
-    const digits = Math.max(2, String(this.#starts.length).length);
-    this.#host.style.setProperty("--digits", String(digits));
-    this.#draw();
-  }
-
-  #draw() {
-    const { scrollTop, scrollLeft, clientHeight, clientWidth } = this.area;
-    const first = Math.max(0, Math.floor((scrollTop - PADDING) / LINE_HEIGHT));
-    const last = Math.min(
-      this.#starts.length - 1,
-      first + 1 + Math.ceil(clientHeight / LINE_HEIGHT),
-    );
-    const step = COLUMN_STEP * (this.#widthOf("0") || 8);
-    const leftmost = Math.max(0, Math.floor(scrollLeft / step) - 1) * COLUMN_STEP;
-    const rightmost = Math.ceil((scrollLeft + clientWidth) / step) * COLUMN_STEP;
-    const { text, paint } = this.colours;
-    const allMarks = [...this.#marks.values()].flat();
-    const drawn = new Map();
-    const numbers = [];
-    for (let line = first; line <= last; line++) {
-      const from = this.#starts[line];
-      const to = (this.#starts[line + 1] ?? text.length + 1) - 1;
-      const coloured = { from: Math.min(to, from + leftmost), to: Math.min(to, from + rightmost) };
-      const marks = allMarks.filter(
-        (mark) => mark.from <= to && (mark.to > from || mark.from === from),
-      );
-      const key = [
-        line,
-        coloured.from - from,
-        paint.subarray(coloured.from, coloured.to),
-        JSON.stringify(marks),
-        text.slice(from, to),
-      ].join("\n");
-      drawn.set(key, this.#drawn.get(key) ?? this.#drawLine({ from, to }, coloured, marks));
-      numbers.push(line + 1);
+  #paintLine(line, start) {
+    const editor = this.#editor;
+    const { length } = editor.getLine(line);
+    for (const marker of editor.findMarks({ line, ch: 0 }, { line, ch: length })) {
+      if (this.#paint.has(marker)) marker.clear();
     }
-    this.#drawn = drawn;
-    update(this.#lines, [...drawn.values()]);
-    const top = PADDING + first * LINE_HEIGHT - scrollTop;
-    this.#lines.style.translate = `${-scrollLeft}px ${top}px`;
-    this.#gutter.style.marginTop = `${top}px`;
-    const margin = numbers.join("\n");
-    if (this.#gutter.textContent !== margin) this.#gutter.textContent = margin;
-  }
-
-  /**
-   * @param {Span} line
-   * @param {Span} coloured
-   * @param {Mark[]} marks
-   */
-  #drawLine({ from: start, to: end }, coloured, marks) {
-    const { text, paint } = this.colours;
-    const cuts = new Set([end, ...[coloured, ...marks].flatMap(({ from, to }) => [from, to])]);
-    for (let index = coloured.from + 1; index < coloured.to; index++) {
-      if (paint[index] !== paint[index - 1]) cuts.add(index);
+    /** @param {number} index */
+    const place = (index) => ({ line, ch: Math.max(0, Math.min(length, index - start)) });
+    const coloured = { from: start, to: start + Math.min(length, MOST_COLOURED_COLUMNS) };
+    for (const { from, to, atoms } of this.colours.within(coloured)) {
+      // Punctuation is half of all tokens, and has the colour of plain text.
+      if (atoms[0] === "symbol") continue;
+      this.#paint.add(editor.markText(place(from), place(to), { className: atoms.join(" ") }));
     }
-
-    const row = make("div");
-    let from = start;
-    for (const to of [...cuts].filter((cut) => cut > start && cut <= end).sort((a, b) => a - b)) {
-      // The halves of a surrogate pair stay together.
-      if ((text.charCodeAt(to) & 0xfc00) === 0xdc00 && to < end) continue;
-      const kinds = marks.filter((mark) => mark.from <= from && from < mark.to);
-      const classes = kinds.map(({ kind }) => `mark-${kind}`);
-      if (from >= coloured.from && from < coloured.to) classes.push(this.colours.classAt(from));
-      const className = classes.join(" ").trim();
-      row.append(className ? make("span", className, text.slice(from, to)) : text.slice(from, to));
-      from = to;
-    }
-    // A mark at the end of the line has no character to sit on.
-    const trailing = marks.find((mark) => mark.from === end);
-    if (trailing) row.append(make("span", `mark-${trailing.kind}`, " "));
-    return row;
   }
 }

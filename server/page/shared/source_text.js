@@ -1,4 +1,4 @@
-// A file's text as a <textarea> holds it, and the way to it from the server's byte offsets.
+// A file's text as an editor holds it, and the way to it from the server's byte offsets.
 
 const LF = 0x0a;
 const CR = 0x0d;

@@ -1,7 +1,7 @@
 // The page with a token, with a user's stage, and where runs are not listed.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { Explorer, MARKUP, assertQuiet, marked } from "../../support/explorer.mjs";
@@ -46,6 +46,7 @@ export function testAccess(shared) {
       /price \* rates/,
     );
 
+    await explorer.useStages("identity");
     await explorer.view("Use it");
     assert.ok(!(await page.content()).includes(TOKEN));
     const cwd = scratchFolder();
@@ -54,11 +55,26 @@ export function testAccess(shared) {
     const env = { ...process.env, HOPSTAGE_TOKEN: TOKEN };
     assert.equal(
       spawnSync("sh", ["-c", script], { cwd, env, encoding: "utf8" }).stdout,
-      `signedIn();\n...,syntax,stage.hop\n...,syntax,http://hopc:${TOKEN}@127.0.0.1:${server.port}/hop/highlight\n`,
+      `signedIn();\n...,syntax,stage.hop\n...,syntax,http://hopc:${TOKEN}@127.0.0.1:${server.port}/hop/identity\n`,
     );
-    assert.match(readFileSync(join(cwd, "stage.hop"), "utf8"), /\/hop\/highlight/);
+    assert.match(readFileSync(join(cwd, "stage.hop"), "utf8"), /\/hop\/identity/);
+
+    // Without the token, or with a wrong one, nothing is saved and hopc is not run.
+    for (const HOPSTAGE_TOKEN of ["", "wrong"]) {
+      const empty = scratchFolder();
+      const pasted = `hopc() { touch compiled; }\n${await page.textContent("#bridge-lines code")}`;
+      const { status, stderr } = spawnSync("sh", ["-c", pasted], {
+        cwd: empty,
+        env: { ...env, HOPSTAGE_TOKEN },
+        encoding: "utf8",
+      });
+      assert.notEqual(status, 0);
+      assert.match(stderr, HOPSTAGE_TOKEN ? /401/ : /HOPSTAGE_TOKEN/);
+      assert.deepEqual(readdirSync(empty), []);
+    }
+
     await explorer.view("Runs");
-    assert.equal(await page.textContent("#runs-body button"), "example.js");
+    assert.equal(await page.textContent("#runs-body a"), "example.js");
     assertQuiet(errors);
   });
 

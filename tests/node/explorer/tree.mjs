@@ -56,6 +56,7 @@ export function testTree(shared) {
     await show("hopc’s graph");
     await explorer.caretAt("++n");
     assert.equal(await marked(page, "token"), "++");
+    assert.equal(await marked(page, "extent"), "++n");
     await page.focus("#graph-tree");
     await page.keyboard.press("End");
     assert.equal(await holders.count(), 2);
@@ -72,7 +73,7 @@ export function testTree(shared) {
     await explorer.coloured();
     await explorer.caretAt("};");
     assert.equal(await selectedRow(page), "rhs J2SObjInit");
-    await show("the written tree");
+    await show("the program as written");
     await explorer.caretAt("};");
     assert.equal(await selectedRow(page), "val J2SObjInit");
     assert.equal(await marked(page, "extent"), "{ base: 1 }");
@@ -118,7 +119,7 @@ export function testTree(shared) {
     assertQuiet(errors);
   });
 
-  it("maps any bytes to a text area's indices, and reads what diff(1) writes", async () => {
+  it("maps any bytes to an editor's indices, and reads what diff(1) writes", async () => {
     const { page } = await open();
     const random = seededRandom(8);
     const pieces = [

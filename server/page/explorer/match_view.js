@@ -1,0 +1,2 @@
+/** @typedef {{pattern: string, fix: string}} Rule */
+export {};
