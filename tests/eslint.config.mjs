@@ -3,7 +3,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["build*/", "tests/fixtures/", "tests/golden/"] },
+  { ignores: ["build*/", "tests/fixtures/", "tests/golden/", "**/*.cases/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: { ...globals.node, ...globals.browser } },

@@ -101,7 +101,7 @@ test("the declarations accept the examples and catch slips", () => {
       types: [],
       skipDefaultLibCheck: true,
     };
-    writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
+    writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions, exclude: ["*.cases"] }));
     succeed(join(root, "tests/node_modules/.bin/tsc"), ["--project", folder]);
   }
   assert.match(hopstage(["types", "--tree", "hopc"]).stdout, /class J2SPrefix extends J2SAssig /);
