@@ -31,6 +31,8 @@ inline constexpr const char* kPipelineHelp =
 
 // Gives a command the option `--stages DIR`.
 void add_stages_option(CLI::App& command, StageSource& stages);
+// Gives it `--inspect[=PORT]`. Under a debugger, the settings lose their time limit.
+void add_inspect_option(CLI::App& command, StageSource& stages, CompileSettings& settings);
 // Gives it the limits of one compile, such as `--stage-timeout`, for a `Compiler`.
 void add_type_option(CLI::App& command, std::string& type);
 void add_limit_options(CLI::App& command, CompileSettings& settings);

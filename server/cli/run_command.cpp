@@ -169,9 +169,11 @@ void add_run_command(CLI::App& app, StageSource& stages) {
       ->type_name("WHERE");
   add_folder_options(command, *options);
   add_stages_option(command, stages);
+  add_inspect_option(command, stages, options->compile);
   add_compile_flags(command, options->compile, options->max_body);
   command.callback([options, &command, &stages] {
     take_more_paths(command, *options);
+    if (stages.debugger_port) options->workers = 1;
     const bool is_one = is_for_one_file(*options);
     if (!is_one) check_flags_for_files(*options);
     if (!(is_one ? run_on_one_file : run_on_files)(*options, stages)) throw CLI::RuntimeError(1);

@@ -185,6 +185,7 @@ void add_test_command(CLI::App& app, StageSource& stages) {
   command.add_flag("--update", options->update, "Write what the cases give as what they expect");
   command.footer("Without --stages, the folder is ./stages if there is one, or else this one.");
   add_stages_option(command, stages);
+  add_inspect_option(command, stages, options->compile);
   add_limit_options(command, options->compile);
   command.callback([options, &stages] {
     std::error_code ignored;

@@ -11,7 +11,7 @@ std::shared_ptr<const StageTable> StageSource::current() {
   if (folder.empty()) return compiled_in_;
   {
     const std::lock_guard lock(mutex_);
-    if (!users_) users_.emplace(*compiled_in_, folder, log);
+    if (!users_) users_.emplace(*compiled_in_, folder, log, debugger_port);
   }
   return users_->table();
 }

@@ -20,9 +20,10 @@ class StageSource {
   // The table as it is now, which a changed file alters. Any thread may ask.
   std::shared_ptr<const StageTable> current();
 
-  // Both are set before the first call of `current`.
+  // These are set before the first call of `current`.
   std::string folder;
   std::function<void(const std::string&)> log;
+  std::optional<int> debugger_port;  // --inspect
 
  private:
   std::shared_ptr<const StageTable> compiled_in_;

@@ -139,18 +139,20 @@ struct UserStages::State {
   StageTable built_in;
   std::filesystem::path folder;
   Log log;
-  std::shared_ptr<NodePool> workers = std::make_shared<NodePool>();
+  std::shared_ptr<NodePool> workers;
   std::mutex mutex;
   Listing listing;
   std::map<std::string, std::string> files;
   std::shared_ptr<const StageTable> table;
 };
 
-UserStages::UserStages(StageTable built_in, const std::string& folder, Log log)
+UserStages::UserStages(StageTable built_in, const std::string& folder, Log log,
+                       std::optional<int> debugger_port)
     : state_(std::make_unique<State>()) {
   std::error_code ignored;  // listing the folder will say what is wrong
   state_->folder = std::filesystem::absolute(folder, ignored);
   state_->built_in = std::move(built_in);
+  state_->workers = std::make_shared<NodePool>(log, debugger_port);
   state_->log = std::move(log);
   table();
 }

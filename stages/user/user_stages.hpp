@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "stages/pipeline/stage_table.hpp"
@@ -15,8 +16,10 @@ class UserStages {
   // built-in one or cannot be used.
   using Log = std::function<void(const std::string& line)>;
 
-  // Reads the folder once. Raises `bad-stage-folder` if it cannot.
-  UserStages(StageTable built_in, const std::string& folder, Log log);
+  // Reads the folder once. Raises `bad-stage-folder` if it cannot. With a port, each script waits
+  // there for a debugger.
+  UserStages(StageTable built_in, const std::string& folder, Log log,
+             std::optional<int> debugger_port = std::nullopt);
   UserStages(const UserStages&) = delete;
   UserStages& operator=(const UserStages&) = delete;
   // The Node workers end with the last table.

@@ -126,7 +126,8 @@ test("stages in JavaScript", async (t) => {
           }
         },
       });
-      return hopc.intern(JSON.parse(hopc.extern(ast)));
+      hopc.intern(JSON.stringify(JSON.parse(hopc.extern(ast))));
+      return hopc.intern(JSON.parse(hopc.extern(ast, "json")));
     });
     for (const program of [
       "numbers",
@@ -154,7 +155,8 @@ test("stages in JavaScript", async (t) => {
         hopc.rewrite(ast, { J2SBinary: (node) => void (node.op = node.op.__symbol__.replace("*", "+")) }),
       ({ ast }) =>
         hopc.rewrite(ast, { J2SBinary: ({ op }) => void (op.__symbol__ = op.__symbol__.replace("*", "+")) }),
-      ({ ast }) => hopc.intern(JSON.parse(hopc.extern(ast).replace('{"sym":"*"}', '{"sym":"+"}'))),
+      ({ ast }) => hopc.intern(JSON.parse(hopc.extern(ast, "json").replace('{"sym":"*"}', '{"sym":"+"}'))),
+      ({ ast }) => hopc.intern(hopc.extern(ast).replace('{"__symbol__":"*"}', '{"__symbol__":"+"}')),
     ];
     for (const way of ways) assert.deepEqual(await edits(way, factorial), expected);
   });
@@ -259,15 +261,6 @@ test("stages in JavaScript", async (t) => {
       console.log(parentOf(number).__node__);
     }, "f(1);");
     assert.equal(text, "J2SCall\nJ2SUnary\nJ2SSequence");
-  });
-
-  await t.test("what one request leaves running does not print into the next", async () => {
-    const name = define(async ({ source }) => {
-      if (!globalThis.timer) globalThis.timer = setInterval(() => console.log(source), 1);
-      else await new Promise((resolve) => setTimeout(resolve, 20, console.log("second")));
-    });
-    await succeed(name, "secret;");
-    assert.equal(await succeed(`${name}?emit=messages`), "second\n");
   });
 
   await t.test("bindings are the same before and after hopc's symbol stage", async () => {

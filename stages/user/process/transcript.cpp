@@ -23,11 +23,19 @@ void Transcript::charge(std::size_t messages, std::size_t bytes) {
   if (bytes_ > kMostBytes) throw too_much_output("bytes of messages", kMostBytes);
 }
 
-void Transcript::remember(std::string_view line) {
-  constexpr std::size_t kLines = 12;
+void Transcript::remember(std::string_view text) {
+  // Room for a few logged nodes.
+  constexpr std::size_t kLines = 400;
   constexpr std::size_t kColumns = 300;
-  if (last_lines_.size() == kLines) last_lines_.pop_front();
-  last_lines_.emplace_back(line.substr(0, kColumns));
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    if (last_lines_.size() == kLines) {
+      last_lines_.pop_front();
+      ++forgotten_lines_;
+    }
+    last_lines_.emplace_back(text.substr(start, std::min(end - start, kColumns)));
+    if (end - start > kColumns) last_lines_.back() += "...";
+  }
 }
 
 void Transcript::print(std::string_view bytes) {
@@ -66,7 +74,8 @@ void Transcript::finding(Program& program, Node at, Finding finding) {
 void Transcript::explain(Error& error, std::string_view file) {
   if (!line_.empty()) remember(line_);
   name_stage_file(error, file);
-  if (!last_lines_.empty()) error.advice += ", and the last that it printed was:";
+  if (!last_lines_.empty()) error.advice += ", and it printed:";
+  if (forgotten_lines_ > 0) error.advice += fmt::format("\n  ({} earlier lines)", forgotten_lines_);
   for (const std::string& line : last_lines_) error.advice += "\n  " + printable(line);
 }
 

@@ -30,11 +30,12 @@ class Transcript {
 
  private:
   void charge(std::size_t messages, std::size_t bytes);
-  void remember(std::string_view line);
+  void remember(std::string_view text);
 
   Context* context_;
   std::string line_;
   std::deque<std::string> last_lines_;
+  std::size_t forgotten_lines_ = 0;
   std::size_t messages_ = 0;
   std::size_t bytes_ = 0;
 };

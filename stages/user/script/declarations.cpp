@@ -59,11 +59,15 @@ std::string declaration_of(const ClassTable& table, const ClassInfo& info) {
   return fmt::format(
       "  export class {}{} {{\n"
       "    constructor(loc: string | J2SNode, fields{}: {{{} }});\n"
+      "    constructor(fields: {{{} }} & {{ loc: string }});\n"
       "    constructor(loc: string | J2SNode, first: Positional, ...rest: unknown[]);\n"
       "    private is{}: true;\n{}{}  }}\n",
       info.name, info.parent != nullptr ? fmt::format(" extends {}", info.parent->name) : "",
-      arguments.find("\":") == std::string::npos ? "?" : "", arguments, info.name,
-      info.parent != nullptr ? "" : "    readonly __node__: string;\n", members);
+      arguments.find("\":") == std::string::npos ? "?" : "", arguments, arguments, info.name,
+      info.parent != nullptr
+          ? ""
+          : "    readonly __node__: string;\n    duplicate(fields?: object): this;\n",
+      members);
 }
 
 }  // namespace
@@ -83,7 +87,8 @@ std::string typescript_declarations(Release release, TreeKind tree) {
       "// The classes of {} hopc {}.\n"
       "declare module \"hopc/ast\" {{\n"
       "  import type {{ Sym }} from \"hopc\";\n"
-      "  type Positional = J2SNode | Sym | string | number | boolean | unknown[] | undefined;\n"
+      "  type Positional = J2SNode | Sym | string | number | boolean | unknown[] | null | "
+      "undefined;\n"
       "{}  export interface Classes {{\n{}  }}\n}}\n",
       embedded_file("stages/user/script/hopc.d.ts"),
       tree == TreeKind::hopc ? "the graph of" : "the written tree, for", name_of(release), classes,

@@ -14,6 +14,16 @@ bool is_positional(const ClassTable& table, const ClassInfo& holder, const Field
   return slot != ClassInfo::kNoSlot && !hopcs->fields[slot].has_default;
 }
 
+// Hop's own constructors take these after `loc`.
+std::vector<std::string_view> hop_order(const ClassTable& table, const ClassInfo& holder) {
+  const ClassInfo* hopcs = table.hopc() ? table.hopc()->find(holder.name) : nullptr;
+  std::vector<std::string_view> names;
+  for (const FieldInfo& field : (hopcs != nullptr ? *hopcs : holder).fields) {
+    if (field.sent_in_tree && field.known != Field::loc) names.push_back(field.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 std::string_view form_of(const ClassTable& table, const ClassInfo& holder, const FieldInfo& field) {
@@ -54,6 +64,7 @@ std::string classes_for_worker(const ClassTable& table) {
         {{"name", info.name},
          {"parent", info.parent != nullptr ? static_cast<int>(info.parent->index) : -1},
          {"fields", std::move(fields)},
+         {"hopOrder", hop_order(table, info)},
          {"walked", info.walked_slots}});
   }
   return classes.dump();

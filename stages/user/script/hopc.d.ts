@@ -5,10 +5,14 @@
 
 declare const hop: { readonly hopc: "hopc" };
 
+declare module "@hop/hopc" {
+  export * from "hopc";
+}
+
 declare module "hopc" {
   import type { Classes, J2SExpr, J2SNode, J2SProgram, J2SStmt } from "hopc/ast";
 
-  /** A Scheme symbol. A field that holds one also takes a string. */
+  /** A Scheme symbol. `==` and `${}` see its text. A field that holds one also takes a string. */
   export interface Sym {
     __symbol__: string;
   }
@@ -17,9 +21,12 @@ declare module "hopc" {
     __ast__: J2SProgram;
   }
 
-  /** A class with no handler uses its nearest ancestor's. A result takes the node's place. */
+  /** Takes a node's place: null removes it, and nothing keeps it. */
+  export type Replacement = J2SNode | (J2SNode | J2SNode[])[] | null | void;
+
+  /** A class with no handler uses its nearest ancestor's. */
   export type Handlers = {
-    [Name in keyof Classes]?: (node: Classes[Name], ...extra: any[]) => J2SNode | void;
+    [Name in keyof Classes]?: (node: Classes[Name], ...extra: any[]) => Replacement;
   };
 
   export interface HopcAstWalker extends Handlers {}
@@ -35,12 +42,12 @@ declare module "hopc" {
   export function rewrite(subject: Ast, handlers: Handlers): Ast;
   export function rewrite(subject: J2SNode, handlers: Handlers): J2SNode;
   export function rewrite(subject: J2SNode[], handlers: Handlers): J2SNode[];
-  /** Takes the stage's `ast`, or the JSON form as text or parsed. */
+  /** Takes the stage's `ast`, or what `extern` gave, as text or parsed. */
   export function intern(ast: Ast | J2SProgram | string | { hopstage: number }): Ast;
-  /** The strict JSON form. */
-  export function extern(ast: Ast | J2SProgram): string;
-  /** `require(hopc.ast)` gives the classes. */
-  export const ast: "hopc/ast";
+  /** Hop's nested `{ __ast__: tree }`, or else the flat JSON form. */
+  export function extern(ast: Ast | J2SProgram, form?: "nested" | "json"): string;
+  /** The classes, which `require(hopc.ast)` also gives. */
+  export const ast: typeof import("hopc/ast") & "hopc/ast";
 
   export interface Scope {
     kind: "program" | "own-name" | "parameters" | "body" | "block" | "catch" | "with" | "client";
@@ -148,6 +155,11 @@ declare module "hopc" {
     textOf(node: J2SNode): string | undefined;
     commentsOf(node: J2SNode): { leading: Comment[]; trailing: Comment[] };
     parentOf(node: J2SNode): J2SNode | undefined;
+    /** Also removes a statement that this leaves empty. */
+    remove(node: J2SNode): void;
+    /** Beside the statement that `node` is or is in. */
+    insertBefore(node: J2SNode, ...statements: (J2SStmt | J2SStmt[])[]): void;
+    insertAfter(node: J2SNode, ...statements: (J2SStmt | J2SStmt[])[]): void;
 
     bindings(): Bindings;
     freshName(hint?: string): Sym;

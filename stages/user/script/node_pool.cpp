@@ -1,7 +1,13 @@
 #include "stages/user/script/node_pool.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <sstream>
 #include <thread>
+
+#include "schema/base/text.hpp"
 
 namespace hopstage {
 namespace {
@@ -13,11 +19,46 @@ bool same_classes(const ClassTable& left, const ClassTable& right) {
          left.to_json() == right.to_json();
 }
 
+// Enough for a pipeline of a few scripts on every thread.
+std::size_t most_spare_workers() {
+  static const std::size_t most = 8 + 4 * std::thread::hardware_concurrency();
+  return most;
+}
+
+bool node_options_have(std::string_view flag) {
+  const char* const options = std::getenv("NODE_OPTIONS");
+  return options != nullptr && std::string_view(options).find(flag) != std::string_view::npos;
+}
+
 }  // namespace
+
+bool node_waits_for_debugger() {
+  return node_options_have("--inspect-brk") || node_options_have("--inspect-wait");
+}
 
 NodePool::~NodePool() {
   for (const Lease& lease : idle_) lease.worker->dismiss();
   for (const Lease& lease : idle_) lease.worker->await_exit();
+}
+
+std::unique_ptr<NodeWorker> NodePool::start(const std::string& script) const {
+  if (debugger_port_ || node_waits_for_debugger()) {
+    log_(fmt::format("{} waits for a debugger, such as chrome://inspect or `node inspect`",
+                     printable(script)));
+  }
+  return std::make_unique<NodeWorker>(script,
+                                      node_waits_for_debugger() ? std::nullopt : debugger_port_);
+}
+
+bool NodePool::relay_debugger_notice(std::string_view bytes) const {
+  constexpr std::string_view kOpenings[] = {"Debugger ", "For help, see", "Starting inspector",
+                                            "Waiting for the debugger"};
+  const auto opens = [&](std::string_view opening) { return bytes.starts_with(opening); };
+  if (!std::ranges::any_of(kOpenings, opens)) return false;
+  if (!debugger_port_ && !node_options_have("--inspect")) return false;
+  std::istringstream lines{std::string(bytes)};
+  for (std::string line; std::getline(lines, line);) log_(line);
+  return true;
 }
 
 std::optional<TreeKind> NodePool::tree_of(const std::string& script) {
@@ -50,14 +91,31 @@ std::optional<NodePool::Lease> NodePool::take(const std::string& script,
 }
 
 void NodePool::give_back(Lease lease) {
-  // Enough for a pipeline of a few scripts on every thread.
-  static const std::size_t most_idle = 8 + 4 * std::thread::hardware_concurrency();
+  if (!lease.leftover.empty()) return retire(std::move(lease));
   Lease oldest;  // ends after the lock is released
   const std::scoped_lock lock(mutex_);
   idle_.push_front(std::move(lease));
-  if (idle_.size() <= most_idle) return;
+  if (idle_.size() <= most_spare_workers()) return;
   oldest = std::move(idle_.back());
   idle_.pop_back();
+}
+
+// The reply does not wait for the worker to finish, unless too many are doing so.
+void NodePool::retire(Lease lease) {
+  lease.worker->dismiss();
+  std::future<void> oldest;  // is waited for after the lock is released
+  const std::scoped_lock lock(mutex_);
+  if (untidy_.insert(lease.script).second) {
+    log_(fmt::format("{} left work under way ({}), so its worker is replaced: await what it starts",
+                     printable(lease.script), printable(lease.leftover)));
+  }
+  leaving_.push_back(std::async(std::launch::async, [worker = std::move(lease.worker)]() mutable {
+    worker->await_exit();
+    worker.reset();
+  }));
+  if (leaving_.size() <= most_spare_workers()) return;
+  oldest = std::move(leaving_.front());
+  leaving_.pop_front();
 }
 
 void NodePool::drop_stale() {

@@ -19,10 +19,13 @@ namespace {
 
 constexpr std::string_view kWorkerFolder = "stages/user/script/worker/";
 constexpr int kGraceMilliseconds = 1000;
+// For a process that is sure to end, but may have to wait its turn on a busy machine.
+constexpr int kLongGraceMilliseconds = 3000;
 
 // What worker/bootstrap.js reads from its standard input.
-std::string setup_for(const std::string& script) {
+std::string setup_for(const std::string& script, std::optional<int> debugger_port) {
   nlohmann::json setup{{"script", valid_utf8(script)}};
+  if (debugger_port) setup["debuggerPort"] = *debugger_port;
   for (const EmbeddedFile& file : embedded_files()) {
     if (file.path.starts_with(kWorkerFolder)) {
       setup["sources"][std::string(file.path.substr(kWorkerFolder.size()))] = file.text;
@@ -44,15 +47,16 @@ std::string stack_size_flag() {
 
 }  // namespace
 
-NodeWorker::NodeWorker(const std::string& script) {
+NodeWorker::NodeWorker(const std::string& script, std::optional<int> debugger_port) {
   files_[script] = FileStamp::of(script);
-  const Descriptor setup = Descriptor::holding(setup_for(script));
+  const Descriptor setup = Descriptor::holding(setup_for(script, debugger_port));
   Descriptor::Ends output = Descriptor::pipe();
   Descriptor::Ends doorbell = Descriptor::sockets();
   Descriptor::Ends channel = Descriptor::sockets();
   const std::string bootstrap(embedded_file("stages/user/script/worker/bootstrap.js"));
   process_.emplace(
-      Command{{"node", "--trace-sigint", stack_size_flag(), "--eval", bootstrap}},
+      Command{{"node", "--trace-sigint", "--experimental-vm-modules", stack_size_flag(), "--eval",
+               bootstrap}},
       std::initializer_list<int>{setup.number(), output.theirs.number(), output.theirs.number(),
                                  doorbell.theirs.number(), channel.theirs.number()});
   output_ = std::move(output.ours);
@@ -114,18 +118,22 @@ void NodeWorker::wait_for(short event, const Watch& watch) {
 }
 
 void NodeWorker::report_exit(const Watch& watch) {
-  const std::optional<ExitStatus> status = process_->status(kGraceMilliseconds);
+  const std::optional<ExitStatus> status = process_->status(kLongGraceMilliseconds);
   process_->kill_group();
   while (output_.read_into(watch.output)) watch.deadline.check();
   throw Error(500, "stage-crashed",
               "the stage's Node process " + (status ? status->text() : "closed its connection"));
 }
 
+bool NodeWorker::took_job() {
+  return doorbell_.read_into([](std::string_view) {});
+}
+
 std::string NodeWorker::stack_of_hang() {
   constexpr std::size_t kLongest = 1 << 20;
   discard_output();
   process_->interrupt();
-  process_->status(kGraceMilliseconds);
+  process_->status(kLongGraceMilliseconds);
   std::string printed;
   const auto keep = [&](std::string_view bytes) { printed += bytes; };
   while (printed.size() < kLongest && output_.read_into(keep)) {

@@ -20,13 +20,17 @@ class NodeWorker {
   };
 
   // It starts to load the script at once.
-  explicit NodeWorker(const std::string& script);
+  // With a port, it first waits there for a debugger.
+  NodeWorker(const std::string& script, std::optional<int> debugger_port);
 
   // Once the worker has gone, these raise `stage-crashed`.
   void start_job(std::string_view packet, const Watch& watch);
   void send(std::string_view packet, const Watch& watch);
   // Raises `stage-output-too-large` for a packet of more than `limit` bytes.
   void receive(Buffer& packet, std::size_t limit, const Watch& watch);
+
+  // Whether the script has been given the last job. Ask once, when that job has ended in any way.
+  bool took_job();
 
   // Interrupts a script that has hung, and gives the stack trace that Node prints.
   std::string stack_of_hang();

@@ -28,7 +28,7 @@ std::string users_frames(const std::string& stack) {
   for (std::string line, previous; std::getline(lines, line);) {
     const auto has = [&](std::string_view part) { return line.find(part) != std::string::npos; };
     if (line.starts_with("    at ") && has("/") && !has("node:") && !has("hopstage:") &&
-        std::exchange(previous, line) != line) {
+        !has("data:") && std::exchange(previous, line) != line) {
       frames += (frames.empty() ? "  " : "\n  ") + printable(line.substr(4));
     }
   }
@@ -37,7 +37,8 @@ std::string users_frames(const std::string& stack) {
 
 class Conversation {
  public:
-  Conversation(NodePool::Lease& lease, Program& program, Context& context, Transcript& transcript)
+  Conversation(const NodePool& pool, NodePool::Lease& lease, Program& program, Context& context,
+               Transcript& transcript)
       : lease_(lease),
         worker_(*lease.worker),
         program_(program),
@@ -45,7 +46,9 @@ class Conversation {
         transcript_(transcript),
         mirror_(program),
         questions_(program, mirror_),
-        watch_{program.deadline(), [this](std::string_view bytes) { transcript_.print(bytes); }} {}
+        watch_{program.deadline(), [this, &pool](std::string_view bytes) {
+                 if (!pool.relay_debugger_notice(bytes)) transcript_.print(bytes);
+               }} {}
 
   void run_job() {
     worker_.start_job(mirror_.finish(write_job()), watch_);
@@ -58,6 +61,8 @@ class Conversation {
     while (!done_) {
       worker_.receive(packet, allowance, watch_);
       allowance -= packet.size();
+      // Not before: the worker may have died, and the next would print them again.
+      for (const Message& line : std::exchange(lease_.early, {})) transcript_.note({}, line.text);
       if (ProgramMirror::has_edits(packet.view())) expect_edits();
       for (const Value command : program_.items(mirror_.read(packet.view()))) {
         obey(program_.items(command));
@@ -119,6 +124,8 @@ class Conversation {
       worker_.depend_on(std::string(text(1)));
     } else if (verb == "tree") {
       lease_.tree = tree_asked_for(text(1), "export const tree = \"hopc\";");
+    } else if (verb == "leftover") {
+      lease_.leftover = text(1);
     } else if (verb == "done") {
       done_ = true;
     } else if (verb == "fail") {
@@ -180,15 +187,16 @@ void explain_failure(Error& error, const NodePool::Lease& lease, Transcript& tra
   transcript.explain(error, lease.script);
 }
 
-NodePool::Lease start_worker(const std::string& file, const Deadline& deadline) {
+NodePool::Lease start_worker(const std::string& file, const NodePool& pool,
+                             const Deadline& deadline) {
   Program nothing({}, deadline);
   Remarks remarks;
   Context context({}, {}, remarks);
   Transcript transcript(context);
   NodePool::Lease lease{.script = file};
   try {
-    lease.worker = std::make_unique<NodeWorker>(file);
-    Conversation(lease, nothing, context, transcript).listen();
+    lease.worker = pool.start(file);
+    Conversation(pool, lease, nothing, context, transcript).listen();
   } catch (Error& error) {
     explain_failure(error, lease, transcript);
     throw;
@@ -197,29 +205,38 @@ NodePool::Lease start_worker(const std::string& file, const Deadline& deadline) 
   return lease;
 }
 
+// False if a worker that had been idle turned out to have died, with the job untouched.
+bool run_in(NodePool::Lease lease, bool was_idle, NodePool& pool, Program& program,
+            Context& context) {
+  Transcript transcript(context);
+  try {
+    check_tree_given(program, lease.tree);
+    Conversation(pool, lease, program, context, transcript).run_job();
+  } catch (Error& error) {
+    if (was_idle && error.code == "stage-crashed" && !lease.worker->took_job()) return false;
+    explain_failure(error, lease, transcript);
+    throw;
+  }
+  lease.worker->took_job();
+  pool.give_back(std::move(lease));
+  return true;
+}
+
 }  // namespace
 
 TreeKind tree_of_script(const std::string& file, NodePool& pool, const Deadline& deadline) {
   if (const std::optional<TreeKind> known = pool.tree_of(file)) return *known;
-  NodePool::Lease lease = start_worker(file, deadline);
+  NodePool::Lease lease = start_worker(file, pool, deadline);
   const TreeKind tree = lease.tree;
   pool.give_back(std::move(lease));
   return tree;
 }
 
 void run_script_stage(const std::string& file, NodePool& pool, Program& program, Context& context) {
-  std::optional<NodePool::Lease> lease = pool.take(file, program.classes());
-  if (!lease) lease = start_worker(file, program.deadline());
-  Transcript transcript(context);
-  try {
-    check_tree_given(program, lease->tree);
-    for (const Message& line : std::exchange(lease->early, {})) transcript.note({}, line.text);
-    Conversation(*lease, program, context, transcript).run_job();
-  } catch (Error& error) {
-    explain_failure(error, *lease, transcript);
-    throw;
+  while (std::optional<NodePool::Lease> idle = pool.take(file, program.classes())) {
+    if (run_in(std::move(*idle), true, pool, program, context)) return;
   }
-  pool.give_back(std::move(*lease));
+  run_in(start_worker(file, pool, program.deadline()), false, pool, program, context);
 }
 
 }  // namespace hopstage

@@ -1,6 +1,6 @@
 // A view of hopstage's table of bindings, as the program was when the script asked for it.
 "use strict";
-const { Changes } = require("./graph.js");
+const { Changes } = require("./heap.js");
 const { decode } = require("./values.js");
 
 /** @typedef {import("./graph.js").Graph} Graph */

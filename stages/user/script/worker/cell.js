@@ -4,7 +4,8 @@
 /**
  * @typedef {{ name: string, alias: string, form: string, child: boolean, required: boolean,
  *   positional?: boolean }} Field
- * @typedef {{ name: string, parent: number, fields: Field[], walked: number[] }} ClassSetup
+ * @typedef {{ name: string, parent: number, fields: Field[], walked: number[],
+ *   hopOrder: string[] }} ClassSetup
  * @typedef {ClassSetup & { index: number, prototype: object, slots: Map<string, number> }} NodeClass
  */
 
@@ -12,6 +13,7 @@
 const CELL = Symbol("cell");
 /** The id of a node that hopstage does not have yet. */
 const UNSENT = -1;
+const STEPS_BACK = 8;
 
 class Cell {
   /**
@@ -36,7 +38,17 @@ class Cell {
     this.holder = null;
     /** Where in a list a child was last found. */
     this.lastIndex = 0;
+    /** A block that was made to hold this statement and others. @type {Cell | null} */
+    this.block = null;
+    /** True for a statement that was removed, until it is known to be back. */
+    this.removed = false;
     node[CELL] = this;
+  }
+
+  /** @param {Cell} holder */
+  putIn(holder) {
+    this.holder = holder;
+    this.removed = false;
   }
 }
 
@@ -45,10 +57,19 @@ class Cell {
  * @param {Cell} parent @param {unknown[]} list @param {Cell} child
  */
 function indexIn(parent, list, child) {
-  let found = list.indexOf(child.node, parent.lastIndex);
+  let found = list.indexOf(child.node, Math.max(parent.lastIndex - STEPS_BACK, 0));
   if (found < 0) found = list.indexOf(child.node);
   if (found >= 0) parent.lastIndex = found;
   return found;
 }
 
-module.exports = { CELL, UNSENT, Cell, indexIn };
+/** -1 if the parent does not hold the child. @param {Cell} parent @param {Cell} child */
+function slotHolding(parent, child) {
+  const found = parent.info.walked.find((slot) => {
+    const value = parent.graph.read(parent, slot);
+    return Array.isArray(value) ? indexIn(parent, value, child) >= 0 : value === child.node;
+  });
+  return found ?? -1;
+}
+
+module.exports = { CELL, UNSENT, Cell, indexIn, slotHolding };

@@ -3,6 +3,7 @@
 const { inspect } = require("node:util");
 const { CELL, UNSENT, Cell } = require("./cell.js");
 const { Graph } = require("./graph.js");
+const { Comparisons, noSuchField, refuseEstreeFields } = require("./slips.js");
 const { describe } = require("./values.js");
 
 /**
@@ -48,14 +49,11 @@ function initialise(info, node, loc, fields) {
     if (slot !== undefined) graph.write(cell, slot, at);
   }
   for (const name in fields) {
-    const slot = info.slots.get(name);
-    if (slot === undefined) {
-      const names = info.fields.map((field) => field.name).join(", ");
-      throw new TypeError(`a ${info.name} has no field \`${name}\`; it has ${names}`);
-    }
     const value = fields[name];
-    // The manual passes `undefined` for a default, and `false` for an empty list.
-    if (value === undefined || (value === false && info.fields[slot].form === "list")) continue;
+    if (name === "loc" || (value === undefined && info.hopOrder.includes(name))) continue;
+    const slot = graph.table.slotNamed(info, name);
+    // Hop passes `undefined` for a default, and `false` or `null` for an empty list.
+    if (value === undefined || (!value && info.fields[slot].form === "list")) continue;
     graph.write(cell, slot, value);
   }
   const receiver = info.slots.get("thisargs");
@@ -88,6 +86,12 @@ const printing = Object.create(Object.prototype, {
       return plainCopy(this[CELL]);
     },
   },
+  duplicate: {
+    /** @param {object} [fields] */
+    value(fields) {
+      return this[CELL].graph.cellOf({ ...this, ...fields }).node;
+    },
+  },
   [inspect.custom]: {
     /** @param {number} depth */
     value(depth) {
@@ -96,13 +100,20 @@ const printing = Object.create(Object.prototype, {
   },
 });
 
-/** @param {number} slot @param {boolean} enumerable @returns {PropertyDescriptor & ThisType<any>} */
-function accessorOf(slot, enumerable) {
+/**
+ * @param {number} slot @param {string} name @param {boolean} enumerable
+ * @param {Comparisons} comparisons
+ * @returns {PropertyDescriptor & ThisType<any>}
+ */
+function accessorOf(slot, name, enumerable, comparisons) {
   return {
     enumerable,
-    get() {
+    get: function get() {
       const cell = this[CELL];
-      return cell?.graph.read(cell, slot);
+      const value = cell?.graph.read(cell, slot);
+      if (name === "nodes" && Array.isArray(value)) cell.graph.parents.lent.add(value);
+      if (comparisons.fields.has(name) && value?.__symbol__) comparisons.checkCallerOf(get);
+      return value;
     },
     set(value) {
       const cell = this[CELL];
@@ -117,15 +128,20 @@ function constructorOf(name, classes) {
   let info;
   /** @type {string[] | undefined} */
   let order;
-  /** @this {object} @param {unknown} loc @param {any[]} rest */
+  /** @this {object} @param {any} loc @param {any[]} rest @returns {any} */
   function Node(loc, ...rest) {
-    if (!new.target) throw new TypeError(`write \`new\` before ${name}`);
+    if (!new.target) return Reflect.construct(Node, [loc, ...rest]);
     Graph.now();
     info ??= classes.named(name);
-    if (rest.length === 1 && isFieldObject(rest[0])) return initialise(info, this, loc, rest[0]);
-    const names = (order ??= positionalFields(info));
+    if (rest.length === 0 && isFieldObject(loc)) return initialise(info, this, loc.loc, loc);
+    if (rest.length === 1 && isFieldObject(rest[0])) {
+      return initialise(info, this, rest[0].loc ?? loc, rest[0]);
+    }
+    order ??= positionalFields(info);
+    const names = rest.length > order.length ? info.hopOrder : order;
     if (rest.length > names.length) {
-      throw new TypeError(`${name} takes (${["loc", ...names].join(", ")}) or (loc, { fields })`);
+      const forms = new Set([order, names].map((each) => `(${["loc", ...each].join(", ")})`));
+      throw new TypeError(`${name} takes ${[...forms].join(", ")} or (loc, { fields })`);
     }
     initialise(info, this, loc, Object.fromEntries(rest.map((value, at) => [names[at], value])));
   }
@@ -147,6 +163,7 @@ class Classes {
   #byName = new Map();
   /** @type {Record<string, Function>} */
   constructors = {};
+  comparisons = new Comparisons();
 
   /** @param {string[]} names */
   constructor(names) {
@@ -158,6 +175,13 @@ class Classes {
     const info = this.#byName.get(name);
     if (!info) throw new TypeError(`the tree of this request has no class ${describe(name)}`);
     return info;
+  }
+
+  /** @param {NodeClass} info @param {string} name */
+  slotNamed(info, name) {
+    const slot = info.slots.get(name);
+    if (slot === undefined) throw noSuchField(info, name);
+    return slot;
   }
 
   /** @param {ClassSetup[]} table */
@@ -183,10 +207,12 @@ class Classes {
         if (slots.has(key)) continue;
         slots.set(key, slot);
         if (key === "__node__" || key === "constructor") continue;
-        Object.defineProperty(prototype, key, accessorOf(slot, key === fields[slot].name));
+        const accessor = accessorOf(slot, key, key === fields[slot].name, this.comparisons);
+        Object.defineProperty(prototype, key, accessor);
       }
     }
     const info = { ...table[index], index, prototype, slots };
+    refuseEstreeFields(info);
     this.#byName.set(name, info);
     return (this.all[index] = info);
   }

@@ -3,13 +3,18 @@
 const { format } = require("node:util");
 const { analyse } = require("./bindings.js");
 const { finding } = require("./findings.js");
-const { Changes, Graph } = require("./graph.js");
-const { Parents } = require("./parents.js");
+const { Graph } = require("./graph.js");
+const { Changes } = require("./heap.js");
+const { applyNested, isNested, nestedText } = require("./nested.js");
+const { splicingFor } = require("./splicing.js");
 const { accept, decode, describe } = require("./values.js");
 const { HopcAstWalker, rewrite } = require("./walker.js");
 
+const CLASSES = "hopc/ast";
+
 /** Sets the program's fields to those of another J2SProgram: hopc keeps its own root. @param {Graph} graph @param {any} result */
 function acceptResult(graph, result) {
+  if (isNested(result)) return applyNested(graph, result);
   const cell = graph.cellOf(result?.__ast__ ?? result);
   if (cell?.info !== graph.root.info) {
     throw new TypeError(
@@ -31,33 +36,45 @@ function astOf(graph) {
   return Object.assign(Object.create(graph.table.constructors), { __ast__: graph.root.node });
 }
 
-const hopc = {
-  ast: "hopc/ast",
-  HopcAstWalker,
-  rewrite,
-
-  /** @param {any} ast */
-  intern(ast) {
-    const graph = Graph.now();
-    if (typeof ast === "string" || ast?.hopstage !== undefined) {
-      const text = typeof ast === "string" ? ast : JSON.stringify(ast);
-      graph.ask(Changes.ALL, "intern", text);
-      return astOf(graph);
-    }
+/** @param {any} ast */
+function intern(ast) {
+  const graph = Graph.now();
+  const form = typeof ast === "string" ? JSON.parse(ast) : ast;
+  if (isNested(form)) {
+    applyNested(graph, form);
+  } else if (typeof ast === "string" || ast?.hopstage !== undefined) {
+    graph.ask(Changes.ALL, "intern", typeof ast === "string" ? ast : JSON.stringify(ast));
+  } else {
     graph.requireCell(ast, "hopc.intern");
     return ast.__ast__ ? ast : { __ast__: ast };
-  },
+  }
+  return astOf(graph);
+}
 
-  /** @param {unknown} ast */
-  extern(ast) {
-    const graph = Graph.now();
-    if (graph.requireCell(ast, "hopc.extern").info !== graph.root.info) {
-      throw new TypeError(`hopc.extern takes a whole program, not ${describe(ast)}`);
-    }
-    acceptResult(graph, ast);
-    return decode(graph, graph.ask(Changes.ALL, "extern"));
-  },
-};
+/** @param {unknown} ast @param {unknown} [form] */
+function extern(ast, form = "nested") {
+  const graph = Graph.now();
+  if (graph.requireCell(ast, "hopc.extern").info !== graph.root.info) {
+    throw new TypeError(`hopc.extern takes a whole program, not ${describe(ast)}`);
+  }
+  acceptResult(graph, ast);
+  if (form === "json") return decode(graph, graph.ask(Changes.ALL, "extern"));
+  if (form !== "nested") {
+    throw new TypeError(`hopc.extern writes "nested" or "json", not ${describe(form)}`);
+  }
+  graph.send(Changes.ALL);
+  return nestedText(graph);
+}
+
+/** What a script can import, by name. @param {Record<string, Function>} classes */
+function modulesWith(classes) {
+  // In Hop 3.3 this is the name of the classes' module, and in 3.7 it holds them.
+  const ast = Object.assign(Object.create(classes, { toString: { value: () => CLASSES } }), classes);
+  Object.assign(hopc, { ast });
+  return { hopc, "@hop/hopc": hopc, [CLASSES]: classes };
+}
+
+const hopc = { HopcAstWalker, rewrite, intern, extern };
 
 /** @param {Graph} graph */
 function templatesFor(graph) {
@@ -166,7 +183,6 @@ function contextFor(graph) {
     decode(graph, graph.heap.itemOf(graph.job, index));
   /** @type {string | undefined} */
   let source;
-  const parents = new Parents(graph);
   const record = recordFor(graph);
   return {
     ast: astOf(graph),
@@ -199,19 +215,25 @@ function contextFor(graph) {
       const [file, offset, line, column] = place;
       return line === 0 ? { file, offset } : { file, offset, line, column };
     },
-    parentOf: parents.of.bind(parents),
+    /** @param {unknown} at */
+    parentOf: (at) => graph.parents.of(graph.requireCell(at, "parentOf"))?.node,
 
     bindings: () => analyse(graph),
     /** @param {string} hint */
-    freshName: (hint = "tmp") => decode(graph, graph.ask(Changes.RECENT, "fresh", hint)),
+    freshName(hint = "tmp") {
+      // Once hopstage has read a symbol, it counts as taken.
+      const taken = graph.storedSymbols.splice(0);
+      return decode(graph, graph.ask(Changes.RECENT, "fresh", hint, taken));
+    },
     /** @param {unknown} at @param {unknown} name */
     rename(at, name) {
       graph.ask(Changes.ALL, "rename", graph.requireCell(at, "rename").node, name);
     },
     ...record,
+    ...splicingFor(graph),
     ...templatesFor(graph),
     ...annotationsFor(graph),
   };
 }
 
-module.exports = { acceptResult, contextFor, hopc };
+module.exports = { acceptResult, contextFor, modulesWith };

@@ -9,6 +9,7 @@ const LONGEST_MESSAGE = 2000;
 const LONGEST_LINE = 200;
 // What Node puts before the stack of a syntax error: the place, the line, and a caret.
 const SYNTAX_PLACE = /^(?<file>(?:file:|\/).*):(?<line>\d+)\n.*\r?\n(?<indent>[ \t]*)/;
+const NOT_IN_MODULE = /^The requested module '(@hop\/)?hopc' does not provide/;
 const FRAME = /^ {4}at (?:.*? \(|async )?(?<file>(?:file:|\/).*):(?<line>\d+):(?<column>\d+)\)?$/gm;
 
 /** Node knows the place of a module's syntax error, but adds it only on leaving `vm`. @param {Error} error */
@@ -48,11 +49,15 @@ function placeIn(stack) {
 
 /** @param {unknown} thrown */
 function failureOf(thrown) {
-  if (!types.isNativeError(thrown)) {
+  // One from the thread of the module hooks is a copy.
+  if (!types.isNativeError(thrown) && !(thrown instanceof Error)) {
     return ["fail", `the stage threw ${inspect(thrown).slice(0, LONGEST_MESSAGE)}`, ""];
   }
   const stack = String(stackWithPlace(thrown));
-  const message = `${thrown.name}: ${thrown.message}`.slice(0, LONGEST_MESSAGE);
+  const advice = NOT_IN_MODULE.test(thrown.message)
+    ? ". Templates, bindings and the like are in the stage's argument: function ({ expression }) {...}"
+    : "";
+  const message = `${thrown.name}: ${thrown.message}${advice}`.slice(0, LONGEST_MESSAGE);
   return ["fail", message, stack, ...placeIn(stack)];
 }
 

@@ -1,20 +1,14 @@
 // One request's program: nodes made on demand from the heap, and the changes that go back.
 "use strict";
 const { CELL, UNSENT, Cell } = require("./cell.js");
-const { Tag } = require("./heap.js");
+const { Changes, Tag } = require("./heap.js");
+const { Parents } = require("./parents.js");
 const { accept, decode, describe, encode, matches, sendPlain } = require("./values.js");
 
 /** @typedef {import("./cell.js").NodeClass} NodeClass */
 
-/** Which of the script's changes go with a packet. */
-const Changes = Object.freeze({
-  NONE: 0,
-  // To the nodes used since the last packet. This misses an array that the script has kept.
-  RECENT: 1,
-  ALL: 2,
-});
-
 const MOST_QUEUED = 256;
+const LONG_LIST = 64;
 
 class Graph {
   /** The request that is being served. @type {Graph | undefined} */
@@ -23,6 +17,9 @@ class Graph {
   /** @type {(Cell | undefined)[]} */ cells = [];
   /** @type {Map<number, string>} */ symbols = new Map();
   /** The address of each node's row. @type {number[]} */ rows = [];
+  /** Symbols that the script has stored since it last asked for a name. @type {unknown[]} */
+  storedSymbols = [];
+  parents = new Parents(this);
   /** @type {Cell[]} */ #holding = [];
   /** @type {Cell[]} */ #recent = [];
   /** @type {Cell[]} */ #unsent = [];
@@ -114,9 +111,17 @@ class Graph {
       if (value == null) return;
       // Nested objects wait their turn, as they can nest to any depth.
       const isNode = value[CELL] !== undefined || value.__node__ !== undefined;
-      held[slot] = accept(info.name, info.fields[slot], value, isNode);
+      held[slot] = this.#accept(cell, slot, value, isNode);
     });
     return cell;
+  }
+
+  /** @param {Cell} cell @param {number} slot @param {unknown} value @param {boolean} isNode */
+  #accept({ info }, slot, value, isNode) {
+    const kept = accept(info.name, info.fields[slot], value, isNode);
+    if (!isNode && kept?.__symbol__ !== undefined) this.storedSymbols.push(kept);
+    if (info.fields[slot].name === "nodes" && Array.isArray(kept)) this.parents.lent.add(kept);
+    return kept;
   }
 
   /** @param {Cell} cell */
@@ -162,12 +167,12 @@ class Graph {
       // hopc does not always keep to its own types, and to put back what it sent is no slip.
       if (cell.id !== UNSENT && Object.is(value, this.read(cell, slot))) return;
     }
-    this.#touch(cell)[slot] = accept(cell.info.name, field, value, child !== undefined);
+    this.#touch(cell)[slot] = this.#accept(cell, slot, value, child !== undefined);
     if (!field.child) return;
-    if (child) child.holder = cell;
+    child?.putIn(cell);
     if (field.form !== "list" || !Array.isArray(value)) return;
     for (const item of value)
-      this.requireCell(item, `${cell.info.name}.${field.name}`).holder = cell;
+      this.requireCell(item, `${cell.info.name}.${field.name}`).putIn(cell);
   }
 
   /** Numbers a node that is new to hopstage, and has it sent. @param {Cell} cell */
@@ -254,6 +259,7 @@ class Graph {
       for (let slot = 0; slot < held.length; slot++) {
         const value = held[slot];
         if (value === undefined) continue;
+        if (changes !== Changes.ALL && Array.isArray(value) && value.length > LONG_LIST) continue;
         if (matches(this, value, this.#wordIn(cell, slot), info.fields[slot].form)) continue;
         const word = this.#encodeField(cell, slot, value);
         this.heap.words[this.rows[id] + 1 + slot] = word;
@@ -299,4 +305,4 @@ class Graph {
   }
 }
 
-module.exports = { Changes, Graph };
+module.exports = { Graph };

@@ -26,6 +26,15 @@ const Tag = Object.freeze({
   WIDE_POSITION: 15,
 });
 
+/** Which of the script's changes go with a packet. */
+const Changes = Object.freeze({
+  NONE: 0,
+  // To the nodes used since the last packet. This misses an array that the script has kept, and
+  // leaves out long ones, which a question about each of their items would send each time.
+  RECENT: 1,
+  ALL: 2,
+});
+
 /** @param {number} tag @param {number} payload */
 const wordOf = (tag, payload) => ((payload << 4) | tag) >>> 0;
 
@@ -149,4 +158,4 @@ class Heap {
   }
 }
 
-module.exports = { Heap, Tag, wordOf };
+module.exports = { Changes, Heap, Tag, wordOf };

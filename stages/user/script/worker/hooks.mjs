@@ -1,7 +1,7 @@
-// Node's hooks for ES modules: they supply `hopc`, take the script as a module whatever its name
+// Node's hooks for ES modules: they supply `hopc`, give the script as a module whatever its name
 // ends in, and report each file that is loaded.
 
-/** @type {{ script: string, builtIn: Record<string, string>, port: MessagePort }} */
+/** @type {{ script: string, source: string, builtIn: Record<string, string>, port: MessagePort }} */
 let setup;
 
 /** @param {typeof setup} data */
@@ -22,5 +22,6 @@ export function load(url, context, next) {
     return { format: "module", source, shortCircuit: true };
   }
   if (url.startsWith("file:")) setup.port.postMessage(url);
-  return next(url, url === setup.script ? { ...context, format: "module" } : context);
+  if (url !== setup.script) return next(url, context);
+  return { format: "module", source: setup.source, shortCircuit: true };
 }

@@ -1,21 +1,12 @@
 // Finds a node's parent, and asks hopstage again only when an edit has made its answer wrong.
 "use strict";
-const { indexIn } = require("./cell.js");
-const { Changes } = require("./graph.js");
-const { Tag } = require("./heap.js");
+const { slotHolding } = require("./cell.js");
+const { Changes, Tag } = require("./heap.js");
 
 /** @typedef {import("./cell.js").Cell} Cell */
 
 // How far towards the root an answer is checked, so that a deep tree does not make each one slow.
 const MOST_STEPS = 40;
-
-/** @param {Cell} parent @param {Cell} child */
-function holds(parent, child) {
-  return parent.info.walked.some((slot) => {
-    const value = parent.graph.read(parent, slot);
-    return Array.isArray(value) ? indexIn(parent, value, child) >= 0 : value === child.node;
-  });
-}
 
 class Parents {
   /** hopstage's last answer, by id. @type {number | undefined} */
@@ -23,25 +14,29 @@ class Parents {
   /** The nodes whose children are in that answer, or have been given their holder. */
   #indexed = 0;
   #steps = 0;
+  /** Whether the last search ended at a statement that is surely out of the tree. */
+  #metRemoved = false;
+  /** Lists of statements that the script has, and may add to unseen. @type {Set<unknown[]>} */
+  lent = new Set();
 
   /** @param {import("./graph.js").Graph} graph */
   constructor(graph) {
     this.graph = graph;
   }
 
-  /** @param {unknown} node */
-  of(node) {
-    const cell = this.graph.requireCell(node, "parentOf");
+  /** @param {Cell} cell */
+  of(cell) {
     if (cell === this.graph.root) return undefined;
     if (this.#recorded !== undefined) {
       this.#indexNewNodes();
       this.#steps = MOST_STEPS;
+      this.#metRemoved = false;
       const known = this.#attachedParent(cell);
-      if (known) return known.node;
+      if (known || this.#metRemoved) return known;
     }
     this.#recorded = this.graph.ask(Changes.ALL, "parents");
     this.#indexed = this.graph.rows.length;
-    return this.#recordedParent(cell)?.node;
+    return this.#recordedParent(cell);
   }
 
   /** Templates move nodes without setting a field here. */
@@ -51,7 +46,7 @@ class Parents {
       const parent = graph.cellAt(this.#indexed++);
       for (const child of parent.info.walked.flatMap((slot) => graph.read(parent, slot))) {
         const cell = graph.cellOf(child);
-        if (cell && !(cell.holder && cell.holder.id > parent.id)) cell.holder = parent;
+        if (cell && !(cell.holder && cell.holder.id > parent.id)) cell.putIn(parent);
       }
     }
   }
@@ -69,8 +64,12 @@ class Parents {
    * @param {Cell} cell @returns {Cell | undefined}
    */
   #attachedParent(cell) {
+    if (cell.removed && ![...this.lent].some((list) => list.includes(cell.node))) {
+      this.#metRemoved = true;
+      return undefined;
+    }
     for (const parent of [this.#recordedParent(cell), cell.holder]) {
-      if (!parent || !holds(parent, cell)) continue;
+      if (!parent || slotHolding(parent, cell) < 0) continue;
       if (parent === this.graph.root || --this.#steps <= 0 || this.#attachedParent(parent)) {
         return parent;
       }

@@ -23,6 +23,16 @@ function describe(value) {
   });
 }
 
+const AS_TEXT = {
+  /** @this {{ __symbol__: string }} */
+  value() {
+    return this.__symbol__;
+  },
+};
+
+/** As Hop has it, but also its own text for `==` and `${}`. @param {string} text */
+const symbolOf = (text) => Object.defineProperty({ __symbol__: text }, "toString", AS_TEXT);
+
 /** @param {number} depth */
 function checkDepth(depth) {
   if (depth > DEEPEST_LIST) throw new RangeError(`lists nest more than ${DEEPEST_LIST} deep`);
@@ -57,7 +67,7 @@ function decode(graph, word, form = "any", depth = 0) {
     case Tag.INTEGER:
       return word >> 4;
     case Tag.SYMBOL:
-      return { __symbol__: symbolText(graph, word) };
+      return symbolOf(symbolText(graph, word));
     case Tag.STRING:
       return heap.textOf(word);
     case Tag.BIG:
@@ -177,7 +187,7 @@ function accept(className, field, value, isNode) {
   const { form } = field;
   let fits;
   if (form === "symbol" && typeof value === "string") {
-    return { __symbol__: value };
+    return symbolOf(field.name === "op" && value === "||" ? "OR" : value);
   } else if (form === "string" && typeof value?.__symbol__ === "string") {
     return value.__symbol__;
   } else if (form === "position") {
@@ -194,6 +204,9 @@ function accept(className, field, value, isNode) {
       isNode ||
       Array.isArray(value) ||
       (value.__symbol__ ?? value.__position__ ?? value.__opaque__) !== undefined;
+  }
+  if (!isNode && typeof value?.__symbol__ === "string" && !Object.hasOwn(value, "toString")) {
+    Reflect.defineProperty(value, "toString", AS_TEXT);
   }
   if (fits) return value ?? null;
   const wanted = form === "any" ? "node, list, symbol or primitive value" : form;

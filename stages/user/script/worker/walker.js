@@ -1,8 +1,10 @@
 // Walks over children, with a stack of their own. Until a handler wants a node, it is only an id.
 "use strict";
-const { UNSENT, indexIn } = require("./cell.js");
+const { UNSENT } = require("./cell.js");
 const { Graph } = require("./graph.js");
 const { Tag } = require("./heap.js");
+const { checkHandlers } = require("./slips.js");
+const { splice } = require("./splicing.js");
 const { describe } = require("./values.js");
 
 /**
@@ -38,11 +40,7 @@ class Walk {
   /** @param {any} handlers @param {boolean} childrenFirst */
   constructor(handlers, childrenFirst) {
     this.graph = Graph.now();
-    for (const name of Object.keys(handlers)) {
-      if (name.startsWith("J2S") && !Object.hasOwn(this.graph.table.constructors, name)) {
-        throw new TypeError(`the handler ${name} would never run: there is no such class`);
-      }
-    }
+    checkHandlers(handlers, this.graph.table.constructors);
     this.handlers = handlers;
     this.childrenFirst = childrenFirst;
     this.countAtStart = this.graph.rows.length;
@@ -51,7 +49,7 @@ class Walk {
     this.reached = new Set();
     /** By class. @type {(Function | null | undefined)[]} */
     this.chosen = new Array(this.graph.classes.length);
-    /** @type {Map<Cell, Cell>} */
+    /** @type {Map<Cell, Cell[]>} */
     this.replacements = new Map();
   }
 
@@ -126,33 +124,24 @@ class Walk {
     return (word & 15) === Tag.NODE ? word >>> 4 : NO_NODE;
   }
 
-  /** Gives the node that takes this one's place. @param {Function} handler @param {Cell} cell @param {unknown[]} extra */
+  /** Gives the nodes that take this one's place, unless it stays. @param {Function} handler @param {Cell} cell @param {unknown[]} extra */
   call(handler, cell, extra) {
     const result = handler.call(this.handlers, cell.node, ...extra);
-    if (result === undefined || result === cell.node) return cell;
-    const replacement = this.graph.cellOf(result);
-    if (!replacement) {
-      const returned = describe(result);
-      throw new TypeError(`the handler of a ${cell.info.name} returned ${returned}, not a node`);
-    }
-    this.replacements.set(cell, replacement);
-    this.reach(replacement);
-    return replacement;
-  }
-
-  /**
-   * Puts the result where the child is now: handlers may have added or removed siblings.
-   * @param {Reference} holder @param {number} slot @param {number} index
-   * @param {Cell} child @param {Cell} result
-   */
-  replace(holder, slot, index, child, result) {
-    const cell = this.cell(holder);
-    const value = this.graph.read(cell, slot);
-    if (!Array.isArray(value)) return this.graph.write(cell, slot, result.node);
-    const found = value[index] === child.node ? index : indexIn(cell, value, child);
-    if (found < 0) return;
-    value[found] = result.node;
-    result.holder = cell;
+    if (result === undefined || result === cell.node) return undefined;
+    const nodes = Array.isArray(result) ? result.flat() : result === null ? [] : [result];
+    const cells = nodes.map((node) => {
+      const replacement = this.graph.cellOf(node);
+      if (!replacement) {
+        throw new TypeError(
+          `the handler of a ${cell.info.name} returned ${describe(node)}: return a node or an ` +
+            "array of nodes to replace it, null to remove it, or nothing to keep it",
+        );
+      }
+      this.reach(replacement);
+      return replacement;
+    });
+    this.replacements.set(cell, cells);
+    return cells;
   }
 
   /** @param {Reference} start @param {unknown[]} extra */
@@ -197,7 +186,7 @@ class Walk {
       if (!handler) continue;
       const cell = this.cell(child);
       const result = this.call(handler, cell, extra);
-      if (result !== cell) this.replace(holder, slots[step], index, cell, result);
+      if (result) splice(this.cell(holder), slots[step], cell, result, index);
     }
   }
 
@@ -210,7 +199,7 @@ class Walk {
     if (this.replacements.size === 0 || !this.isOld(holder)) return;
     const cell = this.cell(child);
     const replacement = this.replacements.get(cell);
-    if (replacement) this.replace(holder, slot, index, cell, replacement);
+    if (replacement) splice(this.cell(holder), slot, cell, replacement, index);
   }
 
   /** The node itself and then, unless a handler takes over, its children. @param {Cell} cell @param {unknown[]} extra */
@@ -218,18 +207,26 @@ class Walk {
     this.reach(cell);
     const handler = this.handlerFor(cell.info);
     if (this.childrenFirst || !handler) this.children(cell, extra);
-    return handler ? this.call(handler, cell, extra) : cell;
+    const nodes = ((handler && this.call(handler, cell, extra)) ?? [cell]).map(({ node }) => node);
+    return nodes.length > 1 ? nodes : (nodes[0] ?? null);
   }
 
-  /** Takes a node, an interned ast, or an array of nodes. @param {any} subject @param {unknown[]} extra */
+  /** Takes a node, an interned ast, or an array of nodes. @param {any} subject @param {unknown[]} extra @returns {any} */
   anything(subject, extra) {
     if (Array.isArray(subject)) {
-      subject.forEach((item, index) => (subject[index] = this.anything(item, extra)));
+      let done = 0;
+      for (const item of [...subject]) {
+        const result = this.anything(item, extra);
+        const index = result === item ? -1 : subject.indexOf(item, Math.max(done - 1, 0));
+        if (index >= 0) subject.splice((done = index), 1, ...[result ?? []].flat());
+      }
     } else if (subject?.__ast__) {
-      subject.__ast__ = this.anything(subject.__ast__, extra);
+      const program = this.anything(subject.__ast__, extra);
+      if (!this.graph.cellOf(program)) throw new TypeError("a J2SProgram cannot be removed or split");
+      subject.__ast__ = program;
     } else {
       const cell = this.graph.cellOf(subject);
-      if (cell) return this.node(cell, extra).node;
+      if (cell) return this.node(cell, extra);
     }
     return subject;
   }
