@@ -12,6 +12,7 @@
 
 #include "schema/base/bytes.hpp"
 #include "schema/base/error.hpp"
+#include "schema/base/memory_account.hpp"
 
 namespace hopstage {
 
@@ -29,7 +30,10 @@ void prefer_huge_pages(char* block) {
 
 }  // namespace
 
-Buffer::~Buffer() { std::free(data_); }
+Buffer::~Buffer() {
+  MemoryAccount::credit(capacity_);
+  std::free(data_);
+}
 
 std::string_view Buffer::padded_view() {
   if (data_ == nullptr) reserve(1);
@@ -47,9 +51,13 @@ void Buffer::append_integer(std::int64_t number) {
 
 void Buffer::reserve(std::size_t capacity) {
   if (capacity <= capacity_) return;
+  MemoryAccount::charge(capacity - capacity_);
   // realloc moves a large block by remapping its pages.
   void* const grown = std::realloc(data_, capacity + kPadding);
-  if (grown == nullptr) throw std::bad_alloc();
+  if (grown == nullptr) {
+    MemoryAccount::credit(capacity - capacity_);
+    throw std::bad_alloc();
+  }
   data_ = static_cast<char*>(grown);
   capacity_ = capacity;
   if (capacity >= kWorthHugePages) prefer_huge_pages(data_);

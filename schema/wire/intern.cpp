@@ -113,6 +113,9 @@ void intern(Program& program, Buffer& body, BodyType type, std::string_view file
     Scanner scanner(text);
     read_request(scanner, program);
     program.set_kind(stated_kind(program.file(), {clues.asked}).kind);
+  } else if (type == BodyType::form && text.empty()) {
+    throw Error(400, "empty-body", "the body is empty")
+        .hint("curl sends nothing when the file after `@` does not exist or is empty.");
   } else if (type == BodyType::form && text.find_first_of("\r\n") == std::string_view::npos) {
     throw Error(400, "line-ends-lost",
                 "this source came as a form and has no line ends; `curl -d @FILE` removes them, "

@@ -15,8 +15,9 @@
 #include "server/bridge/bridge.hpp"
 #include "server/http/access.hpp"
 #include "server/http/memory.hpp"
-
+#include "server/http/memory_budget.hpp"
 #include "server/service/json_text.hpp"
+#include "server/service/queued_output.hpp"
 #include "stages/user/process/child_process.hpp"
 
 namespace hopstage {
@@ -44,14 +45,15 @@ class AnnouncedService : public Service {
       credentials = R"( -u "hopc:$HOPSTAGE_TOKEN")";
     }
     const std::optional<BaseUrl> proxy = parse_base_url(listener_.public_url);
-    print(text + fmt::format("Try it:  echo 'console.log(6 * 7);' | "
-                             "curl{} --data-binary @- {}/hop/js2http\n",
-                             credentials, proxy ? proxy->text() : url));
+    greeting_.write(text + fmt::format("Try it:  echo 'console.log(6 * 7);' | "
+                                       "curl{} --data-binary @- {}/hop/js2http\n",
+                                       credentials, proxy ? proxy->text() : url));
   }
 
  private:
   const ListenerOptions& listener_;
   bool made_token_;
+  QueuedOutput greeting_{STDOUT_FILENO};  // It may be the pipe of a log that nobody reads.
 };
 
 }  // namespace
@@ -92,8 +94,8 @@ Buffer read_input(const std::string& path, std::size_t limit) {
 }
 
 void serve(ServiceOptions options, bool no_token, StageSource& stages) {
-  keep_freed_memory();
   ListenerOptions& listener = options.listener;
+  keep_freed_memory(MemoryBudget(listener.limits.memory).kept_for_reuse() / (2 * listener.workers));
   const bool make_token = listener.token.empty() && !no_token && !is_loopback_host(listener.host);
   if (make_token) listener.token = random_name();
   AnnouncedService service(options, make_token, stages);

@@ -22,6 +22,7 @@ namespace {
 
 constexpr int kFailure = 1;
 constexpr int kWrongUse = 2;
+constexpr std::size_t kLargestSize = std::size_t{1} << 50U;
 constexpr const char* kTokenVariable = "HOPSTAGE_TOKEN";
 
 // `--max-body` can also be given as HOPSTAGE_MAX_BODY.
@@ -66,10 +67,11 @@ struct Flags {
   }
 
   void size(const std::string& flag, std::size_t& value, const std::string& help,
-            double most = 1e15) const {
-    described(command.add_option(flag, value, help), "SIZE", size_text(value))
+            std::size_t most = kLargestSize, std::size_t least = 1) const {
+    described(command.add_option(flag, value, help), "SIZE", value == 0 ? "" : size_text(value))
         ->transform(CLI::AsSizeValue(false).description(""))
-        ->check(number_between(1, most, "a size in range"));
+        ->check(number_between(least, most,
+                               "a size from " + size_text(least) + " to " + size_text(most)));
   }
 
   void count(const std::string& flag, std::size_t& value, const std::string& help,
@@ -113,6 +115,10 @@ void check_token(const std::string& token) {
 void add_http_limit_flags(CLI::App& command, ServiceOptions& options) {
   HttpLimits& http = options.listener.limits;
   const Flags limits{command, "Limits"};
+  limits.size("--max-memory", http.memory,
+              "All of the server's memory; else a share of the machine's", kLargestSize, 16 << 20);
+  limits.count("--max-growth", http.growth, "Bytes of memory for each of a request; 0 for any", 0,
+               1'000'000);
   limits.size("--max-header", http.header, "Bytes of one header", 1 << 24);
   limits.size("--max-bytes-in-flight", http.bytes_in_flight, "Bytes of all bodies and replies");
   limits.count("--max-connections", http.connections, "Open connections");
@@ -123,6 +129,7 @@ void add_http_limit_flags(CLI::App& command, ServiceOptions& options) {
   limits.time("--body-timeout", http.body_time, "Time for a body");
   limits.time("--queue-timeout", http.queue_time, "Time in the queue");
   limits.time("--reply-timeout", http.reply_time, "Time for a client to take its reply");
+  limits.time("--stall-timeout", http.stall_time, "Time that a stalled client may hold others up");
   limits.time("--shutdown-timeout", http.shutdown_time, "Time to finish after SIGTERM");
 }
 

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <thread>
 
 #include "schema/base/text.hpp"
 #include "schema/print/diff.hpp"
@@ -20,7 +21,6 @@
 #include "server/cli/run_command.hpp"
 #include "server/http/memory.hpp"
 #include "server/http/refusals.hpp"
-#include "server/http/worker_pool.hpp"
 #include "server/project/file_walk.hpp"
 #include "server/project/mirror.hpp"
 #include "server/project/replace_file.hpp"
@@ -120,12 +120,17 @@ class FilesRun {
     const std::size_t count = std::min<std::size_t>(options_.workers, results_.size());
     std::latch finished(static_cast<std::ptrdiff_t>(count));
     // No thread ends before all are done, since a stage's process goes with the one that began it.
-    WorkerPool workers(count);
-    for (std::size_t worker = 0; worker < count; ++worker) {
-      workers.submit(this, [&] {
-        take_files();
-        finished.count_down();
-      });
+    std::vector<std::jthread> workers;
+    try {
+      while (workers.size() < count) {
+        workers.emplace_back([&] {
+          take_files();
+          finished.arrive_and_wait();
+        });
+      }
+    } catch (...) {
+      finished.count_down(static_cast<std::ptrdiff_t>(count - workers.size()));
+      throw;
     }
     finished.wait();
     progress_.reset();

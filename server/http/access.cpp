@@ -49,17 +49,18 @@ Access::Access(const ListenerOptions& options, Authority own)
       token_(options.token),
       public_url_(parse_base_url(options.public_url)) {}
 
-void Access::admit(HttpRequest& request, bool peer_is_loopback) const {
+void Access::admit(HttpRequest& request) const {
   const std::string_view named = request.header("Host");
   const std::optional<Authority> host = named.empty() ? own_ : parse_authority(named);
   if (!host) throw Error(400, "bad-host", "the Host header is not a host name with a port");
   check_host(*host);
   check_origin(request.header("Origin"), *host);
-  if (!token_.empty() && request.path != "/healthz") check_token(request.header("Authorization"));
+  const bool is_probe = request.path == "/healthz" || request.path == "/readyz";
+  if (!token_.empty() && !is_probe) check_token(request.header("Authorization"));
 
-  const bool proxied = public_url_ || !request.header("Forwarded").empty() ||
-                       !request.header("X-Forwarded-For").empty();
-  request.local = peer_is_loopback && host->loopback && !proxied;
+  request.proxied = public_url_ || !request.header("Forwarded").empty() ||
+                    !request.header("X-Forwarded-For").empty();
+  request.local = request.from_loopback && host->loopback && !request.proxied;
   request.base_url = public_url_ ? public_url_->text() : "http://" + host->text();
 }
 

@@ -20,8 +20,9 @@ class Access {
   // `own` is the address that the listener bound.
   Access(const ListenerOptions& options, Authority own);
 
-  // Throws `Error` if the request may not go on; otherwise sets its `local` and `base_url`.
-  void admit(HttpRequest& request, bool peer_is_loopback) const;
+  // Throws `Error` if the request may not go on; otherwise sets its `local`, `proxied` and
+  // `base_url`.
+  void admit(HttpRequest& request) const;
 
  private:
   void check_host(const Authority& host) const;

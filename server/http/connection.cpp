@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+#include "schema/base/limits.hpp"
+#include "schema/base/memory_account.hpp"
 #include "server/http/memory.hpp"
 #include "server/http/refusals.hpp"
 #include "server/http/response_head.hpp"
@@ -20,8 +22,11 @@ constexpr Seconds kLingerTime{30};
 // During a shutdown: for a request that is already on its way, or a last reply to be read.
 constexpr Seconds kShutdownGrace{1};
 constexpr std::size_t kSmallestInput = std::size_t{64} << 10U;
-// A chunked body has no known size, so it waits for this much room and then takes what it needs.
-constexpr std::size_t kChunkedAllowance = std::size_t{1} << 20U;
+// A client that moves less than this within --stall-timeout has stalled.
+constexpr std::size_t kLeastProgress = std::size_t{64} << 10U;
+// What the shortest request may take, whatever --max-growth is.
+constexpr std::size_t kLeastShare = std::size_t{64} << 20U;
+constexpr std::size_t kMemoryStep = std::size_t{1} << 20U;
 // nginx's status for a client that left. It is logged, never sent.
 constexpr int kClientLeft = 499;
 
@@ -39,8 +44,12 @@ Connection::Connection(ConnectionHost& host, std::unique_ptr<Channel> channel, s
       peer_(std::move(peer)),
       peer_is_loopback_(peer_is_loopback),
       on_closed_(std::move(on_closed)),
-      input_capacity_(std::max(host.limits.header, kSmallestInput)),
+      input_capacity_(input_capacity(host.limits)),
       input_(new char[input_capacity_]) {}
+
+std::size_t Connection::input_capacity(const HttpLimits& limits) {
+  return std::max(limits.header, kSmallestInput);
+}
 
 void Connection::start() {
   counted_ = host_.served < host_.limits.connections;
@@ -53,6 +62,14 @@ void Connection::start() {
 void Connection::enter(Phase phase, Seconds allowed) {
   phase_ = phase;
   deadline_ = after(allowed);
+  note_progress(kLeastProgress);
+}
+
+void Connection::note_progress(std::size_t bytes) {
+  moved_bytes_ += bytes;
+  if (moved_bytes_ < kLeastProgress) return;
+  moved_bytes_ = 0;
+  stall_deadline_ = after(host_.limits.stall_time);
 }
 
 void Connection::attempt(Step step) {
@@ -75,6 +92,7 @@ void Connection::read_input(Step then) {
   channel_->read_some(free, [this](std::size_t size) {
     if (size == 0) return input_ended();
     input_end_ += size;
+    note_progress(size);
     attempt(next_step_);
   });
 }
@@ -82,6 +100,8 @@ void Connection::read_input(Step then) {
 void Connection::await_request() {
   exchange_.emplace();
   exchange_->request.peer = peer_;
+  exchange_->request.from_loopback = peer_is_loopback_;
+  exchange_->request.socket = channel_->descriptor();
   exchange_->request.started = Clock::now();
   header_searched_ = 0;
   enter(Phase::header, host_.limits.header_time);
@@ -113,27 +133,23 @@ void Connection::read_header() {
 void Connection::admit() {
   if (!counted_) throw too_many_connections(host_.limits);
   HttpRequest& request = exchange_->request;
-  host_.access.admit(request, peer_is_loopback_);
-  Capacity& capacity = host_.capacity;
-  if (auto response = host_.handler.answer_at_once(request, capacity.load(host_.served))) {
+  host_.access.admit(request);
+  HttpLoad load = host_.capacity.load(host_.served);
+  load.stopping = host_.stopping;
+  if (auto response = host_.handler.answer_at_once(request, load)) {
     return respond(std::move(*response));
   }
 
   const Framing& framing = exchange_->framing;
   check_body_size(framing.content_length);
-  const std::size_t bytes = framing.chunked
-                                ? std::min(kChunkedAllowance, host_.limits.bytes_in_flight)
-                                : framing.content_length;
-  if (!capacity.has_place(bytes)) throw queue_full(host_.limits, capacity.has_bytes(bytes));
-  if (capacity.has_bytes(bytes)) {
-    capacity.hold(held_bytes_, bytes);
-    return invite_body();
+  held_.large = framing.content_length > Capacity::kLargestSmallBody;
+  enter(Phase::body, host_.limits.body_time);
+  next_step_ = framing.chunked ? &Connection::read_chunks : &Connection::read_body;
+  if (framing.expects_continue && framing.has_body()) {
+    if (!host_.capacity.has_place_for_work(held_.large)) throw queue_full(host_.limits, true);
+    return write("HTTP/1.1 100 Continue\r\n\r\n", {});
   }
-  enter(Phase::waiting, host_.limits.queue_time);
-  capacity.wait(held_bytes_, bytes, [this] {
-    enter(Phase::body, host_.limits.body_time);
-    channel_->defer([this] { attempt(&Connection::invite_body); });
-  });
+  (this->*next_step_)();
 }
 
 void Connection::check_body_size(std::uint64_t size) const {
@@ -142,42 +158,62 @@ void Connection::check_body_size(std::uint64_t size) const {
   }
 }
 
-void Connection::invite_body() {
-  enter(Phase::body, host_.limits.body_time);
-  const Framing& framing = exchange_->framing;
-  Buffer& body = exchange_->request.body;
-  if (!framing.chunked) {
-    reserve_for_reading(body, framing.content_length);
-    body.append(input().substr(0, framing.content_length));
-    input_begin_ += body.size();
+bool Connection::take_room(std::size_t bytes, std::size_t whole) {
+  Capacity& capacity = host_.capacity;
+  if (capacity.has_room(held_, whole)) {
+    capacity.hold(held_, {bytes, held_.large});
+    return true;
   }
-  next_step_ = framing.chunked ? &Connection::read_chunks : &Connection::read_body;
-  if (framing.expects_continue && framing.has_body()) {
-    return write("HTTP/1.1 100 Continue\r\n\r\n", {});
-  }
-  (this->*next_step_)();
+  if (!capacity.has_place_in_queue()) throw queue_full(host_.limits, false);
+  capacity.wait(held_, bytes, whole, [this] {
+    enter(Phase::body, exchange_->body_time_left);
+    channel_->defer([this] { attempt(next_step_); });
+  });
+  exchange_->body_time_left = deadline_ - Clock::now();
+  enter(Phase::waiting, host_.limits.queue_time);
+  return false;
 }
 
 void Connection::read_body() {
   Buffer& body = exchange_->request.body;
-  const std::size_t missing = exchange_->framing.content_length - body.size();
-  if (missing == 0) return submit();
-  channel_->read_some({body.prepare(missing), missing}, [this](std::size_t size) {
+  const std::size_t whole = exchange_->framing.content_length;
+  const std::string_view arrived = input().substr(0, whole - body.size());
+  if (const std::size_t needed = body.size() + arrived.size(); needed > held_.bytes) {
+    if (!take_room(host_.capacity.next_size(needed, whole), whole)) return;
+  }
+  if (!arrived.empty()) {
+    held_.bytes == whole ? reserve_for_reading(body, whole) : body.reserve(held_.bytes + 1);
+    body.append(arrived);
+    input_begin_ += arrived.size();
+  }
+  if (body.size() == whole) return submit();
+  const std::size_t room = held_.bytes - body.size();
+  // More room is taken only once there are bytes for it.
+  if (room == 0) return read_input(&Connection::read_body);
+  channel_->read_some({body.prepare(room), room}, [this](std::size_t size) {
     if (size == 0) return input_ended();
     exchange_->request.body.commit(size);
+    note_progress(size);
     attempt(&Connection::read_body);
   });
 }
 
 void Connection::read_chunks() {
+  if (input().empty()) return read_input(&Connection::read_chunks);
+  // Its size is unknown, so it can wait only at its start: for room for any small body.
+  if (held_.bytes == 0) {
+    const std::size_t whole = std::min(Capacity::kLargestSmallBody, host_.limits.bytes_in_flight);
+    if (!take_room(1, whole)) return;
+  }
   RequestParser& parser = exchange_->parser;
-  if (!input().empty()) input_begin_ += parser.read_chunks(input());
+  input_begin_ += parser.read_chunks(input());
   check_body_size(parser.announced_size());
-  // Bodies that each waited here for more room could wait for one another for ever.
-  const std::size_t size = exchange_->request.body.size();
-  if (size > held_bytes_) {
-    if (!host_.capacity.has_bytes(size - held_bytes_)) throw no_room_for_chunks(host_.limits);
-    host_.capacity.hold(held_bytes_, size);
+  if (const std::size_t size = exchange_->request.body.size(); size > held_.bytes) {
+    const bool is_large = size > Capacity::kLargestSmallBody;
+    if (!host_.capacity.has_room({held_.bytes, is_large}, size)) {
+      throw no_room_for_chunks(host_.limits);
+    }
+    host_.capacity.hold(held_, {size, is_large});
   }
   if (parser.chunks_ended()) return submit();
   if (input().size() >= host_.limits.header) throw header_too_large(host_.limits);
@@ -191,29 +227,63 @@ void Connection::input_ended() {
 
 void Connection::submit() {
   exchange_->body_read = true;
-  if (!host_.capacity.has_place(0)) throw queue_full(host_.limits, true);
-  host_.capacity.submit(this, [this] { work(); });
+  if (!host_.capacity.has_place_for_work(held_.large)) throw queue_full(host_.limits, true);
+  exchange_->turn.large = held_.large;
+  queue_for_worker();
+}
+
+void Connection::queue_for_worker() {
+  host_.capacity.pool().submit({this, &exchange_->turn, [this] { work(); },
+                                [this] { channel_->post([this] { work_done(); }); }});
   enter(Phase::working, host_.limits.queue_time);
 }
 
+std::size_t Connection::memory_share() const {
+  const std::size_t most = MemoryBudget(host_.limits.memory).large_work();
+  // What is asked for without a body, such as a report, has no size to be in proportion to.
+  if (host_.limits.growth == 0 || !exchange_->framing.has_body()) return most;
+  return std::min(most, kLeastShare + host_.limits.growth * exchange_->request.body.size());
+}
+
+std::size_t Connection::allow_memory(std::size_t bytes, std::size_t share) {
+  // Code that grows comes by here, even if it never looks at its deadline.
+  Deadline{.cancelled = &exchange_->request.cancelled}.check();
+  if (bytes > share) throw too_much_memory(host_.limits, share);
+  const std::size_t allowance = std::min(share, bytes + kMemoryStep - bytes % kMemoryStep);
+  if (host_.capacity.pool().grow(exchange_->turn, allowance)) return allowance;
+  throw Error(503, std::string(kGivesWay), "other requests have the memory");
+}
+
 void Connection::work() {
+  Exchange& exchange = *exchange_;
   try {
-    exchange_->response = host_.handler.answer(exchange_->request);
+    const MemoryAccount account(
+        [this, share = memory_share()](std::size_t bytes) { return allow_memory(bytes, share); });
+    exchange.response = host_.handler.answer(exchange.request);
+    MemoryAccount::check();
+    exchange.response_bytes = account.held();
   } catch (...) {
-    exchange_->response = error_response(exchange_->request, current_error());
+    const Error error = current_error();
+    exchange.gave_way = error.code == kGivesWay;
+    exchange.response = error_response(exchange.request, error);
   }
-  channel_->post([this] { work_done(); });
 }
 
 void Connection::work_done() {
-  host_.capacity.end_work();
-  if (exchange_->request.cancelled) {
-    return host_.stopping ? refuse(shutting_down(host_.limits))
-                          : abandon(kClientLeft, "client-left");
+  Exchange& exchange = *exchange_;
+  if (exchange.request.cancelled) {
+    return host_.stopping ? refuse_for_shutdown() : abandon(kClientLeft, "client-left");
   }
-  exchange_->request.body = Buffer();
-  host_.capacity.hold(held_bytes_, exchange_->response.body.size());
-  respond(std::move(exchange_->response));
+  if (std::exchange(exchange.gave_way, false)) {
+    // With its whole share set aside, a large request cannot be stopped a second time.
+    exchange.turn = {true, exchange.turn.large ? memory_share() : 0};
+    host_.capacity.hold(held_, {held_.bytes, true});
+    return attempt(&Connection::queue_for_worker);
+  }
+  exchange.request.body = Buffer();
+  const std::size_t bytes = std::max(exchange.response.body.size(), exchange.response_bytes);
+  host_.capacity.hold(held_, {bytes, exchange.turn.large, true});
+  respond(std::move(exchange.response));
 }
 
 // A client that has only finished sending looks just like one that has gone, until something is
@@ -222,11 +292,13 @@ bool Connection::client_left() {
   pollfd watched{channel_->descriptor(), POLLRDHUP, 0};
   if (poll(&watched, 1, 0) <= 0) return false;
   if (watched.revents != POLLRDHUP) return true;
-  if (!first_byte_sent_) first_byte_sent_ = send(watched.fd, "H", 1, MSG_NOSIGNAL) == 1;
-  return false;
+  if (first_byte_sent_) return false;
+  first_byte_sent_ = send(watched.fd, "H", 1, MSG_NOSIGNAL) == 1;
+  // On loopback, the answer is there already.
+  return poll(&watched, 1, 0) > 0 && watched.revents != POLLRDHUP;
 }
 
-void Connection::check(Clock::time_point now) {
+void Connection::check(Clock::time_point now, Shortage shortage) {
   if ((phase_ == Phase::waiting || phase_ == Phase::working) && client_left()) {
     exchange_->request.cancelled = true;
     if (leave_queue()) abandon(kClientLeft, "client-left");
@@ -234,16 +306,25 @@ void Connection::check(Clock::time_point now) {
     close();
   } else if (now >= deadline_) {
     time_out();
+  } else if (now >= stall_deadline_) {
+    make_way(shortage);
   }
+}
+
+void Connection::make_way(Shortage shortage) {
+  if (!shortage.of_connections && !(shortage.of_room && held_.bytes > 0)) return;
+  if (phase_ == Phase::reply) return abandon(408, "stalled");
+  if (phase_ == Phase::lingering || (phase_ == Phase::header && input().empty())) return close();
+  if (phase_ == Phase::header || phase_ == Phase::body) refuse(stalled(host_.limits));
 }
 
 bool Connection::leave_queue() {
   if (phase_ == Phase::waiting) {
-    host_.capacity.stop_waiting(held_bytes_);
+    host_.capacity.stop_waiting(held_);
     return true;
   }
   deadline_ = Clock::time_point::max();  // On a worker, the handler keeps the time.
-  return host_.capacity.withdraw(this);
+  return host_.capacity.pool().withdraw(this);
 }
 
 void Connection::time_out() {
@@ -276,16 +357,25 @@ void Connection::begin_shutdown() {
 void Connection::give_up() {
   if (phase_ == Phase::waiting || phase_ == Phase::working) {
     exchange_->request.cancelled = true;
-    if (leave_queue()) refuse(shutting_down(host_.limits));
-  } else if (phase_ == Phase::header || phase_ == Phase::body) {
-    refuse(shutting_down(host_.limits));
+    if (leave_queue()) refuse_for_shutdown();
+  } else if (phase_ == Phase::header) {
+    close();
+  } else if (phase_ == Phase::body) {
+    refuse_for_shutdown();
   }
+}
+
+// A proxy takes a request to another replica if it gets no answer. It cannot tell this 503 from
+// those that any replica would give.
+void Connection::refuse_for_shutdown() {
+  const Error error = shutting_down(host_.limits);
+  exchange_->request.proxied ? abandon(error.status, error.code) : refuse(error);
 }
 
 void Connection::refuse(const Error& error) {
   channel_->interrupt();
   exchange_->request.body = Buffer();
-  host_.capacity.hold(held_bytes_, 0);
+  release_room();
   respond(error_response(exchange_->request, error));
 }
 
@@ -308,6 +398,7 @@ void Connection::write(std::string head, std::string_view body) {
 void Connection::write_rest() {
   channel_->write_some(unsent_head_, unsent_body_, [this](std::size_t size) {
     if (size == 0) return abandon(kClientLeft, "client-left");
+    note_progress(size);
     const std::size_t of_head = std::min(size, unsent_head_.size());
     unsent_head_.remove_prefix(of_head);
     unsent_body_.remove_prefix(size - of_head);
@@ -348,13 +439,7 @@ void Connection::abandon(int status, std::string code) {
 void Connection::end_exchange() {
   host_.handler.finished(exchange_->request, exchange_->response);
   exchange_.reset();
-  if (!std::exchange(host_.catching_up, true)) {
-    channel_->post([&host = host_] {
-      host.catching_up = false;
-      host.handler.caught_up();
-    });
-  }
-  host_.capacity.hold(held_bytes_, 0);
+  release_room();
 }
 
 void Connection::stop_counting() {

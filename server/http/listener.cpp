@@ -23,6 +23,7 @@
 
 #include "schema/base/error.hpp"
 #include "server/http/connection.hpp"
+#include "server/http/memory_budget.hpp"
 
 namespace hopstage {
 
@@ -163,7 +164,12 @@ class Listener {
   Listener(const ListenerOptions& options, HttpHandler& handler)
       : acceptor_(open_acceptor(io_, options)),
         own_(authority_of(acceptor_.local_endpoint())),
-        host_{options.limits, handler, Access(options, own_), Capacity(options)} {}
+        host_{options.limits.fitted(), handler, Access(options, own_),
+              Capacity(host_.limits, options.workers)},
+        most_open_(std::min(host_.limits.connections + kSpareConnections,
+                            MemoryBudget(host_.limits.memory).connections() /
+                                    Connection::input_capacity(host_.limits) +
+                                1)) {}
 
   std::string url() const { return "http://" + own_.text(); }
 
@@ -206,7 +212,7 @@ class Listener {
 
   // False if clients are left in the backlog, for the sweep to try again.
   bool accept_all() {
-    while (connections_.size() < host_.limits.connections + kSpareConnections) {
+    while (connections_.size() < most_open_) {
       tcp::endpoint peer;
       auto size = static_cast<socklen_t>(peer.capacity());
       // Asio's accept leaves a moment in which a stage's child process would inherit the socket.
@@ -254,13 +260,17 @@ class Listener {
     sweep_timer_.async_wait([this](const error_code& /*error*/) {
       sweeping_ = false;
       sweep();
-      if (!connections_.empty() || !accepting_) keep_sweeping();
+      const bool is_untidy = host_.capacity.tidy(Clock::now());
+      if (is_untidy || !connections_.empty() || !accepting_) keep_sweeping();
     });
   }
 
   void sweep() {
     const Clock::time_point now = Clock::now();
-    for (const auto& connection : connections_) connection->check(now);
+    const Shortage shortage{.of_room = host_.capacity.is_short(),
+                            .of_connections = host_.served >= host_.limits.connections ||
+                                              (!accepting_ && !host_.stopping)};
+    for (const auto& connection : connections_) connection->check(now, shortage);
     if (!host_.stopping) {
       if (!accepting_ && accept_all()) await_clients();
     } else if (now >= shutdown_deadline_ + kLastWait) {
@@ -306,6 +316,7 @@ class Listener {
   Authority own_;
   Connections connections_;
   ConnectionHost host_;  // After the connections, so that its workers end before they do.
+  std::size_t most_open_;
   bool accepting_ = false;
   bool starved_ = false;
   bool sweeping_ = false;
@@ -329,6 +340,14 @@ void survive_broken_pipes() {
 }
 
 }  // namespace
+
+HttpLimits HttpLimits::fitted() const {
+  const MemoryBudget budget(memory);
+  HttpLimits limits = *this;
+  limits.memory = budget.total;
+  limits.bytes_in_flight = std::min(bytes_in_flight, budget.in_flight());
+  return limits;
+}
 
 bool is_loopback_host(const std::string& host) { return is_loopback(find_address(host)); }
 

@@ -19,6 +19,11 @@ namespace hopstage {
 using Seconds = std::chrono::duration<double>;
 
 struct HttpLimits {
+  // With a size for `memory`, and no more bytes in flight than that has room for.
+  [[nodiscard]] HttpLimits fitted() const;
+
+  std::size_t memory = 0;    // 0 for MemoryBudget's default.
+  std::size_t growth = 256;  // Bytes of memory for each byte of a body; 0 for any number.
   std::size_t body = std::size_t{256} << 20U;
   std::size_t header = std::size_t{64} << 10U;
   std::size_t bytes_in_flight = std::size_t{1} << 30U;
@@ -28,6 +33,7 @@ struct HttpLimits {
   Seconds body_time{120};
   Seconds queue_time{600};
   Seconds reply_time{120};
+  Seconds stall_time{5};
   Seconds shutdown_time{25};
 };
 
@@ -35,7 +41,7 @@ struct ListenerOptions {
   std::string host = "127.0.0.1";
   std::uint16_t port = 8888;  // 0 takes any free port.
   std::size_t workers = 2;
-  std::string token;       // If not empty, required everywhere but at /healthz.
+  std::string token;       // If not empty, required everywhere but at /healthz and /readyz.
   std::string public_url;  // The address of a proxy in front, if there is one.
   HttpLimits limits;
 };
@@ -46,6 +52,9 @@ struct HttpLoad {
   std::size_t bytes_in_flight = 0;
   std::size_t queued = 0;
   std::size_t working = 0;
+  bool has_room = true;   // for a small request
+  bool has_place = true;  // with a worker, or in the queue
+  bool stopping = false;
 };
 
 // Both `answer` functions may throw `Error`, which becomes the response. They see only requests
@@ -61,14 +70,13 @@ class HttpHandler {
     return std::nullopt;
   }
 
-  // Called on several workers at a time. It may take the request's body.
+  // Called on several workers at a time, under a MemoryAccount. After a MemoryRefused it may be
+  // called again, so it may take the request's body only once the account has stopped refusing.
   virtual HttpResponse answer(HttpRequest& request) = 0;
 
   // The rest are called on the I/O thread.
   virtual void listening(const std::string& /*url*/) {}
   virtual void finished(const HttpRequest& /*request*/, const HttpResponse& /*response*/) {}
-  // Soon after `finished`, once for all the requests that ended together.
-  virtual void caught_up() {}
   virtual void notice(const std::string& /*text*/) {}
 };
 

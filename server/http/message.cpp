@@ -3,10 +3,49 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <cctype>
+#include <cstdlib>
 #include <utility>
 
 namespace hopstage {
+
+namespace {
+
+std::vector<std::string> trimmed_parts(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+    end = std::min(text.find(separator, start), text.size());
+    parts.push_back(boost::trim_copy(std::string(text.substr(start, end - start))));
+  }
+  return parts;
+}
+
+int precision_of(std::string_view range, std::string_view type) {
+  if (equal_ignoring_case(range, type)) return 2;
+  if (equal_ignoring_case(range, std::string(type.substr(0, type.find('/'))) + "/*")) return 1;
+  return range == "*/*" ? 0 : -1;
+}
+
+}  // namespace
+
+HttpRequest::Preference HttpRequest::preference(std::string_view type) const {
+  Preference best;
+  for (const HttpHeader& field : headers) {
+    if (!equal_ignoring_case(field.name, "Accept")) continue;
+    for (const std::string& item : trimmed_parts(field.value, ',')) {
+      const std::vector<std::string> parts = trimmed_parts(item, ';');
+      const int precision = precision_of(parts.front(), type);
+      if (precision <= best.precision) continue;
+      best = {1, precision};
+      for (const std::string& part : parts) {
+        if (equal_ignoring_case(part.substr(0, 2), "q="))
+          best.quality = std::strtod(&part[2], nullptr);
+      }
+    }
+  }
+  return best;
+}
 
 std::string_view HttpRequest::header(std::string_view name) const {
   for (const HttpHeader& candidate : headers) {

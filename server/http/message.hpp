@@ -27,14 +27,23 @@ struct HttpRequest {
   std::vector<HttpHeader> headers;
   Buffer body;
 
-  std::string peer;      // The client's address.
-  bool local = false;    // The client is on this machine, and no proxy stands between.
+  std::string peer;    // The client's address.
+  bool local = false;  // The client is on this machine, and no proxy stands between.
+  bool from_loopback = false;
+  bool proxied = false;  // By --public-url, or by its own account.
+  int socket = -1;
   std::string base_url;  // How the client reaches this server, with no final slash.
   std::chrono::steady_clock::time_point started;
   std::atomic<bool> cancelled = false;  // Set when nobody waits for the answer any more.
 
   // The first header of that name, in any case; empty if there is none.
   [[nodiscard]] std::string_view header(std::string_view name) const;
+  // How much the Accept headers want that type, from 0 to 1.
+  struct Preference {
+    double quality = 0;
+    int precision = -1;  // 2 if they name it, 1 for `text/*`, 0 for `*/*`
+  };
+  [[nodiscard]] Preference preference(std::string_view type) const;
   // The content type in lower case, without its parameters.
   [[nodiscard]] std::string media_type() const;
 };

@@ -4,9 +4,30 @@
 
 #include <new>
 
+#include "schema/base/memory_account.hpp"
 #include "server/http/json_documents.hpp"
+#include "server/http/memory_budget.hpp"
 
 namespace hopstage {
+
+namespace {
+
+const char* flag_for_room(const HttpLimits& limits) {
+  return limits.bytes_in_flight == MemoryBudget(limits.memory).in_flight()
+             ? "a quarter of --max-memory"
+             : "--max-bytes-in-flight";
+}
+
+// Text wins a tie unless JSON is named, since hopc and curl take anything.
+bool prefers_json(const HttpRequest& request) {
+  const double text = request.preference("text/plain").quality;
+  HttpRequest::Preference json = request.preference("application/problem+json");
+  const HttpRequest::Preference plain_json = request.preference("application/json");
+  if (plain_json.precision > json.precision) json = plain_json;
+  return json.quality > text || (json.quality == text && text > 0 && json.precision == 2);
+}
+
+}  // namespace
 
 Error not_http() {
   return Error(400, "bad-http", "the request is not valid HTTP")
@@ -25,7 +46,21 @@ Error body_too_large(const HttpLimits& limits, std::uint64_t size) {
   return {413, "body-too-large",
           fmt::format("the body is longer than {} bytes ({})",
                       alone ? limits.body : limits.bytes_in_flight,
-                      alone ? "--max-body" : "--max-bytes-in-flight")};
+                      alone ? "--max-body" : flag_for_room(limits))};
+}
+
+Error too_much_memory(const HttpLimits& limits, std::size_t share) {
+  const bool is_all = share == MemoryBudget(limits.memory).large_work();
+  return {413, "too-much-memory",
+          fmt::format("this request needs more than {} MiB of memory, {}", share >> 20U,
+                      is_all ? "which is half of --max-memory"
+                             : "which is out of proportion to its size (--max-growth)")};
+}
+
+Error stalled(const HttpLimits& limits) {
+  return {408, "stalled",
+          fmt::format("the request hardly moved for {} s while others waited (--stall-timeout)",
+                      limits.stall_time.count())};
 }
 
 Error header_timeout(const HttpLimits& limits) {
@@ -47,10 +82,11 @@ Error too_many_connections(const HttpLimits& limits) {
 
 Error queue_full(const HttpLimits& limits, bool has_bytes) {
   return {503, "queue-full",
-          fmt::format("{}, and {} requests are waiting already (--max-queued)",
-                      has_bytes ? "every worker is busy (--workers)"
-                                : "there is no room for this body (--max-bytes-in-flight)",
-                      limits.queued)};
+          fmt::format(
+              "{}, and {} requests are waiting already (--max-queued)",
+              has_bytes ? "every worker is busy (--workers)"
+                        : fmt::format("there is no room for this body ({})", flag_for_room(limits)),
+              limits.queued)};
 }
 
 Error queue_timeout(const HttpLimits& limits) {
@@ -61,9 +97,8 @@ Error queue_timeout(const HttpLimits& limits) {
 
 Error no_room_for_chunks(const HttpLimits& limits) {
   return Error(503, "too-many-bytes",
-               fmt::format("this body would bring the bytes in flight past {} "
-                           "(--max-bytes-in-flight)",
-                           limits.bytes_in_flight))
+               fmt::format("this body would bring the bytes in flight past {} ({})",
+                           limits.bytes_in_flight, flag_for_room(limits)))
       .hint("A request with a Content-Length waits for room instead.");
 }
 
@@ -78,6 +113,8 @@ Error current_error() {
     throw;
   } catch (const Error& error) {
     return error;
+  } catch (const MemoryRefused& refused) {
+    return *refused.reason;
   } catch (const std::bad_alloc&) {
     return {503, "out-of-memory", "there is not enough memory for this request"};
   } catch (const std::exception& failure) {
@@ -88,10 +125,7 @@ Error current_error() {
 }
 
 HttpResponse error_response(const HttpRequest& request, const Error& error) {
-  const std::string_view accepted = request.header("Accept");
-  const bool wants_json = accepted.find("application/json") != std::string_view::npos ||
-                          accepted.find("application/problem+json") != std::string_view::npos;
-  HttpResponse response = wants_json
+  HttpResponse response = prefers_json(request)
                               ? text_response("application/problem+json", document(problem(error)))
                               : text_response("text/plain; charset=utf-8", error.text());
   response.status = error.status;

@@ -7,9 +7,11 @@
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
 #include <limits>
+#include <optional>
 #include <string>
 
 #include "schema/base/error.hpp"
+#include "server/http/url.hpp"
 
 namespace hopstage {
 
@@ -18,6 +20,9 @@ using boost::beast::error_code;
 using BeastText = boost::beast::string_view;
 
 namespace {
+
+// Each costs many times the few bytes that it takes to send.
+constexpr std::size_t kMostFields = 128;
 
 Error malformed(const std::string& cause) {
   return {400, "bad-http", "the request is not valid HTTP: " + cause};
@@ -28,17 +33,34 @@ std::ptrdiff_t count_headers(const HttpRequest& request, std::string_view name) 
                        [&](const HttpHeader& one) { return equal_ignoring_case(one.name, name); });
 }
 
+// Takes `http://HOST` off the front of an absolute target, and gives the host.
+std::optional<std::string> take_authority(std::string_view& target) {
+  for (const std::string_view scheme : {"http://", "https://"}) {
+    if (!equal_ignoring_case(target.substr(0, scheme.size()), scheme)) continue;
+    target.remove_prefix(scheme.size());
+    const std::string_view authority = target.substr(0, target.find_first_of("/?"));
+    target.remove_prefix(authority.size());
+    return std::string(authority);
+  }
+  return std::nullopt;
+}
+
+// RFC 9112, 3.2.2: an absolute target overrides the Host header.
+void set_host(HttpRequest& request, const std::string& authority) {
+  if (authority.empty()) throw malformed("its target has no host");
+  std::erase_if(request.headers,
+                [](const HttpHeader& one) { return equal_ignoring_case(one.name, "Host"); });
+  request.headers.push_back({"Host", authority});
+}
+
 // By hand, as hopc sends its URL unescaped and a URL parser would refuse what users may write.
 void split_target(std::string_view target, HttpRequest& request) {
-  if (target.starts_with("http://")) {
-    const std::size_t path = target.find('/', std::string_view("http://").size());
-    target = path == std::string_view::npos ? "/" : target.substr(path);
-  }
   // hopc appends this even to a URL that has a query already.
   constexpr std::string_view appended = "?hop-encoding=json";
   if (target.ends_with(appended)) target.remove_suffix(appended.size());
   const std::size_t mark = target.find('?');
-  request.path = target.substr(0, mark);
+  request.path = normalized_path(target.substr(0, mark));
+  if (request.path.empty()) request.path = "/";
   if (mark != std::string_view::npos) request.query = target.substr(mark + 1);
 }
 
@@ -75,6 +97,7 @@ class RequestParser::Beast : public http::basic_parser<true> {
   }
 
   HttpRequest& request;
+  std::optional<std::string> authority;
   bool http_1_0 = false;
   std::uint64_t announced_size = 0;
 
@@ -82,7 +105,9 @@ class RequestParser::Beast : public http::basic_parser<true> {
   void on_request_impl(http::verb /*verb*/, BeastText method, BeastText target, int version,
                        error_code& /*error*/) override {
     request.method = method;
-    split_target(target, request);
+    std::string_view rest = target;
+    authority = take_authority(rest);
+    split_target(rest, request);
     request.headers.reserve(8);
     http_1_0 = version == 10;
   }
@@ -90,7 +115,8 @@ class RequestParser::Beast : public http::basic_parser<true> {
   void on_field_impl(http::field /*field*/, BeastText name, BeastText value,
                      error_code& /*error*/) override {
     // Trailers come after the header was judged, so they must not add to it.
-    if (!is_header_done()) request.headers.push_back({name, value});
+    if (is_header_done() || request.headers.size() > kMostFields) return;
+    request.headers.push_back({name, value});
   }
 
   void on_chunk_header_impl(std::uint64_t size, BeastText /*extensions*/,
@@ -122,6 +148,10 @@ Framing RequestParser::read_header(std::string_view header) {
   error_code error;
   beast_->put(boost::asio::const_buffer(header.data(), header.size()), error);
   if (error) throw malformed(error.message());
+  if (beast_->request.headers.size() > kMostFields) {
+    throw Error(431, "header-too-large",
+                "the header has more than " + std::to_string(kMostFields) + " fields");
+  }
 
   Framing framing;
   framing.content_length = beast_->content_length().value_or(0);
@@ -130,6 +160,7 @@ Framing RequestParser::read_header(std::string_view header) {
   framing.keep_alive = beast_->keep_alive();
   framing.expects_continue = !framing.http_1_0 && !beast_->request.header("Expect").empty();
   check_framing(beast_->request, framing);
+  if (beast_->authority) set_host(beast_->request, *beast_->authority);
   return framing;
 }
 

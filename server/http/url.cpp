@@ -97,6 +97,21 @@ std::optional<std::string> query_value(std::string_view query, std::string_view 
   return std::nullopt;
 }
 
+std::string normalized_path(std::string_view path) {
+  // A broken escape must stay one, and is refused where the path is decoded.
+  if (path.find('%') == std::string_view::npos || !urls::make_pct_string_view(path)) {
+    return std::string(path);
+  }
+  std::string normal;
+  for (std::size_t index = 0; index < path.size(); ++index) {
+    const char meant = path[index] == '%' ? decode(path.substr(index, 3), false).front() : '%';
+    const bool is_needless = urls::unreserved_chars(meant);
+    normal += is_needless ? meant : path[index];
+    if (is_needless) index += 2;
+  }
+  return normal;
+}
+
 std::string percent_encode(std::string_view text) {
   return urls::encode(text, urls::unreserved_chars);
 }

@@ -37,6 +37,9 @@ std::optional<BaseUrl> parse_base_url(std::string_view text);
 std::string percent_decode(std::string_view text);
 std::optional<std::string> query_value(std::string_view query, std::string_view name);
 
+// Decodes the escapes of letters, digits and `-._~`, which mean the same either way.
+std::string normalized_path(std::string_view path);
+
 std::string percent_encode(std::string_view text);
 // Encodes what a pipeline's own syntax does not use, and leaves its escapes as they are.
 std::string percent_encode_pipeline(std::string_view pipeline);

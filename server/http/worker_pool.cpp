@@ -1,60 +1,162 @@
 #include "server/http/worker_pool.hpp"
 
+#include <algorithm>
+#include <system_error>
 #include <utility>
+
+#include "server/http/memory.hpp"
 
 namespace hopstage {
 
-WorkerPool::WorkerPool(std::size_t workers) {
-  try {
-    while (threads_.size() < workers) threads_.emplace_back([this] { work(); });
-  } catch (...) {
-    stop();
-    throw;
-  }
+namespace {
+
+// Work grows with memory, and this much is some tens of milliseconds.
+constexpr std::size_t kMostSmallBytes = std::size_t{8} << 20U;
+constexpr std::size_t kLeastSmallBytes = std::size_t{1} << 20U;
+
+}  // namespace
+
+WorkerPool::WorkerPool(std::size_t workers, const MemoryBudget& budget)
+    : workers_(workers),
+      budget_(budget),
+      small_bytes_(std::clamp(budget.small_work() / workers, kLeastSmallBytes, kMostSmallBytes)) {
+  threads_.reserve(2 * workers);
+  threads_.emplace_back([this] { work(); });
 }
 
-WorkerPool::~WorkerPool() { stop(); }
-
-void WorkerPool::submit(const void* owner, std::function<void()> work) {
-  {
-    const std::lock_guard lock(mutex_);
-    tasks_.push_back({owner, std::move(work)});
-  }
-  wake_.notify_one();
-}
-
-bool WorkerPool::withdraw(const void* owner) {
-  const std::lock_guard lock(mutex_);
-  return std::erase_if(tasks_, [&](const Task& task) { return task.owner == owner; }) > 0;
-}
-
-void WorkerPool::set_paused(bool paused) {
-  {
-    const std::lock_guard lock(mutex_);
-    paused_ = paused;
-  }
-  wake_.notify_all();
-}
-
-void WorkerPool::work() {
-  while (true) {
-    std::unique_lock lock(mutex_);
-    wake_.wait(lock, [&] { return stopping_ || (!paused_ && !tasks_.empty()); });
-    if (stopping_) return;
-    const Task task = std::move(tasks_.front());
-    tasks_.pop_front();
-    lock.unlock();
-    task.work();
-  }
-}
-
-void WorkerPool::stop() {
+WorkerPool::~WorkerPool() {
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
   }
   wake_.notify_all();
   for (std::thread& thread : threads_) thread.join();
+}
+
+// Only as needed, since the fewer threads take turns, the warmer their heaps are.
+void WorkerPool::add_threads() try {
+  const std::size_t wanted =
+      std::min(small_.tasks(), workers_) + std::min(large_.tasks(), workers_);
+  while (!stopping_ && threads_.size() < wanted) threads_.emplace_back([this] { work(); });
+} catch (const std::system_error&) {
+  // Those that exist will get to the task.
+}
+
+void WorkerPool::submit(Task task) {
+  {
+    const std::lock_guard lock(mutex_);
+    Lane& chosen = lane(task.turn->large);
+    chosen.waiting.push_back(std::move(task));
+    add_threads();
+  }
+  wake_.notify_one();
+}
+
+bool WorkerPool::withdraw(const void* owner) {
+  const std::lock_guard lock(mutex_);
+  const auto is_owned = [&](const Task& task) { return task.owner == owner; };
+  if (std::erase_if(small_.waiting, is_owned) > 0) return true;
+  if (std::erase_if(large_.waiting, is_owned) == 0) return false;
+  wake_.notify_all();  // The next may need less memory.
+  return true;
+}
+
+bool WorkerPool::has_memory(std::size_t more) const {
+  return set_aside_ + overdraft_ + more <= budget_.large_work();
+}
+
+bool WorkerPool::grow(Turn& turn, std::size_t bytes) {
+  if (bytes <= (turn.large ? turn.bytes : small_bytes_)) return true;
+  const std::lock_guard lock(mutex_);
+  if (!has_memory(bytes - turn.bytes)) return false;
+  if (!turn.large) {
+    if (overdraft_ > 0 || !large_.waiting.empty() || large_.running >= workers_) return false;
+    turn.large = true;
+    --small_.running;
+    ++large_.running;
+    add_threads();
+    wake_.notify_one();
+  }
+  set_aside_ += bytes - std::exchange(turn.bytes, bytes);
+  return true;
+}
+
+void WorkerPool::set_overdraft(std::size_t bytes, bool stops_small_tasks) {
+  {
+    const std::lock_guard lock(mutex_);
+    overdraft_ = bytes;
+    small_stopped_ = stops_small_tasks;
+  }
+  wake_.notify_all();
+}
+
+void WorkerPool::give_back_memory() {
+  {
+    const std::lock_guard lock(mutex_);
+    ++tidyings_;
+    pages_given_back_ = false;
+  }
+  wake_.notify_all();
+}
+
+WorkerPool::Load WorkerPool::load(bool large) const {
+  const std::lock_guard lock(mutex_);
+  // A task that a worker is about to take does not count as queued.
+  const auto queued = [&](const Lane& one, bool stopped) {
+    return stopped ? one.waiting.size() : one.tasks() - std::min(one.tasks(), workers_);
+  };
+  const bool stopped = large ? overdraft_ > 0 : small_stopped_;
+  return {queued(small_, small_stopped_) + queued(large_, overdraft_ > 0),
+          small_.running + large_.running,
+          !stopped && (large ? large_ : small_).tasks() < workers_};
+}
+
+WorkerPool::Lane* WorkerPool::lane_to_serve() {
+  const auto can_begin = [&](const Lane& one) {
+    return !one.waiting.empty() && one.running < workers_;
+  };
+  if (can_begin(small_) && !small_stopped_) return &small_;
+  const bool large_can =
+      can_begin(large_) && overdraft_ == 0 && has_memory(large_.waiting.front().turn->bytes);
+  return large_can ? &large_ : nullptr;
+}
+
+void WorkerPool::work() {
+  std::unique_lock lock(mutex_);
+  for (std::uint64_t tidied = tidyings_; !stopping_;) {
+    if (Lane* const next = lane_to_serve()) {
+      run_first(*next, lock);
+    } else if (std::exchange(tidied, tidyings_) != tidyings_) {
+      const bool is_first = !std::exchange(pages_given_back_, true);
+      lock.unlock();
+      give_back_own_memory();
+      if (is_first) give_back_free_pages();
+      lock.lock();
+    } else {
+      wake_.wait(lock);
+    }
+  }
+}
+
+void WorkerPool::run_first(Lane& from, std::unique_lock<std::mutex>& lock) {
+  const Task task = std::move(from.waiting.front());
+  from.waiting.pop_front();
+  ++from.running;
+  const Turn& turn = *task.turn;
+  set_aside_ += turn.bytes;
+  lock.unlock();
+  task.work();
+  // The next task may get this memory on another thread, which has another heap.
+  if (turn.bytes > budget_.kept_for_reuse()) give_back_free_pages();
+
+  lock.lock();
+  --lane(turn.large).running;
+  set_aside_ -= turn.bytes;
+  const bool makes_way = turn.large && !large_.waiting.empty();
+  lock.unlock();
+  if (makes_way) wake_.notify_all();
+  task.done();
+  lock.lock();
 }
 
 }  // namespace hopstage

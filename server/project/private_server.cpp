@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "server/http/access.hpp"
+#include "server/http/memory_budget.hpp"
 
 namespace hopstage {
 
@@ -12,6 +13,9 @@ ServiceOptions made_private(ServiceOptions options) {
   options.listener.port = 0;
   options.listener.token = random_name();
   options.listener.limits.shutdown_time = Seconds(0);
+  // The only client is the user's own, so as for `hopstage run`, only the machine limits memory.
+  options.listener.limits.memory = 4 * MemoryBudget(0).total;
+  options.listener.limits.growth = 0;
   options.log_format = LogFormat::off;
   options.runs.count = 0;
   const std::string& folder = options.compile.reports_folder;

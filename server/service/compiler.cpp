@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "schema/base/error.hpp"
+#include "schema/base/memory_account.hpp"
+#include "server/http/refusals.hpp"
 #include "server/service/raw_config.hpp"
 #include "server/service/saved_files.hpp"
 
@@ -21,26 +23,44 @@ void Compiler::check(Job job) const {
 }
 
 Outcome Compiler::compile(Buffer& body, Job job, Saving saving) const {
+  Outcome outcome;
+  compile(body, job, saving, outcome);
+  return outcome;
+}
+
+void Compiler::compile(Buffer& body, Job job, Saving saving, Outcome& outcome) const {
   remove_driver_secrets(body, job.body_type);
   job.limits = settings_.limits;
   job.deadline.time = Deadline::Clock::now() +
                       std::chrono::duration_cast<Deadline::Clock::duration>(settings_.stage_time);
-  if (saving == Saving::nothing) return hopstage::compile(body, job, *stages_.current());
   try {
-    Outcome outcome = hopstage::compile(body, job, *stages_.current());
-    save_reports(settings_.reports_folder, outcome, body.view(), job);
-    return outcome;
-  } catch (Error& error) {
-    if (settings_.failures_folder.empty() || error.code == "cancelled") throw;
-    if (!error.advice.empty()) error.advice += "\n";
-    try {
-      const std::string command = save_failure(settings_.failures_folder, failed_file(body, job),
-                                               body, job, stages_.folder);
-      error.advice += "The request was saved. To replay it:\n  " + command;
-    } catch (const Error& unsaved) {
-      error.advice += "The request was not saved: " + unsaved.message;
+    hopstage::compile(body, job, *stages_.current(), outcome);
+    if (saving == Saving::as_set) {
+      save_reports(settings_.reports_folder, outcome, body.view(), job, settings_.filter);
     }
-    throw;
+    MemoryAccount::check();
+    MemoryAccount::stop_refusing();
+  } catch (...) {
+    // Refused memory is the cause of whatever went wrong after it.
+    const std::shared_ptr<const Error> refusal = MemoryAccount::stop_refusing();
+    Error error = refusal ? *refusal : current_error();
+    if (error.code == kGivesWay) throw MemoryRefused(refusal);
+    remove_all_driver_secrets(body, error);
+    if (saving == Saving::as_set) keep_failure(body, job, error);
+    throw std::move(error);
+  }
+}
+
+void Compiler::keep_failure(Buffer& body, const Job& job, Error& error) const {
+  if (settings_.failures_folder.empty() || error.code == "cancelled") return;
+  settings_.filter.remove_from({body.data(), body.size()});
+  if (!error.advice.empty()) error.advice += "\n";
+  try {
+    const std::string command =
+        save_failure(settings_.failures_folder, failed_file(body, job), body, job, stages_.folder);
+    error.advice += "The request was saved. To replay it:\n  " + command;
+  } catch (const Error& unsaved) {
+    error.advice += "The request was not saved: " + unsaved.message;
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "server/http/listener.hpp"
 #include "server/service/stage_source.hpp"
+#include "server/service/token_filter.hpp"
 #include "stages/pipeline/pipeline.hpp"
 
 namespace hopstage {
@@ -17,6 +18,7 @@ struct CompileSettings {
   Seconds stage_time{60};
   std::string reports_folder;   // Empty for none.
   std::string failures_folder;  // Likewise.
+  TokenFilter filter;           // For what is written there.
 };
 
 enum class Saving : bool { nothing, as_set };
@@ -29,8 +31,12 @@ class Compiler {
   // Both set the job's limits. `compile` first removes any secret from the body.
   void check(Job job) const;
   Outcome compile(Buffer& body, Job job, Saving saving = Saving::as_set) const;
+  // After a failure, `outcome` has the messages and times of the steps before it.
+  void compile(Buffer& body, Job job, Saving saving, Outcome& outcome) const;
 
  private:
+  void keep_failure(Buffer& body, const Job& job, Error& error) const;
+
   CompileSettings settings_;
   StageSource& stages_;
 };

@@ -1,33 +1,18 @@
 #include "server/service/log.hpp"
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/base_sink.h>
+#include <spdlog/pattern_formatter.h>
+#include <unistd.h>
 
-#include <cstdio>
 #include <mutex>
+#include <utility>
 
 #include "schema/base/text.hpp"
 #include "server/service/json_text.hpp"
+#include "server/service/queued_output.hpp"
 
 namespace hopstage {
 
 namespace {
-
-class BatchingSink : public spdlog::sinks::base_sink<std::mutex> {
- public:
-  ~BatchingSink() override { write_lines(); }
-
- private:
-  void sink_it_(const spdlog::details::log_msg& line) override { formatter_->format(line, lines_); }
-  void flush_() override { write_lines(); }
-
-  void write_lines() {
-    static_cast<void>(std::fwrite(lines_.data(), 1, lines_.size(), stderr));
-    lines_.clear();
-  }
-
-  spdlog::memory_buf_t lines_;
-};
 
 std::string_view or_dash(std::string_view text) { return text.empty() ? "-" : text; }
 
@@ -45,32 +30,71 @@ std::string text_line(const LoggedRequest& request) {
   return line;
 }
 
+std::string notice_entry(LogFormat format, std::string_view text) {
+  return format == LogFormat::json ? logged_notice_json(text).substr(1) : printable(text);
+}
+
 }  // namespace
 
-Log::Log(LogFormat format)
-    : format_(format),
-      logger_(std::make_shared<spdlog::logger>("hopstage", std::make_shared<BatchingSink>())) {
-  // In JSON, the pattern opens the object and each line brings the rest of it.
-  logger_->set_pattern(
-      format == LogFormat::json ? R"({"time":"%Y-%m-%dT%T.%eZ",%v)" : "%Y-%m-%dT%T.%eZ %v",
-      spdlog::pattern_time_type::utc);
+class Log::Sink {
+ public:
+  Sink(LogFormat format, TokenFilter filter)
+      : format_(format),
+        filter_(std::move(filter)),
+        // In JSON, the pattern opens the object and each entry brings the rest of it.
+        stamp_(format == LogFormat::json ? R"({"time":"%Y-%m-%dT%T.%eZ",%v)" : "%Y-%m-%dT%T.%eZ %v",
+               spdlog::pattern_time_type::utc) {}
+
+  void write(std::string entry) {
+    filter_.remove_from(entry);
+    const std::lock_guard lock(mutex_);
+    lines_.clear();
+    if (unsaid_ > 0) {
+      stamp(notice_entry(format_, fmt::format("{} entries were dropped, as nobody read the log "
+                                              "in time",
+                                              unsaid_)));
+    }
+    stamp(entry);
+    if (output_.write({lines_.data(), lines_.size()})) {
+      unsaid_ = 0;
+    } else {
+      ++unsaid_;
+      ++dropped_;
+    }
+  }
+
+  std::uint64_t dropped() {
+    const std::lock_guard lock(mutex_);
+    return dropped_;
+  }
+
+ private:
+  void stamp(const std::string& entry) { stamp_.format({"", spdlog::level::info, entry}, lines_); }
+
+  LogFormat format_;
+  TokenFilter filter_;
+  std::mutex mutex_;
+  spdlog::pattern_formatter stamp_;
+  spdlog::memory_buf_t lines_;
+  std::uint64_t dropped_ = 0;
+  std::uint64_t unsaid_ = 0;
+  QueuedOutput output_{STDERR_FILENO};
+};
+
+Log::Log(LogFormat format, TokenFilter filter) : format_(format) {
+  if (format != LogFormat::off) sink_ = std::make_shared<Sink>(format, std::move(filter));
 }
 
 void Log::request(const LoggedRequest& request) const {
-  if (format_ == LogFormat::off) return;
-  const std::string line =
-      format_ == LogFormat::json ? logged_request_json(request).substr(1) : text_line(request);
-  logger_->log(spdlog::level::info, spdlog::string_view_t(line));
+  if (!sink_) return;
+  sink_->write(format_ == LogFormat::json ? logged_request_json(request).substr(1)
+                                          : text_line(request));
 }
 
 void Log::notice(std::string_view text) const {
-  if (format_ == LogFormat::off) return;
-  const std::string line =
-      format_ == LogFormat::json ? logged_notice_json(text).substr(1) : printable(text);
-  logger_->log(spdlog::level::info, spdlog::string_view_t(line));
-  flush();
+  if (sink_) sink_->write(notice_entry(format_, text));
 }
 
-void Log::flush() const { logger_->flush(); }
+std::uint64_t Log::dropped() const { return sink_ ? sink_->dropped() : 0; }
 
 }  // namespace hopstage

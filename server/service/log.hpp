@@ -1,4 +1,5 @@
 // The server's log, on standard error: one line for each request, as text or JSON.
+// Writing never waits. What the reader is too slow for is dropped, and the log then says so.
 
 #pragma once
 
@@ -9,9 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace spdlog {
-class logger;
-}
+#include "server/service/token_filter.hpp"
 
 namespace hopstage {
 
@@ -34,16 +33,17 @@ struct LoggedRequest {
 // Safe for any thread.
 class Log {
  public:
-  explicit Log(LogFormat format);
+  Log(LogFormat format, TokenFilter filter);
 
-  // Requests that end together share one write, so these lines wait for `flush`.
   void request(const LoggedRequest& request) const;
-  void flush() const;
   void notice(std::string_view text) const;
+  [[nodiscard]] std::uint64_t dropped() const;
 
  private:
+  class Sink;
+
   LogFormat format_;
-  std::shared_ptr<spdlog::logger> logger_;
+  std::shared_ptr<Sink> sink_;  // Null if the log is off.
 };
 
 }  // namespace hopstage

@@ -46,7 +46,8 @@ void Metrics::count_stage(const std::string& stage, Seconds time) {
   total.seconds += time.count();
 }
 
-std::string Metrics::text(const HttpLoad& load, std::size_t run_bytes) const {
+std::string Metrics::text(const HttpLoad& load, std::size_t run_bytes,
+                          std::uint64_t dropped_entries) const {
   std::string text = heading("requests_total", "counter", "Requests answered.");
   for (const auto& [labels, count] : requests_) {
     text += fmt::format("hopstage_requests_total{{route=\"{}\",status=\"{}\"}} {}\n", labels.first,
@@ -74,6 +75,8 @@ std::string Metrics::text(const HttpLoad& load, std::size_t run_bytes) const {
   }
   return text + single("received_bytes_total", "counter", "Bytes of programs.", received_bytes_) +
          single("sent_bytes_total", "counter", "Bytes of replies.", sent_bytes_) +
+         single("dropped_log_entries_total", "counter", "Entries that the log had no room for.",
+                dropped_entries) +
          single("connections", "gauge", "Open connections.", load.connections) +
          single("bytes_in_flight", "gauge", "Bytes of bodies and replies.", load.bytes_in_flight) +
          single("queued_requests", "gauge", "Requests waiting their turn.", load.queued) +

@@ -22,7 +22,8 @@ class Metrics {
   void count_request(std::string_view route, const LoggedRequest& request);
   void count_stage(const std::string& stage, Seconds time);
 
-  std::string text(const HttpLoad& load, std::size_t run_bytes) const;
+  std::string text(const HttpLoad& load, std::size_t run_bytes,
+                   std::uint64_t dropped_entries) const;
 
  private:
   static constexpr std::array<double, 10> kBuckets{0.001, 0.005, 0.025, 0.1, 0.25,

@@ -61,12 +61,11 @@ std::string without_credentials(std::string_view driver) {
   return kept;
 }
 
-}  // namespace
-
-void remove_driver_secrets(Buffer& body, BodyType type) {
-  if (!is_request(body, type)) return;
+// After the first, it looks `reach` bytes back for another. True if there was a secret.
+bool blank_driver_secrets(Buffer& body, std::size_t reach) {
   const std::string_view text = body.view();
   constexpr std::string_view kKey = R"(":driver-name")";
+  bool found = false;
   std::size_t from = 0;
   std::size_t to = text.size();
   while (const std::optional<Member> member = last_member(text, kKey, kKey.find('-'), from, to)) {
@@ -74,10 +73,25 @@ void remove_driver_secrets(Buffer& body, BodyType type) {
     // Where the body stops short, a password may lack the `@` that marks it.
     std::string replacement = member->end < text.size() ? without_credentials(quoted) : "";
     replacement.resize(quoted.size(), ' ');
+    found = found || replacement != quoted;
     replacement.copy(body.data() + member->begin, replacement.size());
     to = member->key;
-    from = to - std::min(to, kLongestConfig);
+    from = to - std::min(to, reach);
   }
+  return found;
+}
+
+}  // namespace
+
+void remove_driver_secrets(Buffer& body, BodyType type) {
+  if (is_request(body, type)) blank_driver_secrets(body, kLongestConfig);
+}
+
+void remove_all_driver_secrets(Buffer& body, Error& error) {
+  if (!blank_driver_secrets(body, body.size())) return;
+  if (error.place) error.place->excerpt.clear();
+  // A quotation is cut short, and so may lack the `@`.
+  error.message.resize(std::min(error.message.find("://"), error.message.size()));
 }
 
 std::string_view raw_file_name(std::string_view request) {

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <cstddef>
 #include <deque>
@@ -24,13 +26,14 @@ struct KeptRun {
   std::string pipeline;
   std::string emit;
   bool from_page = false;
+  std::optional<uid_t> sender;  // The user of this machine, where that was looked up.
 
   Buffer request;  // The body itself, moved here; empty if it was too large to keep.
   bool request_is_tree = false;
   std::size_t request_bytes = 0;
   std::size_t reply_bytes = 0;
 
-  Outcome outcome;  // Without its body. After an error, only its file is known.
+  Outcome outcome;  // Without its body. After an error, what the stages before it gave.
   std::optional<Error> error;
 };
 

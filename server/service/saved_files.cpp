@@ -12,9 +12,11 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <set>
 #include <system_error>
 
 #include "schema/base/error.hpp"
+#include "schema/base/memory_account.hpp"
 #include "schema/base/shell_word.hpp"
 #include "server/http/access.hpp"
 
@@ -79,16 +81,24 @@ std::string prepare_folder(const std::string& folder, std::string_view flag) {
 }
 
 void save_reports(const std::string& folder, const Outcome& outcome, std::string_view request,
-                  const Job& job) {
+                  const Job& job, const TokenFilter& filter) {
   if (folder.empty() || outcome.reports.empty()) return;
   const std::string start = stem(outcome.file, request, job);
+  std::set<std::string> taken;
   for (const Report& report : outcome.reports) {
-    std::string name = start + "." + harmless(report.name);
     const std::string_view ending = ending_for(report.content_type);
-    if (!name.ends_with(ending)) name += ending;
+    std::string own = harmless(report.name);
+    if (own.ends_with(ending)) own.resize(own.size() - ending.size());
+    // As for `a` and `a.json`. No report's name has a `~`.
+    std::string name = fmt::format("{}.{}{}", start, own, ending);
+    for (int number = 2; !taken.insert(name).second; ++number) {
+      name = fmt::format("{}.{}~{}{}", start, own, number, ending);
+    }
     Buffer body;
     report.append_to(body);
-    write_atomically(folder, name, body.view(), 0666);
+    MemoryAccount::check();
+    filter.remove_from({body.data(), body.size()});
+    write_atomically(folder, name, body.view(), 0600);
   }
 }
 

@@ -1,14 +1,18 @@
 #include "server/service/service.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "schema/base/embedded.hpp"
+#include "schema/base/memory_account.hpp"
 #include "server/bridge/bridge.hpp"
 #include "server/http/access.hpp"
+#include "server/http/memory_budget.hpp"
+#include "server/http/peer_user.hpp"
 #include "server/http/refusals.hpp"
 #include "server/http/url.hpp"
 #include "server/page/page_files.hpp"
@@ -36,8 +40,8 @@ Route find_route(std::string_view path) {
     if (path.size() == name.size()) return {name, {}};
     if (path[name.size()] == '/') return {name, path.substr(name.size() + 1)};
   }
-  for (const std::string_view name :
-       {"/", "/healthz", "/metrics", "/server", "/stages", "/schema", "/hopstage.d.ts"}) {
+  for (const std::string_view name : {"/", "/healthz", "/readyz", "/metrics", "/server", "/stages",
+                                      "/schema", "/hopstage.d.ts"}) {
     if (path == name) return {name, {}};
   }
   return {"other", {}};
@@ -81,17 +85,38 @@ std::string server_timing(const std::vector<Timing>& timings) {
 }
 
 std::vector<std::string> logged_messages(const KeptRun& run) {
-  constexpr std::size_t kMost = 1000;
+  constexpr std::size_t kMostLines = 1000;
+  constexpr std::size_t kMostBytes = std::size_t{256} << 10U;
   std::vector<std::string> lines;
-  if (run.error) lines.push_back(run.error->message);
+  if (run.error) lines.push_back(run.error->message.substr(0, kMostBytes));
+  std::size_t left = run.outcome.messages.size();
+  std::size_t bytes = 0;
   for (const Message& message : run.outcome.messages) {
-    if (lines.size() == kMost) {
-      lines.push_back(fmt::format("and {} more messages", run.outcome.messages.size() - kMost));
-      break;
-    }
+    bytes += message.text.size() + (message.place ? message.place->file.size() : 0);
+    if (lines.size() == kMostLines || bytes > kMostBytes) break;
     lines.push_back(message.line());
+    --left;
   }
+  if (left > 0) lines.push_back(fmt::format("and {} more messages", left));
   return lines;
+}
+
+HttpResponse readiness(const HttpLoad& load) {
+  const char* const reason = load.stopping     ? "the server is stopping"
+                             : !load.has_place ? "the queue is full (--max-queued)"
+                             : !load.has_room  ? "there is no room for a request (--max-memory)"
+                                               : nullptr;
+  if (reason != nullptr) throw Error(503, "not-ready", reason);
+  return text_response(kTextType, "ready\n");
+}
+
+CompileSettings filtered(CompileSettings settings, const TokenFilter& filter) {
+  settings.filter = filter;
+  return settings;
+}
+
+std::size_t room_for_runs(const ServiceOptions& options) {
+  return std::min(options.runs.bytes, MemoryBudget(options.listener.limits.memory).kept_runs());
 }
 
 StageSource& logging_to(const Log& log, StageSource& stages) {
@@ -103,13 +128,15 @@ StageSource& logging_to(const Log& log, StageSource& stages) {
 
 Service::Service(const ServiceOptions& options, StageSource& stages)
     : token_(options.listener.token),
+      filter_(token_),
+      goes_by_user_(token_.empty() && options.listener.public_url.empty()),
       run_prefix_(options.replica.empty() ? "" : options.replica + "-"),
       reports_note_(options.reports_note),
-      log_(options.log_format),
+      log_(options.log_format, filter_),
       stages_(logging_to(log_, stages)),
-      compiler_(options.compile, stages),
-      runs_(options.runs),
-      page_runs_({std::min(options.runs.count, kMostPageRuns), options.runs.bytes / 4}) {}
+      compiler_(filtered(options.compile, filter_), stages),
+      runs_({options.runs.count, room_for_runs(options)}),
+      page_runs_({std::min(options.runs.count, kMostPageRuns), room_for_runs(options) / 4}) {}
 
 std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
                                                     const HttpLoad& load) {
@@ -135,9 +162,10 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
     return wrong_method(request, "GET, HEAD");
   }
   if (route == "/healthz") return text_response(kTextType, "ok\n");
+  if (route == "/readyz") return readiness(load);
   if (route == "/metrics") {
     return text_response("text/plain; version=0.0.4; charset=utf-8",
-                         metrics_.text(load, runs_.bytes() + page_runs_.bytes()));
+                         metrics_.text(load, runs_.bytes() + page_runs_.bytes(), log_.dropped()));
   }
   if (route == "/") return page_response("explorer/index.html");
   if (route == "/page") return page_response(rest);
@@ -146,9 +174,6 @@ std::optional<HttpResponse> Service::answer_at_once(const HttpRequest& request,
                          server_json(request.base_url, !token_.empty(), may_list_runs(request)));
   }
   if (route == "/schema") return schema_response();
-  if (route == "/runs" && rest.empty()) return list_runs(request);
-  // A report may have yet to be written, which is work for a worker.
-  if (route == "/runs" && rest.find('/') == std::string_view::npos) return show_run(request, rest);
   return std::nullopt;
 }
 
@@ -156,7 +181,7 @@ HttpResponse Service::answer(HttpRequest& request) {
   const auto [route, rest] = find_route(request.path);
   if (route == "/hop") return compile(request, rest);
   if (route == "/hopstage.d.ts") return text_response(kTextType, typescript_declarations());
-  if (route == "/runs") return show_run(request, rest);
+  if (route == "/runs") return rest.empty() ? list_runs(request) : show_run(request, rest);
   if (route == "/bridge") return bridge(request, rest);
   return text_response(kJsonType, stages_json(*stages_.current()));
 }
@@ -191,8 +216,8 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
 
   HttpResponse response;
   try {
-    run->outcome =
-        compiler_.compile(request.body, job, run->from_page ? Saving::nothing : Saving::as_set);
+    compiler_.compile(request.body, job, run->from_page ? Saving::nothing : Saving::as_set,
+                      run->outcome);
     const auto reply = std::make_shared<const Buffer>(std::move(run->outcome.body));
     response.content_type = run->outcome.content_type;
     response.body = reply->view();
@@ -201,7 +226,13 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
     response.headers.push_back({"Server-Timing", server_timing(run->outcome.timings)});
     sandbox_report(response);
   } catch (...) {
+    MemoryAccount::stop_refusing();
     run->error = current_error();
+    if (run->error->code == kGivesWay) throw;
+    // The rest may be half made.
+    run->outcome.body = Buffer();
+    run->outcome.reports.clear();
+    run->outcome.findings = std::vector<PlacedFinding>();
     run->outcome.file = failed_file(request.body, job);
     response = error_response(request, *run->error);
   }
@@ -215,6 +246,10 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
     run->request = Buffer();
     if (!run->emit.empty()) run->outcome.reports.clear();
   }
+  // Asking costs a small compile a twentieth of its time, and most runs have nothing to look at.
+  const bool will_be_read = run->from_page || run->error || !run->outcome.reports.empty();
+  if (goes_by_user_ && request.from_loopback && will_be_read)
+    run->sender = peer_user(request.socket);
   (run->from_page ? page_runs_ : runs_).keep(run);
 
   response.headers.push_back({"Hopstage-Run", run->id});
@@ -230,15 +265,23 @@ HttpResponse Service::bridge(const HttpRequest& request, std::string_view pipeli
 
 // With a token, every client that gets this far has shown it.
 bool Service::may_list_runs(const HttpRequest& request) const {
-  return request.local || !token_.empty();
+  return !token_.empty() || (request.local && peer_user(request.socket) == geteuid());
+}
+
+// From another machine, knowing the id is enough. On this one, ids show in others' command lines.
+bool Service::may_read(const HttpRequest& request, const KeptRun& run) const {
+  if (!goes_by_user_ || !request.from_loopback) return true;
+  const std::optional<uid_t> user = peer_user(request.socket);
+  return user && (user == geteuid() || user == run.sender);
 }
 
 HttpResponse Service::list_runs(const HttpRequest& request) const {
   if (!may_list_runs(request)) {
     throw Error(403, "runs-not-listed", "runs hold users' source, so this client may not list them")
-        .hint("Ask from the server's own machine, or start the server with --token.");
+        .hint("Ask as the user who started the server, on its machine, or start it with --token.");
   }
-  return text_response(kJsonType, runs_json(runs_.newest_first(), request.base_url));
+  return text_response(kJsonType,
+                       filter_.without(runs_json(runs_.newest_first(), request.base_url)));
 }
 
 HttpResponse Service::show_run(const HttpRequest& request, std::string_view path) const {
@@ -250,30 +293,37 @@ HttpResponse Service::show_run(const HttpRequest& request, std::string_view path
     throw Error(404, "unknown-run", "there is no such run, or no longer")
         .hint("Runs are kept within --max-runs and --max-run-bytes; --reports DIR saves reports.");
   }
-  if (part.empty()) return text_response(kJsonType, run_json(*run, request.base_url));
+  if (!may_read(request, *run)) {
+    throw Error(403, "foreign-run", "runs hold users' source, and this one is another user's")
+        .hint("To share runs among users, start the server with --token.");
+  }
+  if (part.empty()) {
+    return text_response(kJsonType, filter_.without(run_json(*run, request.base_url)));
+  }
 
   HttpResponse response;
-  response.body_owner = run;
+  const auto shown = std::make_shared<Buffer>();
   if (part == "request") {
     if (run->request.size() != run->request_bytes) {
       throw Error(404, "request-not-kept",
                   "this request was not kept: the page sent it, or it was past --max-run-bytes");
     }
     if (run->request_is_tree) response.content_type = kJsonType;
-    response.body = run->request.view();
-    return response;
+    shown->append(run->request.view());
+  } else {
+    const auto& reports = run->outcome.reports;
+    const auto report = std::ranges::find(reports, part, &Report::name);
+    if (report == reports.end()) {
+      throw Error(404, "unknown-report", "this run has no report " + quoted_excerpt(part));
+    }
+    response.content_type = report->content_type;
+    report->append_to(*shown);
+    sandbox_report(response);
   }
-  const auto& reports = run->outcome.reports;
-  const auto report = std::ranges::find(reports, part, &Report::name);
-  if (report == reports.end()) {
-    throw Error(404, "unknown-report", "this run has no report " + quoted_excerpt(part));
-  }
-  response.content_type = report->content_type;
-  const auto written = std::make_shared<Buffer>();
-  report->append_to(*written);
-  response.body = written->view();
-  response.body_owner = written;
-  sandbox_report(response);
+  // Here and not when the run is kept, so that no compile pays for the search.
+  filter_.remove_from({shown->data(), shown->size()});
+  response.body = shown->view();
+  response.body_owner = shown;
   return response;
 }
 

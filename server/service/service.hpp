@@ -31,17 +31,19 @@ class Service : public HttpHandler {
                                              const HttpLoad& load) override;
   HttpResponse answer(HttpRequest& request) override;
   void finished(const HttpRequest& request, const HttpResponse& response) override;
-  void caught_up() override { log_.flush(); }
   void notice(const std::string& text) override { log_.notice(text); }
 
  private:
   HttpResponse compile(HttpRequest& request, std::string_view pipeline);
   HttpResponse bridge(const HttpRequest& request, std::string_view pipeline) const;
   bool may_list_runs(const HttpRequest& request) const;
+  bool may_read(const HttpRequest& request, const KeptRun& run) const;
   HttpResponse list_runs(const HttpRequest& request) const;
   HttpResponse show_run(const HttpRequest& request, std::string_view path) const;
 
   std::string token_;
+  TokenFilter filter_;
+  bool goes_by_user_;  // Neither a token nor a proxy says who may read runs.
   std::string run_prefix_;
   std::string reports_note_;
   Log log_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <new>
+#include <set>
 #include <utility>
 
 #include "schema/base/text.hpp"
@@ -55,6 +56,35 @@ std::string bridge_commands(const Job& job) {
       fetch);
 }
 
+// The URL dialect's reader counts as it goes. In the others, depth shows only in the whole graph.
+void check_nesting(Program& program) {
+  const std::size_t most = program.limits().max_nesting;
+  if (program.dialect() == Dialect::url || program.node_count() <= most) return;
+  for (Cursor cursor(program.root()); cursor.next();) {
+    if (cursor.depth() < most) continue;
+    throw Error(413, "too-deep", fmt::format("nodes nest more than {} deep (--max-nesting)", most))
+        .at(program.place(cursor.node()));
+  }
+}
+
+// A name goes to the last report that takes it, and earlier ones become `NAME.1`, `NAME.2`.
+std::vector<Report> joined_reports(std::vector<Report> earlier, std::vector<Report> later) {
+  if (earlier.empty() || later.empty()) return std::move(earlier.empty() ? later : earlier);
+  std::set<std::string> latest;
+  for (const Report& report : later) latest.insert(report.name);
+  std::set<std::string> taken = latest;
+  for (const Report& report : earlier) taken.insert(report.name);
+  for (Report& report : earlier) {
+    if (!latest.contains(report.name)) continue;
+    const std::string name = report.name;
+    for (int number = 1; !taken.insert(report.name).second; ++number) {
+      report.name = fmt::format("{}.{}", name, number);
+    }
+  }
+  std::ranges::move(later, std::back_inserter(earlier));
+  return earlier;
+}
+
 template <class Work>
 void in_stage(const std::string& stage, Work work) try {
   work();
@@ -71,17 +101,19 @@ void in_stage(const std::string& stage, Work work) try {
 
 class Run {
  public:
-  Run(const Job& job, Buffer& body)
+  Run(const Job& job, Buffer& body, Outcome& outcome)
       : job_(job),
         body_(body),
         program_(job.limits, job.deadline),
+        outcome_(outcome),
         trees_(program_, outcome_.timings),
         emit_(job.emit),
         tree_(tree_named(job.tree)) {}
 
-  Outcome through(std::vector<Step> steps) && try {
+  void through(std::vector<Step> steps) && try {
     timed("intern", [&] {
       intern(program_, body_, job_.body_type, job_.file, {kind_named(job_.type), job_.on_disk});
+      check_nesting(program_);
     });
     outcome_.file = program_.file();
     outcome_.dialect = program_.dialect();
@@ -100,7 +132,6 @@ class Run {
     Program& result = program_to_write();
     timed("extern", [&] { write_reply(result); });
     if (!job_.caller_shows_findings) turn_findings_into_messages();
-    return std::move(outcome_);
   } catch (const Error& error) {
     if (error.code == "bad-graph" && !error.place) locate_fault(error.stage);
     throw;
@@ -145,6 +176,7 @@ class Run {
     // What goes wrong on the way between the trees is not this stage's fault.
     Program& program = trees_.for_stage(needs);
     const std::uint64_t revision = program.revision();
+    std::vector<Report> earlier = std::exchange(outcome_.reports, {});
     in_stage(stage.name, [&] {
       timed(stage.name, [&] {
         Context context(
@@ -161,6 +193,7 @@ class Run {
       });
       if (printed_ && program.revision() != revision) append_diff(stage.name);
     });
+    outcome_.reports = joined_reports(std::move(earlier), std::move(outcome_.reports));
   }
 
   void append_diff(std::string_view stage) {
@@ -285,7 +318,7 @@ class Run {
   const Job& job_;
   Buffer& body_;
   Program program_;
-  Outcome outcome_;
+  Outcome& outcome_;
   Trees trees_;
   std::string_view emit_;  // empty for a reply to hopc
   std::optional<TreeKind> tree_;
@@ -299,8 +332,14 @@ class Run {
 void check_job(const Job& job, const StageTable& stages) { checked_steps(job, stages); }
 
 Outcome compile(Buffer& body, const Job& job, const StageTable& stages) {
+  Outcome outcome;
+  compile(body, job, stages, outcome);
+  return outcome;
+}
+
+void compile(Buffer& body, const Job& job, const StageTable& stages, Outcome& outcome) {
   try {
-    return Run(job, body).through(checked_steps(job, stages));
+    Run(job, body, outcome).through(checked_steps(job, stages));
   } catch (Error& error) {
     if (error.code == kNeedsBridge) error.advice = bridge_commands(job);
     throw;

@@ -49,6 +49,8 @@ struct Outcome : Remarks {
 
 // Raises Error, and nothing else but std::bad_alloc. Only the body's padding is written to.
 Outcome compile(Buffer& body, const Job& job, const StageTable& stages);
+// The same, but after a failure `outcome` has the messages and times of the steps before it.
+void compile(Buffer& body, const Job& job, const StageTable& stages, Outcome& outcome);
 
 // Raises what compile would for the pipeline, `emit` and `tree` alone, before a body is read.
 void check_job(const Job& job, const StageTable& stages);

@@ -1,8 +1,10 @@
 // Who may use the server, what the bridge may hold, and where the token must never appear.
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test, { describe } from "node:test";
+import { promisify } from "node:util";
 import { hopstage, root, scratchFolder, seededRandom } from "../support/hopstage.mjs";
 import {
   ask, assertServes, eventually, exchange, graphRequest, serveDuring, urlRequest,
@@ -64,9 +66,9 @@ describe("access", { concurrency: 4 }, () => {
     assert.equal(await statusOf(open, "/runs"), 200);
   });
 
-  test("--token guards all but /healthz, as a password or a Bearer token", async (t) => {
+  test("--token guards all but /healthz and /readyz, as a password or a Bearer token", async (t) => {
     const server = await serveDuring(t, [], { env: { ...process.env, HOPSTAGE_TOKEN: token } });
-    assert.equal(await statusOf(server, "/healthz"), 200);
+    for (const path of ["/healthz", "/readyz"]) assert.equal(await statusOf(server, path), 200);
     for (const path of ["/", "/page/x.js", "/stages", "/schema", "/metrics", "/runs", "/runs/x", "/bridge/identity", "/hop/identity"]) {
       const response = await ask(server, path);
       assert.equal(response.status, 401, path);
@@ -148,6 +150,56 @@ describe("access", { concurrency: 4 }, () => {
       assert.ok(!output.includes(token), output.slice(-1500));
       assert.ok(!output.includes(basic("me", token).authorization.slice(6)));
     }
+  });
+
+  test("a token is kept from no damaged request, and from no source or report", async (t) => {
+    const saved = scratchFolder();
+    const flags = ["--keep-failures", saved, "--reports", saved];
+    const [open, guarded] = [await serveDuring(t, flags), await serveDuring(t, [...flags, "--token", token])];
+    const request = withDriver(urlRequest, `...,syntax,http://me:${token}@localhost:8888/hop/stats`);
+    const damaged = [[request, "text/javascript"], [request + request], [request.slice(1)], [`x${request}`, "application/json"],
+      [`{":driver-name": "http://me:${token}@a/", "b": }\n`, "text/javascript"], [`f(":driver-name": "http://me:${token}@a/")\n`]];
+    // Only a server that has the token can know it outside a driver line.
+    const elsewhere = [[request.replaceAll(":driver-name", ":driver")], [`f("${token}");\n`], [`f("${token}" 1);\n`],
+      [`"${basic("hopc", token).authorization}";\n`]];
+    const kept = [];
+    for (const [server, bodies] of [[open, damaged], [guarded, [...damaged, ...elsewhere]]]) {
+      for (const [body, type = "text/plain"] of bodies) {
+        const { headers } = await ask(server, "/hop/highlight", { body, headers: { ...bearer, "content-type": type } });
+        const [run, copy, page] = await Promise.all(["", "/request", "/html"]
+          .map((part) => ask(server, `/runs/${headers["hopstage-run"]}${part}`, { headers: bearer })));
+        assert.deepEqual([run.status, copy.body.length], [200, Buffer.byteLength(body)]);
+        kept.push(run.text, copy.text, page.text);
+      }
+      kept.push((await ask(server, "/runs", { headers: bearer })).text);
+      await ask(server, server === guarded ? `/last/${token}` : "/last", { headers: bearer });
+      await eventually(() => server.output().includes("GET /last"));
+      kept.push(server.output());
+    }
+    const files = readdirSync(saved).map((name) => readFileSync(join(saved, name), "utf8"));
+    assert.ok(files.length > damaged.length);
+    for (const text of [...kept, ...files]) {
+      assert.ok(!text.includes(token) && !text.includes(basic("hopc", token).authorization), text.slice(-1500));
+    }
+  });
+
+  const skip = process.getuid() !== 0 && "only root can act as another user";
+  test("another user of the machine reads only the runs that they sent, unless they have the token", { skip }, async (t) => {
+    const asNobody = async (...words) => (await promisify(execFile)("curl", ["-qs", ...words], { uid: 65534, gid: 65534 })).stdout;
+    const server = await serveDuring(t);
+    const id = (await ask(server, "/hop/stats", { body: "secret();\n" })).headers["hopstage-run"];
+    assert.match(await asNobody(`${server.url}/runs`), /^error\[runs-not-listed\]/);
+    assert.equal(JSON.parse(await asNobody(`${server.url}/server`)).lists_runs, false);
+    for (const part of ["", "/request", "/stats"]) {
+      assert.equal(await statusOf(server, `/runs/${id}${part}`), 200);
+      assert.match(await asNobody(`${server.url}/runs/${id}${part}`), /^error\[foreign-run\]/);
+      assert.match(await asNobody("-H", "X-Forwarded-For: a", `${server.url}/runs/${id}${part}`), /^error\[foreign-run\]/);
+    }
+    const [, own] = /^Hopstage-Run: (\w+)/m.exec(await asNobody("-i", "--data-binary", "f();\n", `${server.url}/hop/stats`));
+    assert.equal(await asNobody(`${server.url}/runs/${own}/request`), "f();\n");
+
+    const shared = await serveDuring(t, ["--token", token]);
+    assert.deepEqual(JSON.parse(await asNobody("-u", `me:${token}`, `${shared.url}/runs`)), { runs: [] });
   });
 
   test("only the credentials go, however the request is laid out, and offsets stay", async (t) => {

@@ -6,7 +6,8 @@ import test, { describe } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { binary } from "../support/hopstage.mjs";
 import {
-  ask, assertRefused, assertServes, connect, eventually, holdingStage, metricBecomes, post, serveDuring, urlRequest,
+  ask, assertRefused, assertServes, connect, eventually, holdingStage, metric, metricBecomes, post, serveDuring,
+  urlRequest,
 } from "../support/http_client.mjs";
 
 async function signal(server, name) {
@@ -15,6 +16,14 @@ async function signal(server, name) {
 }
 
 const exitCode = async ({ child }) => child.exitCode ?? (await once(child, "exit"))[0];
+
+async function overflowLog(server) {
+  server.child.stderr.pause();
+  await eventually(async () => {
+    await Promise.all(Array.from({ length: 10 }, () => ask(server, `/${"x".repeat(60_000)}`)));
+    return (await metric(server, "dropped_log_entries_total")) > 0;
+  });
+}
 
 describe("leaving", { concurrency: 4 }, () => {
   test("a client that leaves in mid-stage cancels it, and one that leaves the queue never starts", async (t) => {
@@ -95,6 +104,35 @@ describe("leaving", { concurrency: 4 }, () => {
     child.kill("SIGINT");
     assert.deepEqual(await once(child, "exit"), [null, "SIGINT"]);
     await hold.gone();
+  });
+
+  test("a log that nobody reads stops nothing, and says later what it dropped", async (t) => {
+    const server = await serveDuring(t);
+    await overflowLog(server);
+    await assertServes(server);
+    server.child.stderr.resume();
+    const said = () => [...server.output().matchAll(/Z (\d+) entries were dropped/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+    await eventually(async () => (await metric(server, "dropped_log_entries_total")) === said());
+  });
+
+  test("SIGTERM ends a server whose log nobody reads", async (t) => {
+    const server = await serveDuring(t);
+    await overflowLog(server);
+    server.child.kill("SIGTERM");
+    assert.equal(await exitCode(server), 0);
+    server.child.stderr.resume();
+  });
+
+  test("a client that leaves stops work that only grows", async (t) => {
+    const server = await serveDuring(t, ["--max-growth", "0"]);
+    const client = await connect(server);
+    await client.send(post("/hop/trace", Buffer.from(`[${"()=>1,".repeat(50_000)}];\n`)));
+    await metricBecomes(server, "busy_workers", 1);
+    client.close();
+    await metricBecomes(server, 'requests_total{route="/hop",status="499"}', 1);
+    const [run] = JSON.parse((await ask(server, "/runs")).text).runs;
+    assert.equal(run.error.code, "cancelled");
+    assert.ok(!run.timings.some(({ name }) => name === "trace"));
   });
 
   test("a log whose reader has gone does not end the server", async (t) => {

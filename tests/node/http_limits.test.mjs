@@ -6,8 +6,8 @@ import test, { describe } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hopstage } from "../support/hopstage.mjs";
 import {
-  ask, assertRefused, assertServes, connect, eventually, exchange, graphRequest, holdingStage, metricBecomes, post,
-  postHeader, requestOfSize, serveDuring, urlRequest,
+  allButLastByte, ask, assertRefused, assertServes, connect, deafClient, eventually, exchange, graphRequest,
+  holdingStage, metric, metricBecomes, post, postHeader, requestOfSize, serveDuring, urlRequest,
 } from "../support/http_client.mjs";
 
 const compile = (server, body, path = "/hop/identity") => ask(server, path, { body });
@@ -56,8 +56,12 @@ describe("limits", { concurrency: 4 }, () => {
   });
 
   test("memory that runs out fails one request", { skip: process.env.HOPSTAGE_SANITIZED }, async (t) => {
-    const server = await serveDuring(t, ["--max-body", "1G"]);
-    assertRefused(await exchange(server, postHeader("/hop/identity", 1 << 30)), 503, "out-of-memory");
+    const server = await serveDuring(t, ["--max-body", "1G", "--max-memory", "64G", "--max-bytes-in-flight", "8G"]);
+    const client = await connect(server);
+    await client.send(postHeader("/hop/identity", 1 << 30));
+    await client.send(Buffer.alloc(33 << 20));
+    assertRefused(await client.response(), 503, "out-of-memory");
+    client.close();
     await assertServes(server);
   });
 
@@ -71,6 +75,22 @@ describe("limits", { concurrency: 4 }, () => {
       assertRefused(await exchange(server, endlessChunkLine), 431, "--max-header");
       await assertServes(server);
     }
+  });
+
+  test("fields of a header", async (t) => {
+    const server = await serveDuring(t);
+    const header = (count) => `GET /healthz HTTP/1.0\r\n${"a: b\r\n".repeat(count)}\r\n`;
+    assert.equal((await exchange(server, header(128))).status, 200);
+    assertRefused(await exchange(server, header(129)), 431, "128 fields");
+  });
+
+  test("nesting, in source and in the graph dialect", async (t) => {
+    const source = (depth) => `${"[".repeat(depth)}${"]".repeat(depth)};\n`;
+    const server = await serveDuring(t, ["--max-nesting", "5"]);
+    // The program and the statement are the other two.
+    assert.equal((await compile(server, source(3).repeat(4))).status, 200);
+    assertRefused(await compile(server, source(4)), 413, "--max-nesting");
+    assertRefused(await compile(server, graphRequest), 413, "--max-nesting");
   });
 
   test("nesting", async (t) => {
@@ -132,7 +152,7 @@ describe("limits", { concurrency: 4 }, () => {
   });
 
   test("connections", async (t) => {
-    const server = await serveDuring(t, ["--max-connections", "3"]);
+    const server = await serveDuring(t, ["--max-connections", "3", "--stall-timeout", "600"]);
     const clients = [];
     for (let count = 0; count < 3; count++) {
       clients.push(await connect(server));
@@ -147,44 +167,39 @@ describe("limits", { concurrency: 4 }, () => {
   });
 
   test("bytes in flight: past the limit a body waits, and is refused only if it cannot", async (t) => {
-    const server = await serveDuring(t, ["--max-bytes-in-flight", "50000", "--max-queued", "1"]);
+    const server = await serveDuring(t, ["--max-bytes-in-flight", "50000", "--max-queued", "1", "--stall-timeout", "600"]);
     assert.equal((await compile(server, requestOfSize(50_000))).status, 200);
     assertRefused(await compile(server, requestOfSize(50_001)), 413, "--max-bytes-in-flight");
 
-    const slow = await connect(server);
-    await slow.send(postHeader("/hop/identity", 30_000));
-    await metricBecomes(server, "bytes_in_flight", 30_000);
+    const slow = await allButLastByte(server, 30_000);
     assert.equal((await compile(server, requestOfSize(20_000))).status, 200);
     const waiting = compile(server, requestOfSize(20_001));
     await metricBecomes(server, "queued_requests", 1);
     assertRefused(await compile(server, requestOfSize(20_001)), 503, "--max-bytes-in-flight");
-    await slow.send(requestOfSize(30_000));
+    await slow.send(" ");
     assert.deepEqual([(await slow.response()).status, (await waiting).status], [200, 200]);
     slow.close();
     await metricBecomes(server, "bytes_in_flight", 0);
     await assertServes(server);
   });
 
-  test("while unread replies overdraw the bytes in flight, no new work begins", async (t) => {
-    const server = await serveDuring(t, ["--max-bytes-in-flight", "1M", "--queue-timeout", "1"]);
-    const [admitted, deaf] = [await connect(server), await connect(server)];
-    await admitted.send(postHeader("/hop/identity", urlRequest.length));
-    await metricBecomes(server, "bytes_in_flight", urlRequest.length);
-    deaf.socket.pause();
-    await deaf.send(post("/hop/identity?emit=json", Buffer.from("f(a);\n".repeat(40_000))));
-    await eventually(async () => /bytes_in_flight \d{8}/.test((await ask(server, "/metrics")).text));
-    await admitted.send(urlRequest);
-    assertRefused(await admitted.response(), 503, "--queue-timeout");
-    for (const client of [admitted, deaf]) client.close();
-    await metricBecomes(server, "bytes_in_flight", 0);
+  test("while unread replies overdraw the bytes in flight, only small work begins", async (t) => {
+    const server = await serveDuring(t, ["--max-bytes-in-flight", "2M", "--stall-timeout", "600"]);
+    const admitted = await allButLastByte(server, (1 << 20) + 1);
+    const deaf = await deafClient(server);
+    await admitted.send(" ");
+    await metricBecomes(server, "queued_requests", 1);
     await assertServes(server);
+    assert.equal(await metric(server, "queued_requests"), 1);
+    deaf.close();
+    assert.equal((await admitted.response()).status, 200);
+    admitted.close();
+    await metricBecomes(server, "bytes_in_flight", 0);
   });
 
   test("a chunked body that outgrows the room left is refused", async (t) => {
     const server = await serveDuring(t, ["--max-bytes-in-flight", "4M"]);
-    const slow = await connect(server);
-    await slow.send(postHeader("/hop/identity", 2 << 20));
-    await metricBecomes(server, "bytes_in_flight", 2 << 20);
+    const slow = await allButLastByte(server, 2 << 20);
     assert.equal((await inChunks(server, requestOfSize(2 << 20))).status, 200);
     assertRefused(await inChunks(server, requestOfSize((2 << 20) + 1)), 503, "--max-bytes-in-flight");
     slow.close();
@@ -199,14 +214,16 @@ describe("limits", { concurrency: 4 }, () => {
     const queued = [1, 2, 3].map(() => compile(server, urlRequest));
     await metricBecomes(server, "queued_requests", 3);
     assertRefused(await compile(server, requestOfSize(1 << 20)), 503, "--max-queued");
+    assertRefused(await ask(server, "/readyz"), 503, "--max-queued");
     assert.equal((await ask(server, "/healthz")).status, 200);
     hold.release();
     for (const response of await Promise.all([...held, ...queued])) assert.equal(response.status, 200);
+    assert.equal((await ask(server, "/readyz")).text, "ready\n");
     await assertServes(server);
   });
 
   test("a burst like make -j64 queues instead of failing", async (t) => {
-    const server = await serveDuring(t, ["--max-bytes-in-flight", "3M"]);
+    const server = await serveDuring(t, ["--max-bytes-in-flight", "3M", "--stall-timeout", "600"]);
     const body = requestOfSize(1 << 20);
     const responses = await Promise.all(Array.from({ length: 64 }, () => compile(server, body)));
     assert.deepEqual(responses.map(({ status }) => status), Array(64).fill(200));

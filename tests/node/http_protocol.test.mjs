@@ -193,6 +193,43 @@ test("HTTP", async (t) => {
     assert.match(await client.ended(), /^HTTP\/1.1 400 .*cut-short/s);
   });
 
+  await t.test("Accept is read with its weights, in any case", async () => {
+    for (const [accept, json] of [
+      ["*/*", false], ["text/html, */*;q=0.8", false], ["application/json;q=0", false], ["application/jsonp", false],
+      ["application/json; Q=0.000, */*", false], ["application/json;q=0.5, text/plain", false],
+      ["application/json, application/problem+json;q=0", false],
+      ["APPLICATION/JSON", true], ["application/*", true], ["application/json, text/plain, */*", true],
+      ["text/*;q=0.2, Application/Problem+JSON;q=0.3", true], ["*/*, text/plain;q=0", true], [["image/png", "application/json"], true],
+    ]) {
+      const { headers } = await ask(server, "/nowhere", { headers: { accept } });
+      assert.equal(headers["content-type"] === "application/problem+json", json, accept);
+    }
+  });
+
+  await t.test("an absolute target overrides Host", async () => {
+    const get = (target, host) => exchange(server, `GET ${target} HTTP/1.1\r\nHost: ${host}\r\n\r\n`);
+    assert.equal(JSON.parse((await get("HTTP://localhost:1/server", "other.test")).text).url, "http://localhost:1");
+    assert.equal((await get("http://other.test/server", "localhost")).status, 403);
+    assert.match((await get("http://localhost?a=/b", "localhost")).headers["content-type"], /^text\/html/);
+    for (const target of ["http:///server", "http://me@localhost/server"]) {
+      assert.equal((await get(target, "localhost")).status, 400, target);
+    }
+  });
+
+  await t.test("an escaped letter is that letter, but an escaped slash is no slash", async () => {
+    assert.equal((await ask(server, "/health%7A")).text, "ok\n");
+    assert.equal((await ask(server, "/%68op/identity", { body: urlRequest })).text, urlReply);
+    for (const path of ["/health%257A", "/health%%37A", "/bridge%2Fidentity"]) {
+      assert.equal((await ask(server, path)).status, 404, path);
+    }
+  });
+
+  await t.test("curl with a file that does not exist is told that the body is empty", async () => {
+    const missing = join(scratchFolder(), "missing.js");
+    const { stdout } = await execute("curl", ["-s", "--data-binary", `@${missing}`, `${server.url}/hop/identity`]);
+    assert.match(stdout, /^error\[empty-body\]: the body is empty\n/);
+  });
+
   await t.test("an error is a few lines of text, or problem+json on request", async () => {
     const body = urlRequest.subarray(0, 4000);
     const plain = await ask(server, "/hop/identity", { body });

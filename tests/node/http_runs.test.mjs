@@ -1,10 +1,10 @@
 // What the server keeps and tells: runs, reports, saved failures, the log and the metrics.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import test, { describe } from "node:test";
-import { binary, hopstage, scratchFolder } from "../support/hopstage.mjs";
+import { binary, hopstage, scratchFolder, serve } from "../support/hopstage.mjs";
 import {
   ask, assertServes, eventually, graphRequest, requestOfSize, serveDuring, urlRequest,
 } from "../support/http_client.mjs";
@@ -47,6 +47,37 @@ describe("runs", { concurrency: 4 }, () => {
     assert.deepEqual(runs.map((run) => [run.status, run.error?.status, run.file]),
       [[400, 400, "factorial.js"], [200, undefined, "factorial.js"]]);
     assert.ok(Math.abs(Date.parse(runs[0].time) - Date.now()) < 600_000);
+  });
+
+  test("when the second stage fails, the run and the log keep what the first said and took", async (t) => {
+    const stages = scratchFolder();
+    writeFileSync(join(stages, "fail"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+    const server = await serveDuring(t, ["--stages", stages]);
+    const run = await getJson(server, runPath(await ask(server, "/hop/js2http+fail", { body: "function f() {}\n" })));
+    assert.deepEqual([run.error.stage, run.messages.map(({ text }) => text), run.timings.map(({ name }) => name)],
+      ["fail", ["scanning function f"], ["intern", "js2http"]]);
+    await eventually(() => server.output().includes("\n  input.js:1:1: scanning function f\n"));
+  });
+
+  test("no report takes the place of another, and only the owner can read its file", async (t) => {
+    const [stages, folder] = [scratchFolder(), scratchFolder()];
+    writeFileSync(join(stages, "two.mjs"), `export default function ({ report }) {
+      report("a", 1);
+      report("a.json", 2);
+    }`);
+    // Node needs more addresses than serveDuring allows.
+    const server = await serve(["--stages", stages, "--reports", folder]);
+    t.after(server.stop);
+    const response = await ask(server, "/hop/stats+js2http+stats+js2http+stats+two+highlight", { body: "a.b;\n" });
+    assert.equal(response.status, 200, response.text);
+    const { reports } = await getJson(server, runPath(response));
+    const texts = await Promise.all(reports.map(async ({ name }) => (await ask(server, `${runPath(response)}/${name}`)).text));
+    assert.deepEqual(reports.slice(0, 5).map(({ name }) => name), ["stats.1", "stats.2", "stats", "a", "a.json"]);
+    const [first, second, third] = texts.slice(0, 3).map((text) => JSON.parse(text).nodes);
+    assert.ok(first < second && second < third);
+    const files = readdirSync(folder).map((name) => join(folder, name));
+    assert.deepEqual(files.map((file) => readFileSync(file, "utf8")).sort(), texts.sort());
+    assert.deepEqual(new Set(files.map((file) => statSync(file).mode & 0o777)), new Set([0o600]));
   });
 
   test("what the page sends is kept apart, and is neither listed nor saved", async (t) => {

@@ -8,14 +8,14 @@ import { join } from "node:path";
 import test from "node:test";
 import { root, scratchFolder, serve } from "../support/hopstage.mjs";
 import {
-  ask, assertRefused, connect, eventually, exchange, graphRequest, postHeader, requestOfSize, urlRequest,
+  ask, assertRefused, connect, eventually, exchange, graphRequest, holdingStage, postHeader, requestOfSize, urlRequest,
 } from "../support/http_client.mjs";
 
 const headers = { authorization: "Bearer shared" };
 
-// nginx cannot pick its own port. Below 32768, no other test's socket is given this one meanwhile.
-async function freePort() {
-  for (let port = 20_000 + (process.pid % 10_000); ; port++) {
+// For nginx, and for replicas that restart. Below 32768, no other test's socket is given this one meanwhile.
+async function freePort(from = 20_000 + (process.pid % 10_000)) {
+  for (let port = from; ; port++) {
     const probe = net.createServer().listen(port, "127.0.0.1");
     if (await once(probe, "listening").catch(() => false)) return once(probe.close(), "close").then(() => port);
   }
@@ -42,16 +42,19 @@ async function startNginx(port, replicas) {
 test("replicas behind nginx", async (t) => {
   const proxy = { port: await freePort() };
   const url = `http://127.0.0.1:${proxy.port}`;
-  const flags = (name) => ["--replica", name, "--token", "shared", "--public-url", url];
-  const replicas = { a: await serve(flags("a")), b: await serve(flags("b")) };
+  const hold = holdingStage();
+  const flags = (name) => [...hold.args, "--replica", name, "--token", "shared", "--public-url", url, "--shutdown-timeout", "0.01"];
+  const ports = { a: await freePort(proxy.port + 1) };
+  ports.b = await freePort(ports.a + 1);
+  const replicas = { a: await serve(flags("a"), {}, ports.a), b: await serve(flags("b"), {}, ports.b) };
   t.after(() => Promise.all(Object.values(replicas).map((replica) => replica.stop())));
   const nginx = await startNginx(proxy.port, replicas);
   t.after(() => nginx.kill() && once(nginx, "exit"));
 
   await t.test("a downloaded bridge leads back through the proxy, and so does its link to a report", async () => {
-    const bridge = (await ask(proxy, "/bridge/identity+st%61ts", { headers })).text;
+    const bridge = (await ask(proxy, "/bridge/stats+highlight;css=a%2Bb", { headers })).text;
     const [, host, port, path, authorization] = /host "(.*)".\s+.port (\d+).\s+.path "(.*)".\s+.authorization "(.*)"/.exec(bridge);
-    assert.deepEqual([`http://${host}:${port}`, path], [url, "/hop/identity+st%61ts"]);
+    assert.deepEqual([`http://${host}:${port}`, path], [url, "/hop/stats+highlight;css=a%2Bb"]);
     const links = [];
     for (let count = 0; count < 4; count++) {
       const client = await connect(proxy);
@@ -64,6 +67,10 @@ test("replicas behind nginx", async (t) => {
     for (const link of links.sort()) {
       assert.equal((await ask(proxy, `${link}/stats`, { headers })).status, 200);
     }
+  });
+
+  await t.test("HTTP/1.0 needs no Host", async () => {
+    assert.equal((await exchange(proxy, "GET /healthz HTTP/1.0\r\n\r\n")).text, "ok\n");
   });
 
   await t.test("refusals stay plain text", async () => {
@@ -94,5 +101,26 @@ test("replicas behind nginx", async (t) => {
     await Promise.race([clients, script()]).finally(() => (running = false));
     await clients;
     t.diagnostic(`answered: ${JSON.stringify(answered)}`);
+  });
+
+  await t.test("a compile that outlasts its replica's shutdown goes to the other, even twice", async () => {
+    replicas.a = await serve(flags("a"), {}, ports.a);
+    const reply = ask(proxy, "/hop/hold", { body: urlRequest, headers });
+    for (const count of [1, 2]) {
+      await hold.begun(count);
+      const name = /busy_workers 1/.test((await ask(replicas.a, "/metrics", { headers })).text) ? "a" : "b";
+      assert.equal(await replicas[name].stop(), 0);
+      replicas[name] = await serve(flags(name), {}, ports[name]);
+    }
+    await hold.begun(3);
+    hold.release();
+    assert.equal((await reply).status, 200);
+  });
+
+  await t.test("with no replica, the error is plain text", async () => {
+    await Promise.all([replicas.a.stop(), replicas.b.stop()]);
+    const response = await ask(proxy, "/hop/identity", { body: urlRequest, headers });
+    assertRefused(response, 502, "error[no-replica]");
+    assert.equal(response.headers["content-type"], "text/plain");
   });
 });

@@ -100,9 +100,37 @@ export async function eventually(probe) {
   }
 }
 
-/** Waits until a line of /metrics has that value. */
+/** The value on a line of /metrics. */
+export async function metric(server, name) {
+  const [, rest] = (await ask(server, "/metrics")).text.split(`\nhopstage_${name} `);
+  return parseFloat(rest);
+}
+
 export function metricBecomes(server, name, value) {
-  return eventually(async () => (await ask(server, "/metrics")).text.includes(`\nhopstage_${name} ${value}\n`));
+  return eventually(async () => (await metric(server, name)) === value);
+}
+
+/** A client that holds `size` bytes of room. A space would end its request. */
+export async function allButLastByte(server, size) {
+  const before = await metric(server, "bytes_in_flight");
+  const client = await connect(server);
+  await client.send(post("/hop/identity", requestOfSize(size)).subarray(0, -1));
+  await metricBecomes(server, "bytes_in_flight", before + size);
+  return client;
+}
+
+/** A client that does not read its reply, which is more than sockets hold. */
+export async function deafClient(server) {
+  const client = await connect(server);
+  client.socket.pause();
+  await client.send(post("/hop/identity?emit=json", Buffer.from("f(a);\n".repeat(40_000))));
+  await eventually(async () => (await metric(server, "bytes_in_flight")) > 1e7);
+  return client;
+}
+
+/** A line of the server's /proc status, such as VmRSS, in MiB. */
+export function mebibytes({ child }, name) {
+  return new RegExp(`${name}:\\s*(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1] / 1024;
 }
 
 /** A server for one test, with its memory capped, that must exit with 0 afterwards. */

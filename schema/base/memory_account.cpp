@@ -1,0 +1,41 @@
+#include "schema/base/memory_account.hpp"
+
+#include <exception>
+
+namespace hopstage {
+
+MemoryAccount::MemoryAccount(Ask ask) : ask_(std::move(ask)) { current_ = this; }
+
+MemoryAccount::~MemoryAccount() { current_ = nullptr; }
+
+void MemoryAccount::overdraw(std::size_t bytes, bool can_fail) {
+  if (!refusal_) {
+    // Asking allocates too.
+    const std::unique_ptr<MemoryAccount, void (*)(MemoryAccount*)> paused(
+        std::exchange(current_, nullptr), [](MemoryAccount* account) { current_ = account; });
+    try {
+      allowed_ = static_cast<std::ptrdiff_t>(ask_(held_));
+      return;
+    } catch (const Error& error) {
+      refusal_ = std::make_shared<const Error>(error);
+    }
+  }
+  const std::ptrdiff_t before = held_ - static_cast<std::ptrdiff_t>(bytes);
+  constexpr std::ptrdiff_t kLeeway = 1 << 20;
+  const bool is_far = before > allowed_ + allowed_ / 4 + kLeeway;
+  if ((!can_fail && !is_far) || std::uncaught_exceptions() > 0) return;
+  held_ = before;
+  throw MemoryRefused(refusal_);
+}
+
+void MemoryAccount::check() {
+  if (current_ != nullptr && current_->refusal_) throw MemoryRefused(current_->refusal_);
+}
+
+std::shared_ptr<const Error> MemoryAccount::stop_refusing() {
+  if (current_ == nullptr) return nullptr;
+  current_->allowed_ = PTRDIFF_MAX;
+  return std::exchange(current_->refusal_, nullptr);
+}
+
+}  // namespace hopstage

@@ -1,0 +1,68 @@
+// What the request on this thread has allocated, so that it can be stopped as it grows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <new>
+#include <utility>
+
+#include "schema/base/error.hpp"
+
+namespace hopstage {
+
+// Not an Error, so that code which recovers from bad input lets it pass.
+struct MemoryRefused : std::bad_alloc {
+  explicit MemoryRefused(std::shared_ptr<const Error> reason) : reason(std::move(reason)) {}
+
+  std::shared_ptr<const Error> reason;
+};
+
+// While it lives, it is charged for each Buffer of its thread and, in the server, for each `new`.
+// On a thread without one, the static functions do nothing.
+class MemoryAccount {
+ public:
+  // Gives an allowance of at least that many bytes, or raises the Error that says why not.
+  using Ask = std::function<std::size_t(std::size_t)>;
+
+  explicit MemoryAccount(Ask ask);
+  ~MemoryAccount();
+  MemoryAccount(const MemoryAccount&) = delete;
+  MemoryAccount& operator=(const MemoryAccount&) = delete;
+
+  std::size_t held() const { return held_ > 0 ? held_ : 0; }
+
+  static bool is_open() { return current_ != nullptr; }
+  // May raise MemoryRefused, and then charges nothing. Where `can_fail` is false, a refusal waits
+  // for the next chance, unless the account is far overdrawn already.
+  static void charge(std::size_t bytes, bool can_fail = true) {
+    if (current_ == nullptr) return;
+    current_->held_ += static_cast<std::ptrdiff_t>(bytes);
+    if (current_->held_ > current_->allowed_) current_->overdraw(bytes, can_fail);
+  }
+  // What the allocator added to a block that has been charged.
+  static void charge_rounding(std::size_t bytes) {
+    if (current_ != nullptr) current_->held_ += static_cast<std::ptrdiff_t>(bytes);
+  }
+  static void credit(std::size_t bytes) {
+    if (current_ != nullptr) current_->held_ -= static_cast<std::ptrdiff_t>(bytes);
+  }
+  // Raises MemoryRefused if memory was ever refused. A stream, for one, swallows the first report.
+  static void check();
+  // From here on the request only cleans up and answers, which must not fail. Gives the
+  // refusal, if there has been one.
+  static std::shared_ptr<const Error> stop_refusing();
+
+ private:
+  void overdraw(std::size_t bytes, bool can_fail);
+
+  static inline constinit thread_local MemoryAccount* current_ = nullptr;
+
+  Ask ask_;
+  std::ptrdiff_t held_ = 0;  // Below 0 if more was freed than made.
+  std::ptrdiff_t allowed_ = 0;
+  std::shared_ptr<const Error> refusal_;
+};
+
+}  // namespace hopstage
