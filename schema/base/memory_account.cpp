@@ -17,7 +17,7 @@ void MemoryAccount::overdraw(std::size_t bytes, bool can_fail) {
       allowed_ = static_cast<std::ptrdiff_t>(ask_(held_));
       return;
     } catch (const Error& error) {
-      refusal_ = std::make_shared<const Error>(error);
+      refusal_ = std::make_shared<Error>(error);
     }
   }
   const std::ptrdiff_t before = held_ - static_cast<std::ptrdiff_t>(bytes);
@@ -32,7 +32,7 @@ void MemoryAccount::check() {
   if (current_ != nullptr && current_->refusal_) throw MemoryRefused(current_->refusal_);
 }
 
-std::shared_ptr<const Error> MemoryAccount::stop_refusing() {
+std::shared_ptr<Error> MemoryAccount::stop_refusing() {
   if (current_ == nullptr) return nullptr;
   current_->allowed_ = PTRDIFF_MAX;
   return std::exchange(current_->refusal_, nullptr);

@@ -14,9 +14,9 @@ namespace hopstage {
 
 // Not an Error, so that code which recovers from bad input lets it pass.
 struct MemoryRefused : std::bad_alloc {
-  explicit MemoryRefused(std::shared_ptr<const Error> reason) : reason(std::move(reason)) {}
+  explicit MemoryRefused(std::shared_ptr<Error> reason) : reason(std::move(reason)) {}
 
-  std::shared_ptr<const Error> reason;
+  std::shared_ptr<Error> reason;
 };
 
 // While it lives, it is charged for each Buffer of its thread and, in the server, for each `new`.
@@ -52,7 +52,7 @@ class MemoryAccount {
   static void check();
   // From here on the request only cleans up and answers, which must not fail. Gives the
   // refusal, if there has been one.
-  static std::shared_ptr<const Error> stop_refusing();
+  static std::shared_ptr<Error> stop_refusing();
 
  private:
   void overdraw(std::size_t bytes, bool can_fail);
@@ -62,7 +62,7 @@ class MemoryAccount {
   Ask ask_;
   std::ptrdiff_t held_ = 0;  // Below 0 if more was freed than made.
   std::ptrdiff_t allowed_ = 0;
-  std::shared_ptr<const Error> refusal_;
+  std::shared_ptr<Error> refusal_;
 };
 
 }  // namespace hopstage

@@ -42,7 +42,7 @@ void Compiler::compile(Buffer& body, Job job, Saving saving, Outcome& outcome) c
     MemoryAccount::stop_refusing();
   } catch (...) {
     // Refused memory is the cause of whatever went wrong after it.
-    const std::shared_ptr<const Error> refusal = MemoryAccount::stop_refusing();
+    const std::shared_ptr<Error> refusal = MemoryAccount::stop_refusing();
     Error error = refusal ? *refusal : current_error();
     if (error.code == kGivesWay) throw MemoryRefused(refusal);
     remove_all_driver_secrets(body, error);

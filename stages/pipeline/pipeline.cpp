@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "schema/base/memory_account.hpp"
 #include "schema/base/text.hpp"
 #include "schema/graph/verifier.hpp"
 #include "schema/print/diff.hpp"
@@ -90,6 +91,9 @@ void in_stage(const std::string& stage, Work work) try {
   work();
 } catch (Error& error) {
   if (error.stage.empty()) error.stage = stage;
+  throw;
+} catch (const MemoryRefused& refused) {
+  refused.reason->stage = stage;
   throw;
 } catch (const std::bad_alloc&) {
   throw;

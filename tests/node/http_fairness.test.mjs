@@ -16,7 +16,7 @@ const skip = process.env.HOPSTAGE_SANITIZED && "a sanitizer has its own allocato
 describe("memory", { concurrency: 2 }, () => {
   test("a request that outgrows its size is refused, long before --max-nodes", async (t) => {
     const server = await serveDuring(t);
-    assertRefused(await compile(server, "a.b;\n", doubling), 413, "--max-growth");
+    assertRefused(await compile(server, "a.b;\n", doubling), 413, "(--max-growth)\n  in stage js2http");
     assert.ok(skip || mebibytes(server, "VmHWM") < 120, `${mebibytes(server, "VmHWM")}`);
     await assertServes(server);
   });

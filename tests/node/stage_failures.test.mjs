@@ -160,7 +160,7 @@ test("scripts that go wrong", async (t) => {
 });
 
 test("executables that go wrong", async (t) => {
-  const { fails } = await failingServer(t);
+  const { fails } = await failingServer(t, ["--max-growth", "0"]);
   const cases = {
     fails: ["echo why >&2; exit 3", 500, /stage-failed.*exited with status 3/, /why/],
     crashes: ["kill -KILL $$", 500, /stage-crashed.*SIGKILL/],
