@@ -1,0 +1,1 @@
+const line = next() ? next() : "";
