@@ -60,6 +60,12 @@ foreach(layer schema stages server)
   compile_by_folder(hopstage_${layer})
 endforeach()
 
+# GCC's budget for inlining is by compiled file, which here is a whole folder. With a larger one,
+# parsing and printing are a tenth quicker.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT HOPSTAGE_SANITIZE)
+  target_compile_options(hopstage_schema PRIVATE --param=inline-unit-growth=300
+                         --param=max-inline-insns-auto=80)
+endif()
 target_sources(hopstage_schema PRIVATE ${generated}/embedded_files.cpp)
 target_compile_features(hopstage_schema PUBLIC cxx_std_20)
 target_include_directories(hopstage_schema PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>

@@ -1,6 +1,7 @@
 #include "schema/base/line_index.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "schema/base/bytes.hpp"
 #include "schema/base/text.hpp"
@@ -10,15 +11,18 @@ namespace {
 
 constexpr std::size_t kLineBlock = 32;
 
-// Goes to the next byte that may end a line or is not ASCII, or to within eight of the end.
-std::size_t skip_plain(std::string_view text, std::size_t index) {
-  constexpr std::uint64_t kEach = 0x0101010101010101;
-  for (; index + 8 <= text.size(); index += 8) {
-    const std::uint64_t word = wire::load8(&text[index]);
-    const std::uint64_t found = ((word - kEach * ('\r' + 1)) | word) & kEach * 0x80;
-    if (found != 0) return index + std::countr_zero(found) / 8;
-  }
-  return index;
+// A bit for each byte of a block that may end a line or is not ASCII: the comparison is signed.
+std::uint32_t unusual_lanes(std::string_view block) {
+  std::array<char, kLineBlock> bytes{};
+  bytes.fill(' ');
+  block.size() == kLineBlock ? void(std::memcpy(bytes.data(), block.data(), kLineBlock))
+                             : void(std::ranges::copy(block, bytes.begin()));
+  const auto lanes = [&](std::size_t at) -> std::uint32_t {
+    const simde__m128i some = wire::load16(&bytes[at]);
+    return simde_mm_movemask_epi8(simde_mm_cmplt_epi8(some, simde_mm_set1_epi8('\r' + 1))) &
+           ~wire::equal_lanes(some, simde_mm_set1_epi8('\t'));
+  };
+  return lanes(0) | lanes(wire::kLanes) << wire::kLanes;
 }
 
 bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
@@ -35,26 +39,29 @@ std::uint32_t count_units(std::string_view bytes) {
 
 LineIndex::LineIndex(std::string_view text) : text_(text), starts_{0} {
   std::uint32_t surplus = 0;
-  for (std::size_t index = skip_plain(text, 0); index < text.size();
-       index = skip_plain(text, index)) {
-    const std::size_t start = index;
-    const char32_t point = (text[index] & 0x80) == 0 ? text[index++] : next_code_point(text, index);
-    if (point == '\n' || point == 0x2028 || point == 0x2029 ||
-        (point == '\r' && !text.substr(index).starts_with('\n'))) {
-      starts_.push_back(index);
+  line_by_block_.resize(text.size() / kLineBlock + 1);
+  for (std::size_t block = 0, index = 0; block <= text.size(); block += kLineBlock) {
+    // A line end of three bytes may reach into this block.
+    line_by_block_[block / kLineBlock] = starts_.size() - (starts_.back() > block ? 2 : 1);
+    for (auto lanes = unusual_lanes(text.substr(block, kLineBlock)); lanes != 0;
+         lanes &= lanes - 1) {
+      const std::size_t start = block + std::countr_zero(lanes);
+      if (start < index) continue;
+      index = start;
+      const char32_t point =
+          (text[index] & 0x80) == 0 ? text[index++] : next_code_point(text, index);
+      if (point == '\n' || point == 0x2028 || point == 0x2029 ||
+          (point == '\r' && !text.substr(index).starts_with('\n'))) {
+        starts_.push_back(index);
+      }
+      if (index - start == 1) continue;
+      wide_lines_.resize(starts_.size());
+      wide_lines_.back() = true;
+      surplus += index - start - (point > 0xFFFF ? 2 : 1);
+      surpluses_.push_back({static_cast<std::uint32_t>(index), surplus});
     }
-    if (index - start == 1) continue;
-    wide_lines_.resize(starts_.size());
-    wide_lines_.back() = true;
-    surplus += index - start - (point > 0xFFFF ? 2 : 1);
-    surpluses_.push_back({static_cast<std::uint32_t>(index), surplus});
   }
   wide_lines_.resize(starts_.size());
-  line_by_block_.reserve(text.size() / kLineBlock + 1);
-  for (std::size_t offset = 0, line = 0; offset <= text.size(); offset += kLineBlock) {
-    while (line + 1 < starts_.size() && starts_[line + 1] <= offset) ++line;
-    line_by_block_.push_back(line);
-  }
 }
 
 std::uint32_t LineIndex::units_before(std::size_t offset) const {

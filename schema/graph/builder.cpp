@@ -6,8 +6,10 @@ namespace hopstage {
 
 Node Builder::node(Class kind, Program::Fields fields) const {
   const Node made = program_->make(kind, fields);
+  Value* const values = program_->slots(made.id());
   for (const Field field : {Field::loc, Field::endloc}) {
-    if (made.has(field) && made.get(field) == Value()) made.set(field, loc_);
+    const std::uint8_t slot = made.info().slot_of(field);
+    if (slot != ClassInfo::kNoSlot && values[slot] == Value()) values[slot] = loc_;
   }
   return made;
 }

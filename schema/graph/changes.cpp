@@ -9,7 +9,9 @@ namespace hopstage {
 
 std::vector<Program::Edit> net_edits(Program& program) {
   std::vector<Program::Edit> edits = program.edits();
-  const auto field_of = [](const Program::Edit& edit) { return std::pair(edit.node, edit.slot); };
+  const auto field_of = [](const Program::Edit& edit) {
+    return std::uint64_t{edit.node} << 32U | edit.slot;
+  };
   std::ranges::stable_sort(edits, {}, field_of);
   const auto same_field = [&](const auto& one, const auto& other) {
     return field_of(one) == field_of(other);
@@ -57,38 +59,31 @@ Value Changes::as_read(Node node, std::size_t slot) const {
   return node.get_slot(slot);
 }
 
-std::vector<bool> Changes::touched(const std::vector<bool>& also_touched) const {
+// New nodes are marked anyway, so only the original ones are read, in the order of memory.
+std::vector<bool> Changes::touched(std::span<const NodeId> also_touched) const {
   Program& program = *program_;
-  std::vector<bool> marks(program.node_count());
+  const NodeId count = program.original_count();
   // Each node's first parent. The few other parents of shared nodes are listed apart.
-  constexpr NodeId kUnseen = UINT32_MAX;
-  std::vector<NodeId> parents(program.node_count(), kUnseen);
+  constexpr NodeId kNoParent = UINT32_MAX;
+  std::vector<NodeId> parents(program.node_count(), kNoParent);
   std::vector<std::pair<NodeId, NodeId>> other_parents;
-  std::vector<NodeId> changed;
-  std::vector<NodeId> pending{program.root().id()};
-  parents[pending.back()] = pending.back();
-  while (!pending.empty()) {
-    const Node node(program, pending.back());
-    pending.pop_back();
-    if (program.is_new(node) || edited(node) ||
-        (node.id() < also_touched.size() && also_touched[node.id()])) {
-      changed.push_back(node.id());
-    }
-    for (const std::uint8_t slot : node.info().walked_slots) {
-      for_each_node(program, program.slots(node.id())[slot], [&](NodeId child) {
-        if (parents[child] != kUnseen) return other_parents.emplace_back(child, node.id()), void();
-        parents[child] = node.id();
-        pending.push_back(child);
-      });
-    }
+  for (NodeId id = 0; id < count; ++id) {
+    for_each_child(Node(program, id), [&](std::size_t /*slot*/, NodeId child) {
+      parents[child] == kNoParent ? void(parents[child] = id)
+                                  : void(other_parents.emplace_back(child, id));
+    });
   }
+  std::vector<bool> marks(count);
+  marks.resize(program.node_count(), true);
+  std::vector<NodeId> changed(also_touched.begin(), also_touched.end());
+  for (const Program::Edit& edit : edits_) changed.push_back(edit.node);
   std::ranges::sort(other_parents);
   while (!changed.empty()) {
     const NodeId id = changed.back();
     changed.pop_back();
     if (marks[id]) continue;
     marks[id] = true;
-    changed.push_back(parents[id]);
+    if (parents[id] != kNoParent) changed.push_back(parents[id]);
     for (auto other = std::ranges::lower_bound(other_parents, std::pair(id, NodeId{0}));
          other != other_parents.end() && other->first == id; ++other) {
       changed.push_back(other->second);

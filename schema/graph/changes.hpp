@@ -27,8 +27,8 @@ class Changes {
   Value as_read(Node node, std::size_t slot) const;
 
   // By node: true where it, or anything among its children and theirs, is new, edited or
-  // `also_touched`. Only nodes of the tree are marked.
-  std::vector<bool> touched(const std::vector<bool>& also_touched = {}) const;
+  // `also_touched`. Nodes outside the tree may be marked too.
+  std::vector<bool> touched(std::span<const NodeId> also_touched = {}) const;
 
  private:
   // Finds a node's edits without a search, in two bits for each node.

@@ -121,7 +121,7 @@ void Program::forget_nodes() {
   next_growth_check_ = 0;
 }
 
-void Program::check_growth() {
+[[gnu::noinline]] void Program::check_growth() {
   constexpr std::size_t kInterval = 4096;
   // Slots are indexed by 32 bits.
   const std::size_t most = std::min<std::size_t>(store_->limits.max_nodes, UINT32_MAX / 64);
@@ -147,7 +147,7 @@ void Program::reset_row(NodeId id, const ClassInfo& info) {
   std::fill_n(slots_.extend(info.fields.size()), info.fields.size(), Value());
 }
 
-const ClassInfo& Program::class_info(Class kind) const {
+[[gnu::noinline]] const ClassInfo& Program::class_info(Class kind) const {
   const ClassInfo* info = table_->find(kind);
   if (info == nullptr) {
     throw Error(422, "bad-graph",
@@ -156,8 +156,9 @@ const ClassInfo& Program::class_info(Class kind) const {
   return *info;
 }
 
-Node Program::make(Class kind, Fields fields) {
-  const ClassInfo& info = class_info(kind);
+[[gnu::flatten]] Node Program::make(Class kind, Fields fields) {
+  const ClassInfo* const known = table_->find(kind);
+  const ClassInfo& info = known != nullptr ? *known : class_info(kind);
   const Node node = make(info);
   Value* const row = slots(node.id());
   for (const auto& [field, value] : fields) {

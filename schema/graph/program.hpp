@@ -88,11 +88,11 @@ class Node {
   explicit operator bool() const { return program_ != nullptr; }
   // A null Node becomes `false`, which is how hopc spells "none".
   operator Value() const {  // NOLINT(google-explicit-constructor)
-    return program_ != nullptr ? Value(Kind::node, id_) : Value::boolean(false);
+    return program_ != nullptr ? Value(Kind::node, id()) : Value::boolean(false);
   }
   bool operator==(const Node&) const = default;
 
-  NodeId id() const { return id_; }
+  NodeId id() const { return static_cast<NodeId>(id_); }
   Program& program() const { return *program_; }
   const ClassInfo& info() const;
   // Its class, for a switch; for a class that we do not know, the nearest ancestor that we do.
@@ -131,7 +131,7 @@ class Node {
   [[noreturn, gnu::cold]] void refuse(Field field, std::string_view wanted) const;
 
   Program* program_ = nullptr;
-  NodeId id_ = 0;
+  std::size_t id_ = 0;  // a whole word, or each copy would mask the padding beside it
 };
 
 class Program {
@@ -244,7 +244,7 @@ class Program {
   // Gives a node another class, and all its fields unset. It is not an edit: call it before seal().
   void reset_row(NodeId id, const ClassInfo& info);
   // With unset fields as they are. Valid only until the next node is made.
-  Value* slots(NodeId id) { return &slots_[nodes_[id].first_slot]; }
+  Value* slots(std::size_t id) { return &slots_[nodes_[id].first_slot]; }
   // A parsed tree lies in the order of its text, so one who walks it will soon want what follows.
   void prefetch_after(NodeId id) {
     constexpr std::size_t kAhead = 96;

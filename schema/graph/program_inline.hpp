@@ -66,7 +66,7 @@ inline void Node::set_slot(std::size_t slot, Value value) const {
   Value& held = program_->slots(id_)[slot];
   if (held == value) return;
   if (id_ < program_->original_count_) {
-    program_->edits_.push_back({id_, static_cast<std::uint32_t>(slot), held});
+    program_->edits_.push_back({id(), static_cast<std::uint32_t>(slot), held});
   }
   held = value;
   ++program_->revision_;

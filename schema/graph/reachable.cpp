@@ -2,6 +2,20 @@
 
 namespace hopstage {
 
+std::vector<bool> nodes_in_tree(Program& program) {
+  std::vector<bool> found(program.node_count());
+  found[program.root().id()] = true;
+  for (std::vector<NodeId> pending{program.root().id()}; !pending.empty();) {
+    const Node node(program, pending.back());
+    pending.pop_back();
+    for_each_child(node, [&](std::size_t /*slot*/, NodeId child) {
+      if (!found[child]) pending.push_back(child);
+      found[child] = true;
+    });
+  }
+  return found;
+}
+
 std::vector<NodeId> reachable_from(Program& program, std::span<const Value> starts, NodeId first_id,
                                    bool (*follows)(Node, const FieldInfo&)) {
   std::vector<NodeId> found;

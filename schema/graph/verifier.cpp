@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+
+#include "schema/base/bytes.hpp"
+#include "schema/graph/changes.hpp"
+#include "schema/graph/reachable.hpp"
 
 namespace hopstage {
 namespace {
@@ -111,18 +114,23 @@ Marks mark_tree(Program& program) {
 class FieldChecker {
  public:
   explicit FieldChecker(Program& program) : program_(&program) {
-    wanted_.resize(program.classes().classes().size());
+    layouts_.resize(program.classes().classes().size());
   }
 
   void check_node(Node node) {
-    const std::vector<Wanted>& wanted = wanted_by(node.info());
+    const Layout& layout = layout_of(node.info());
     const Value* const values = program_->slots(node.id());
-    for (std::size_t slot = 0; slot < wanted.size(); ++slot) {
-      if (!plainly_fits(values[slot], wanted[slot])) check(node, slot, wanted[slot]);
+    // Most fields are unset, and may be.
+    for (std::uint64_t slots = set_slots(values, layout.slots.size()) | layout.required; slots != 0;
+         slots &= slots - 1) {
+      const int slot = std::countr_zero(slots);
+      if (!plainly_fits(values[slot], layout.slots[slot])) check(node, slot, layout.slots[slot]);
     }
   }
 
-  void check_slot(Node node, std::size_t slot) { check(node, slot, wanted_by(node.info())[slot]); }
+  void check_slot(Node node, std::size_t slot) {
+    check(node, slot, layout_of(node.info()).slots[slot]);
+  }
 
  private:
   enum class Shape : std::uint8_t {
@@ -148,13 +156,34 @@ class FieldChecker {
     bool takes_parts = false;     // patterns, their items and directives
   };
 
-  const std::vector<Wanted>& wanted_by(const ClassInfo& info) {
-    std::vector<Wanted>& wanted = wanted_[info.index];
-    if (wanted.empty()) learn(info, wanted);
-    return wanted;
+  struct Layout {
+    std::vector<Wanted> slots;
+    std::uint64_t required = 0;  // a bit for each slot
+  };
+
+  // A bit for each. The pool's padding makes it safe to read sixteen at a time.
+  static std::uint64_t set_slots(const Value* values, std::size_t count) {
+    std::uint64_t unset = 0;
+    for (std::size_t first = 0; first < count; first += wire::kLanes) {
+      const auto four = [&](std::size_t at) {
+        return simde_mm_cmpeq_epi32(wire::load16(values + first + at), simde_mm_setzero_si128());
+      };
+      const unsigned lanes = simde_mm_movemask_epi8(simde_mm_packs_epi16(
+          simde_mm_packs_epi32(four(0), four(4)), simde_mm_packs_epi32(four(8), four(12))));
+      unset |= std::uint64_t{lanes} << first;
+    }
+    return count == 0 ? 0 : ~unset & ~std::uint64_t{0} >> (ClassInfo::kMostFields - count);
   }
 
-  [[gnu::cold]] void learn(const ClassInfo& info, std::vector<Wanted>& wanted) const {
+  const Layout& layout_of(const ClassInfo& info) {
+    Layout& layout = layouts_[info.index];
+    if (layout.slots.empty()) learn(info, layout);
+    return layout;
+  }
+
+  [[gnu::cold]] void learn(const ClassInfo& info, Layout& layout) const {
+    std::vector<Wanted>& wanted = layout.slots;
+    wanted.reserve(info.fields.size());
     for (const FieldInfo& field : info.fields) {
       // hopc's reader of the URL dialect does without the fields that it never writes.
       const bool excused = !field.sent_in_tree && program_->dialect() != Dialect::graph;
@@ -170,6 +199,7 @@ class FieldChecker {
                         also,
                         of != Class::J2SNode || field.known == Field::lhs ||
                             field.known == Field::target || field.known == Field::items});
+      if (wanted.back().required) layout.required |= std::uint64_t{1} << (wanted.size() - 1);
     }
   }
 
@@ -216,7 +246,7 @@ class FieldChecker {
     if (wanted.shape == Shape::position) return value.is(Kind::position);
     if (wanted.shape == Shape::symbol) return value.is(Kind::symbol);
     if (wanted.shape == Shape::number) return value.is(Kind::integer);
-    return wanted.shape == Shape::node && wanted.takes_parts && program_->node(value).is(wanted.of);
+    return wanted.shape == Shape::node && value.is(Kind::node) && is_node_of(value, wanted);
   }
 
   // What belongs there if the value does not; else empty.
@@ -275,7 +305,7 @@ class FieldChecker {
   }
 
   Program* program_;
-  std::vector<std::vector<Wanted>> wanted_;  // by class, then slot
+  std::vector<Layout> layouts_;  // by class
 };
 
 // The references that hopc follows into the tree. A J2SGlobalRef's declaration is never in it.
@@ -307,33 +337,40 @@ void check_references(Program& program, const Marks& marks, Predicate must_be_in
   }
 }
 
-// With more edits than this, one pass over the tree is the quicker.
-constexpr std::size_t kFewEdits = 64;
-constexpr std::size_t kNodesPerEdit = 64;
-
-// Each new node, and each node that a field holds and did not hold at first. A cycle has one.
-Pool<NodeId> children_gained(Program& program) {
-  Pool<NodeId> gained;
-  std::set<std::pair<NodeId, std::uint32_t>> fields;
-  std::vector<std::uint32_t> before;
-  for (const Program::Edit& edit : program.edits()) {
-    if (Node(program, edit.node).info().fields[edit.slot].role == Role::plain ||
-        !fields.emplace(edit.node, edit.slot).second) {
-      continue;
-    }
-    before.clear();
-    for (const Value held : held_values(program, edit.before)) {
-      if (held.is(Kind::node)) before.push_back(held.payload());
-    }
-    std::ranges::sort(before);
+// The tree had no cycle, and gains none where a field holds its own first children, however deep
+// in new nodes. Any cycle has one of the other nodes that edited fields lead to.
+Pool<NodeId> children_from_elsewhere(Program& program, std::span<const Program::Edit> edits) {
+  Pool<NodeId> strangers;
+  Pool<NodeId> pending;
+  const std::size_t first_new = program.original_count();
+  std::vector<std::uint8_t> met(program.node_count() - first_new);
+  for (const Program::Edit& edit : edits) {
+    if (Node(program, edit.node).info().fields[edit.slot].role == Role::plain) continue;
+    const std::span<const Value> before = held_values(program, edit.before);
+    std::size_t expected = 0;
+    const auto meet = [&](std::size_t /*slot*/, NodeId child) {
+      if (Node(program, child).info().walked_slots.empty()) return;
+      if (child >= first_new) {
+        return (std::exchange(met[child - first_new], 1) == 0 ? pending : strangers)
+            .push_back(child);
+      }
+      const Value wanted(Kind::node, child);
+      // A parser's lists are in the order of their ids, and in others a miss only costs time.
+      if (expected >= before.size() || before[expected] != wanted) {
+        expected = std::ranges::lower_bound(before, child, {}, &Value::payload) - before.begin();
+      }
+      if (expected >= before.size() || before[expected++] != wanted) strangers.push_back(child);
+    };
     for (const Value held : held_values(program, program.slots(edit.node)[edit.slot])) {
-      if (held.is(Kind::node) && !std::ranges::binary_search(before, held.payload())) {
-        gained.push_back(held.payload());
+      if (held.is(Kind::node)) meet(0, held.payload());
+      while (!pending.empty()) {
+        const Node node(program, pending.back());
+        pending.pop_back();
+        for_each_child(node, meet);
       }
     }
   }
-  for (NodeId id = program.original_count(); id < program.node_count(); ++id) gained.push_back(id);
-  return gained;
+  return strangers;
 }
 
 Marks check_all_fields(Program& program) {
@@ -411,27 +448,28 @@ void Verifier::accept_edits() {
 // at a cost that follows their size. Only a doubt needs a look at the whole tree.
 bool Verifier::edits_are_plainly_sound() const {
   Program& program = *program_;
-  if (program.dialect() != Dialect::source || program.tree() != TreeKind::written ||
-      program.edits().size() > kFewEdits + program.original_count() / kNodesPerEdit) {
-    return false;
-  }
-  std::vector<NodeId> changed;
-  for (const Program::Edit& edit : program.edits()) changed.push_back(edit.node);
-  std::ranges::sort(changed);
-  changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
-  for (NodeId id = program.original_count(); id < program.node_count(); ++id) changed.push_back(id);
+  if (program.dialect() != Dialect::source || program.tree() != TreeKind::written) return false;
+  const std::vector<Program::Edit> edits = net_edits(program);
   FieldChecker checker(program);
+  const auto refers = [](Node node) {
+    const Field field = reference_field(node.info());
+    return field != Field::Unknown && node.optional(field);
+  };
   try {
-    for (const NodeId id : changed) {
-      const Node node(program, id);
-      checker.check_node(node);
-      if (node.optional(reference_field(node.info()))) return false;
+    for (const Program::Edit& edit : edits) {
+      checker.check_slot(Node(program, edit.node), edit.slot);
+      if (refers(Node(program, edit.node))) return false;
     }
-    refuse_cycles(program, children_gained(program));
+    for (NodeId id = program.original_count(); id < program.node_count(); ++id) {
+      checker.check_node(Node(program, id));
+      if (refers(Node(program, id))) return false;
+    }
+    const Pool<NodeId> strangers = children_from_elsewhere(program, edits);
+    if (!strangers.empty()) refuse_cycles(program, strangers);
   } catch (const Error&) {
     return false;  // The node may not be in the tree.
   }
-  return forms_are_plainly_whole(program, changed, guarded_links_);
+  return forms_are_plainly_whole(program, edits, guarded_links_);
 }
 
 void Verifier::check_edits() const {

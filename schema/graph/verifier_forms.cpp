@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "schema/graph/reachable.hpp"
 #include "schema/graph/written.hpp"
 
 namespace hopstage {
@@ -60,18 +61,18 @@ class FormChecker {
     return finish(guarded_before);
   }
 
-  bool passes(std::span<const NodeId> changed, std::span<const GuardedLink> guarded_before) && {
+  bool passes(std::span<const Program::Edit> edits,
+              std::span<const GuardedLink> guarded_before) && {
     has_chains_ = true;
-    for (const NodeId id : changed) {
-      const Node node(program_, id);
-      if (!program_.is_new(node) && matters_above(node)) return false;
-      consider(id);
-      for_each_child(node, [&](std::size_t slot, Value child) {
-        const Node held = program_.node(child);
-        if (part_of(held) > Part::none) check_place(node, slot, child);
-        if (held.kind() == J2SVarDecls) note_lacking_value(held);
-      });
+    for (const Program::Edit& edit : edits) {
+      if (matters_above(edit)) return false;
     }
+    NodeId last = UINT32_MAX;
+    for (const Program::Edit& edit : edits) {
+      if (std::exchange(last, edit.node) != edit.node) check_with_children(edit.node);
+    }
+    const NodeId count = marks_.size();
+    for (NodeId id = program_.original_count(); id < count; ++id) check_with_children(id);
     return finish(guarded_before).empty();
   }
 
@@ -110,8 +111,28 @@ class FormChecker {
     has_chains_ = has_chains_ || concern->part == Part::skippable;
   }
 
-  // True if an edit of this node could be a fault of one that holds it.
-  bool matters_above(Node node) {
+  void check_with_children(NodeId id) {
+    const Node node(program_, id);
+    consider(id);
+    for_each_child(node, [&](std::size_t slot, NodeId child) {
+      const Node held(program_, child);
+      if (may_be_part(held) && part_of(held) > Part::none) check_place(node, slot, child);
+      if (held.kind() == J2SVarDecls) note_lacking_value(held);
+    });
+  }
+
+  bool may_be_part(Node node) const {
+    return concerns_[program_.class_index(node.id())].part != Part::unknown ||
+           node.kind() == J2SParen;
+  }
+
+  // True if the edit could be a fault of a node that holds the edited one.
+  bool matters_above(const Program::Edit& edit) {
+    const Node node(program_, edit.node);
+    const Field field = node.info().fields[edit.slot].known;
+    const bool swaps_value = (field == Field::default_ || field == Field::val) &&
+                             edit.before.is(Kind::node) && node.optional(field);
+    if (swaps_value && (node.is(J2SPatternItem) || node.is(J2SDeclPattern))) return false;
     if (node.is(J2SUnresolvedRef) || node.is(J2SWithRef)) {
       if (holds_symbol(node, Field::id, "this")) return true;
     } else if (node.is(J2SCall)) {
@@ -388,27 +409,15 @@ class FormChecker {
     const Part* const parts = parts_.data();
     for (NodeId id = 0; id < count; ++id) {
       const Node holder(program_, id);
-      for_each_child(holder, [&](std::size_t slot, Value child) {
-        if (parts[child.payload()] > Part::none) check_place(holder, slot, child);
+      for_each_child(holder, [&](std::size_t slot, NodeId child) {
+        if (parts[child] > Part::none) check_place(holder, slot, child);
       });
     }
   }
 
-  template <class Visit>
-  void for_each_child(Node holder, Visit visit) {
-    const Value* const values = program_.slots(holder.id());
-    for (const std::uint8_t slot : holder.info().walked_slots) {
-      if (values[slot].is(Kind::node)) visit(slot, values[slot]);
-      if (!values[slot].is(Kind::list)) continue;
-      for (const Value item : program_.item_span(values[slot])) {
-        if (item.is(Kind::node)) visit(slot, item);
-      }
-    }
-  }
-
-  [[gnu::noinline]] void check_place(Node holder, std::size_t slot, Value child) {
+  [[gnu::noinline]] void check_place(Node holder, std::size_t slot, NodeId child) {
     if (marks_[holder.id()] != Mark::in_tree) return;
-    const Part part = parts_[child.payload()];
+    const Part part = parts_[child];
     const Field field = holder.info().fields[slot].known;
     // hopc gives a call of `super.m` the object as its receiver too.
     if (field == Field::Unknown || field == Field::thisargs) return;
@@ -417,7 +426,7 @@ class FormChecker {
     if (part == Part::skippable) {
       faults_.push_back({holder.id(), field, Rule::broken_chain, place, Value()});
     } else {
-      faults_.push_back({holder.id(), field, Rule::misplaced, place, bare(program_.node(child))});
+      faults_.push_back({holder.id(), field, Rule::misplaced, place, bare(Node(program_, child))});
     }
   }
 
@@ -459,7 +468,8 @@ std::vector<GuardedLink> find_guarded_links(Program& program) {
   const NodeId count = program.node_count();
   const std::uint32_t wanted = chain->index;
   for (NodeId id = 0; id < count; ++id) {
-    if (program.class_index(id) != wanted) continue;
+    while (id < count && program.class_index(id) != wanted) ++id;
+    if (id == count) break;
     seen.resize(count);
     waiting.clear();
     for (Node link = Node(program, id).optional(Field::expr); link && !seen[link.id()];
@@ -481,10 +491,10 @@ std::vector<FormFault> find_form_faults(Program& program, const Marks& marks,
   return FormChecker(program, marks).find(guarded_before);
 }
 
-bool forms_are_plainly_whole(Program& program, std::span<const NodeId> changed,
+bool forms_are_plainly_whole(Program& program, std::span<const Program::Edit> edits,
                              std::span<const GuardedLink> guarded_before) {
   const Marks all(program.node_count(), Mark::in_tree);
-  return FormChecker(program, all).passes(changed, guarded_before);
+  return FormChecker(program, all).passes(edits, guarded_before);
 }
 
 void refuse_form(Program& program, const FormFault& fault) {

@@ -43,7 +43,7 @@ std::vector<FormFault> find_form_faults(Program& program, const Marks& marks,
 
 // True if the new and edited nodes show by themselves that a tree with no fault has gained none.
 // False says nothing: the fault may be in a node that has left the tree. They hold no cycle.
-bool forms_are_plainly_whole(Program& program, std::span<const NodeId> changed,
+bool forms_are_plainly_whole(Program& program, std::span<const Program::Edit> edits,
                              std::span<const GuardedLink> guarded_before);
 
 [[noreturn]] void refuse_form(Program& program, const FormFault& fault);

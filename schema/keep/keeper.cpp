@@ -206,7 +206,7 @@ void Keeper::write_frames(std::size_t outer) {
       patchwork_.copy(frame.done, frame.end);
       if (frame.parenthesised) out_.append(')');
       if (frame.statement) note_end(frame.statement);
-      planner_.splices.resize(frame.first);
+      planner_.splices.truncate(frame.first);
       frames_.pop_back();
       continue;
     }

@@ -1,7 +1,8 @@
 #include "schema/keep/layout.hpp"
 
 #include <algorithm>
-#include <string>
+
+#include "schema/base/bytes.hpp"
 
 namespace hopstage::print {
 namespace {
@@ -11,15 +12,50 @@ std::size_t start_of_text(std::string_view text) {
 }
 
 bool mentions_licence(std::string_view comment) {
-  constexpr std::string_view kWords[] = {"licens", "licenc", "copyright", "@preserve",
-                                         "(c) 1",  "(c) 2",  "©"};
+  static constexpr std::string_view kWords[] = {"licens", "licenc", "copyright", "@preserve",
+                                                "(c) 1",  "(c) 2",  "©"};
   if (comment.starts_with("/*!") || comment.starts_with("//!")) return true;
   // By hand, as a locale costs a look-up for each letter.
-  std::string lower(comment);
-  for (char& letter : lower)
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + ('a' - 'A')) : letter;
-  return std::ranges::any_of(
-      kWords, [&](std::string_view word) { return lower.find(word) != std::string::npos; });
+  const auto lower = [](char byte) {
+    return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : +byte;
+  };
+  const auto is_at = [&](std::size_t at) {
+    return std::ranges::any_of(kWords, [&](std::string_view word) {
+      return std::ranges::equal(comment.substr(at, word.size()), word, {}, lower);
+    });
+  };
+  // Few places have the first two bytes of a word. The source is padded.
+  const simde__m128i case_bit = simde_mm_set1_epi8(0x20);
+  for (std::size_t at = 0; at < comment.size(); at += wire::kLanes) {
+    const simde__m128i first = simde_mm_or_si128(wire::load16(&comment[at]), case_bit);
+    const simde__m128i second = simde_mm_or_si128(wire::load16(&comment[at] + 1), case_bit);
+    unsigned lanes = 0;
+    for (const std::string_view word : kWords) {
+      lanes |= wire::equal_lanes(first, simde_mm_or_si128(simde_mm_set1_epi8(word[0]), case_bit)) &
+               wire::equal_lanes(second, simde_mm_or_si128(simde_mm_set1_epi8(word[1]), case_bit));
+    }
+    for (; lanes != 0; lanes &= lanes - 1) {
+      if (is_at(std::min(at + std::countr_zero(lanes), comment.size()))) return true;
+    }
+  }
+  return false;
+}
+
+// The first piece that starts at the offset or after it. Questions come in about the order of the
+// source, so the search spreads from the last answer.
+std::size_t first_from(const Pool<Token>& pieces, Offset offset, std::size_t& last) {
+  std::size_t low = last;
+  std::size_t high = last;
+  for (std::size_t step = 1; low > 0 && pieces[low - 1].begin >= offset; step *= 4) {
+    high = low - 1;
+    low -= std::min(step, low);
+  }
+  for (std::size_t step = 1; high < pieces.size() && pieces[high].begin < offset; step *= 4) {
+    low = high + 1;
+    high = std::min(high + step, pieces.size());
+  }
+  const Token* const all = pieces.begin();
+  return last = std::ranges::lower_bound(all + low, all + high, offset, {}, &Token::begin) - all;
 }
 
 }  // namespace
@@ -47,13 +83,13 @@ bool ends_line(std::string_view text, std::size_t at) {
 }
 
 Token Layout::token_from(Offset offset) const {
-  const std::size_t index = record.token_from(offset);
+  const std::size_t index = first_from(record.tokens, offset, last_token_);
   const auto size = static_cast<Offset>(source.size());
   return index < record.tokens.size() ? record.tokens[index] : Token{.begin = size, .end = size};
 }
 
 Token Layout::token_before(Offset offset) const {
-  const std::size_t index = record.token_from(offset);
+  const std::size_t index = first_from(record.tokens, offset, last_token_);
   return index > 0 ? record.tokens[index - 1] : Token();
 }
 
@@ -96,7 +132,7 @@ bool Layout::follows_blank_line(Offset at) const {
 Offset Layout::with_comments_above(Offset at) const {
   Offset begin = at;
   Offset reached = at;
-  for (std::size_t index = record.comment_from(at); index-- > 0;) {
+  for (std::size_t index = first_from(record.comments, at, last_comment_); index-- > 0;) {
     const Token& comment = record.comments[index];
     if (past_space(comment.end) != reached || follows_blank_line(reached)) break;
     // A licence may be a run of `//` lines, of which only one says so.
@@ -113,7 +149,8 @@ Offset Layout::with_comments_above(Offset at) const {
 Offset Layout::with_comments_beside(Offset at) const {
   if (this->at(past_blanks(at)) != '/') return at;
   Offset end = at;
-  for (std::size_t index = record.comment_from(at); index < record.comments.size(); ++index) {
+  for (std::size_t index = first_from(record.comments, at, last_comment_);
+       index < record.comments.size(); ++index) {
     const Token& comment = record.comments[index];
     if (comment.begin != past_blanks(end) || belongs_to_file(comment)) break;
     end = comment.end;
@@ -124,7 +161,7 @@ Offset Layout::with_comments_beside(Offset at) const {
 Offset Layout::with_annotation(Offset at) const {
   const Offset end = before_blanks(at);
   if (end == 0 || source[end - 1] != '/') return at;
-  const std::size_t next = record.comment_from(at);
+  const std::size_t next = first_from(record.comments, at, last_comment_);
   if (next == 0 || record.comments[next - 1].end != end) return at;
   const Token& comment = record.comments[next - 1];
   return text(comment).find("__PURE__") != std::string_view::npos ? comment.begin : at;

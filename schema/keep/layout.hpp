@@ -51,6 +51,10 @@ class Layout {
 
   const std::string_view source;
   const SourceRecord& record;
+
+ private:
+  mutable std::size_t last_token_ = 0;
+  mutable std::size_t last_comment_ = 0;
 };
 
 }  // namespace hopstage::print

@@ -185,22 +185,29 @@ bool Planner::patch_statements(Node holder, Node before, Node now) {
       add_text({at, at}, margin_at(layout_.source, outer));
       add_text({at, at}, printer_.style_.indent);
     }
-    add_item(list, index, {at, at}, outer);
+    add_item(list, index, 0, {at, at}, outer);
     splices.back().deeper = !is_root;
   }
   if (is_root || is_closed) add({at, close}, Fill::line).margin = outer;
   return true;
 }
 
-void Planner::add_item(const ListPlan& list, std::size_t index, Span place, Offset margin) {
+std::size_t Planner::old_place_of(Node item, std::size_t guess) const {
+  if (guess < olds_.size() && olds_[guess] == item) return guess;
+  if (program_.is_new(item)) return kNowhere;
+  const auto begin_of = [&](Node each) { return span(each).begin; };
+  const auto old = std::ranges::lower_bound(olds_, begin_of(item), {}, begin_of);
+  return old != olds_.end() && *old == item ? old - olds_.begin() : kNowhere;
+}
+
+// Puts a new item at the place of an old one.
+void Planner::add_item(const ListPlan& list, std::size_t index, std::size_t old, Span place,
+                       Offset margin) {
   const Node item = news_[index];
   const bool is_first = list.opens_body && (index == 0 || news_[index - 1].kind() == J2SDirective);
   Splice& splice =
       add(place, is_first ? Fill::first_statement : list.fill, item, list.parent, list.field);
-  const auto old = std::ranges::lower_bound(olds_, span(item).begin, {},
-                                            [&](Node each) { return span(each).begin; });
-  splice.at_home =
-      (index < olds_.size() && olds_[index] == item) || (old != olds_.end() && *old == item);
+  splice.at_home = old_place_of(item, old) != kNowhere;
   // A template's text is no expression.
   if (list.fill == Fill::expression) splice.at_home = olds_[index] == item;
   splice.margin = margin;
@@ -215,7 +222,7 @@ void Planner::splice_in_place(const ListPlan& list) {
       const Offset end = span(olds_[index - 1]).end;
       add({end, end}, Fill::open_end, olds_[index - 1]);
     }
-    if (changes) add_item(list, index, span(olds_[index]), span(olds_[index]).begin);
+    if (changes) add_item(list, index, index, span(olds_[index]), span(olds_[index]).begin);
     follows_change = changes;
   }
 }
@@ -247,37 +254,44 @@ void Planner::remove_item(const ListPlan& list, std::size_t index, Offset end, b
   removals.emplace_back(cut, olds_[index]);
 }
 
-void Planner::splice_list(const ListPlan& list) {
+void Planner::place_items() {
   const std::size_t count = olds_.size();
   const auto begin_of = [&](Node item) { return span(item).begin; };
-  std::vector<std::size_t> places(news_.size(), kNowhere);
-  for (std::size_t index = 0; index < news_.size(); ++index) {
-    const auto old = std::ranges::lower_bound(olds_, begin_of(news_[index]), {}, begin_of);
-    if (old != olds_.end() && *old == news_[index]) places[index] = old - olds_.begin();
+  places_.clear();
+  bool in_order = true;
+  for (std::size_t expected = 0; const Node item : news_) {
+    const std::size_t old = places_.emplace_back(old_place_of(item, expected));
+    if (old == kNowhere) continue;
+    in_order = in_order && old >= expected;
+    expected = old + 1;
   }
-  keep_longest_run(places);
+  if (!in_order) keep_longest_run(places_);
 
   // Each other item goes where an old one was: the one that it has its position from, if any.
   // With no such place free, it goes before the next that stays.
-  std::vector<bool> stays(count + 1);
+  stays_.assign(count + 1, 0);
   for (std::size_t index = 0, free = 0; index < news_.size();) {
     std::size_t next = index;
-    while (next < news_.size() && places[next] == kNowhere) ++next;
-    const std::size_t limit = next < news_.size() ? places[next] : count;
+    while (next < news_.size() && places_[next] == kNowhere) ++next;
+    const std::size_t limit = next < news_.size() ? places_[next] : count;
     const bool one_for_one = next - index == limit - free;
     for (; index < next; ++index) {
-      const std::int64_t position = printer_.offset_of(news_[index]);
+      const std::int64_t position = free + 1 < limit ? printer_.offset_of(news_[index]) : -1;
       while (!one_for_one && free + 1 < limit && begin_of(olds_[free + 1]) <= position &&
              position < span(olds_[limit - 1]).end) {
         ++free;
       }
-      places[index] = one_for_one ? free++ : free;
+      places_[index] = one_for_one ? free++ : free;
     }
-    stays[limit] = true;
+    stays_[limit] = 1;
     free = limit + 1;
     ++index;
   }
+}
 
+void Planner::splice_list(const ListPlan& list) {
+  place_items();
+  const std::size_t count = olds_.size();
   const auto comma_after = [&](std::size_t index) {
     const Offset end = span(olds_[index]).end;
     const Token next = list.has_commas ? layout_.token_from(end) : Token();
@@ -290,12 +304,12 @@ void Planner::splice_list(const ListPlan& list) {
   for (std::size_t index = 0; index < count; ++index) {
     const Span old = span(olds_[index]);
     const std::size_t first = next;
-    while (next < news_.size() && places[next] == index) ++next;
+    while (next < news_.size() && places_[next] == index) ++next;
     if (first == next) {
       remove_item(list, index, comma_after(index).end, next == news_.size());
       continue;
     }
-    const bool is_replaced = !stays[index];
+    const bool is_replaced = stays_[index] == 0;
     // What was moved brings its own comments.
     const bool drops_comments = is_replaced && span(news_[first]).end != 0 &&
                                 begins_line(layout_.source, old.begin) && !list.has_commas;
@@ -304,19 +318,19 @@ void Planner::splice_list(const ListPlan& list) {
                             ? layout_.with_comments_above(old.begin)
                             : old.begin;
     for (std::size_t item = first; item + 1 < next; ++item) {
-      add_item(list, item, {lead, lead}, old.begin);
-      add_text({lead, lead}, comma);
+      add_item(list, item, index, {lead, lead}, old.begin);
+      if (list.has_commas) add_text({lead, lead}, comma);
       add_separator(lead,
-                    list.has_commas && count > 1 && index == 0 ? begin_of(olds_[1]) : old.begin);
+                    list.has_commas && count > 1 && index == 0 ? span(olds_[1]).begin : old.begin);
     }
-    const bool follows_on = next < news_.size() && index + 1 < count && stays[index + 1] &&
+    const bool follows_on = next < news_.size() && index + 1 < count && stays_[index + 1] != 0 &&
                             news_[next] == olds_[index + 1] && !is_touched(news_[next]);
     const bool becomes_first = list.opens_body && first + 1 == next &&
                                (first == 0 || news_[first - 1].kind() == J2SDirective) &&
                                first != index;
     if (is_replaced || is_touched(olds_[index]) || becomes_first ||
         (list.opens_body && next - first > 1)) {
-      add_item(list, next - 1, {is_replaced ? lead : old.begin, old.end}, old.begin);
+      add_item(list, next - 1, index, {is_replaced ? lead : old.begin, old.end}, old.begin);
     } else if (!list.has_commas && !follows_on) {
       add({old.end, old.end}, Fill::open_end, olds_[index]);
     }
@@ -337,7 +351,7 @@ void Planner::splice_list(const ListPlan& list) {
   if (!ends_in_comma) add_text({end, end}, comma);
   for (; next < news_.size(); ++next) {
     add_separator(tail, last.begin);
-    add_item(list, next, {tail, tail}, last.begin);
+    add_item(list, next, count, {tail, tail}, last.begin);
     if (ends_in_comma || next + 1 < news_.size()) add_text({tail, tail}, comma);
   }
 }

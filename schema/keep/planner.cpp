@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schema/graph/reachable.hpp"
 #include "schema/keep/touched.hpp"
 #include "schema/print/literals.hpp"
 
@@ -109,7 +110,7 @@ Planner::Planner(SourcePrinter& printer, const Layout& layout)
 }
 
 bool Planner::is_in_tree(Node node) {
-  if (in_tree_.empty()) in_tree_ = changes_.touched(std::vector<bool>(program_.node_count(), true));
+  if (in_tree_.empty()) in_tree_ = nodes_in_tree(program_);
   return in_tree_[node.id()];
 }
 
@@ -211,14 +212,14 @@ bool Planner::reads_as_statement(Node node) const {
 }
 
 Splice& Planner::add(Span place, Fill fill, Node node, Node parent, Field field) {
-  return splices.emplace_back(Splice{.from = place.begin,
-                                     .to = place.end,
-                                     .fill = fill,
-                                     .node = node,
-                                     .parent = parent,
-                                     .field = field,
-                                     .margin = place.begin,
-                                     .surroundings = printer_.surroundings()});
+  return *splices.extend(1) = {.from = place.begin,
+                               .to = place.end,
+                               .margin = place.begin,
+                               .fill = fill,
+                               .field = field,
+                               .node = node,
+                               .parent = parent,
+                               .surroundings = printer_.surroundings()};
 }
 
 template <class Work>
@@ -229,11 +230,11 @@ bool Planner::attempt(Work work) {
   const bool works = work();
   printer_.set_surroundings(outer);
   if (!works) {
-    splices.resize(first);
+    splices.truncate(first);
     printer_.exported_apart_.resize(exports);
     return false;
   }
-  const auto added = std::span(splices).subspan(first);
+  const auto added = std::span(splices.begin() + first, splices.end());
   if (!std::ranges::is_sorted(added, {}, &Splice::from)) {
     std::ranges::stable_sort(added, {}, &Splice::from);
   }
@@ -295,9 +296,12 @@ bool Planner::patch(Node node) {
   if (declares && !patch_keywords(node)) return false;
 
   const SourcePrinter::Surroundings outer = printer_.surroundings();
+  const bool is_plain = !changes_.edited(node) && !node.is(J2SFun);
   for (const std::uint8_t slot : info.walked_slots) {
     const Field field = info.fields[slot].known;
     if (field == Field::directives) continue;
+    const Node child = program_.node(node.get_slot(slot));
+    if (is_plain && child && !is_touched(child) && field != Field::Unknown) continue;
     SourcePrinter::Surroundings inner = outer;
     if (node.is(J2SFun)) inner.in_function = true;
     if (node.kind() == J2SWith && field == Field::block) inner.in_with = true;

@@ -40,14 +40,14 @@ enum class Fill : std::uint8_t {
 struct Splice {
   Offset from = 0;
   Offset to = 0;
-  Fill fill = Fill::text;
-  Node node;
-  Node parent;
-  Field field = Field::Unknown;
-  bool at_home = false;  // the node was read in this field of this parent, so its text suits it
-  std::string_view text;
   Offset margin = 0;    // new lines are indented like the line of this place,
   bool deeper = false;  // or one step further
+  Fill fill = Fill::text;
+  Field field = Field::Unknown;
+  bool at_home = false;  // the node was read in this field of this parent, so its text suits it
+  Node node;
+  Node parent;
+  std::string_view text;
   SourcePrinter::Surroundings surroundings;
 };
 
@@ -69,7 +69,7 @@ class Planner {
   // Each adds to `splices`, in order; or else returns false, and the node must be printed anew.
   bool plan(Node node);
   bool plan_body(Node function);
-  std::vector<Splice> splices;
+  Pool<Splice> splices;
   // The comments around removed statements and items, which go with them.
   std::vector<std::pair<Span, Node>> removals;
 
@@ -101,9 +101,12 @@ class Planner {
   bool patch_list(Node node, Field field);
   bool patch_statements(Node holder, Node before, Node now);
   bool can_splice_list(Node node, Field field) const;
+  void place_items();
   void splice_list(const ListPlan& list);
   void splice_in_place(const ListPlan& list);
-  void add_item(const ListPlan& list, std::size_t index, Span place, Offset margin);
+  std::size_t old_place_of(Node item, std::size_t guess) const;
+  void add_item(const ListPlan& list, std::size_t index, std::size_t old, Span place,
+                Offset margin);
   void add_separator(Offset at, Offset like);
   void remove_item(const ListPlan& list, std::size_t index, Offset end, bool is_past_last);
 
@@ -115,7 +118,9 @@ class Planner {
   std::vector<bool> outdated_;                // by node: its own text is wrong, with no edit to it
   std::vector<bool> touched_;
   std::vector<bool> in_tree_;
-  std::vector<Node> olds_, news_;  // the list at hand, as it was read and as it is
+  std::vector<Node> olds_, news_;    // the list at hand, as it was read and as it is
+  std::vector<std::size_t> places_;  // for each of news_, the old item that it stands at
+  std::vector<std::uint8_t> stays_;  // for each of olds_
 };
 
 }  // namespace hopstage::print

@@ -44,19 +44,17 @@ bool mark_by_spans(Program& program, const Changes& changes, const SourceRecord&
 std::vector<bool> find_touched(Program& program, const Changes& changes, const SourceRecord& record,
                                const std::vector<NodeId>& affected) {
   constexpr std::size_t kNodesPerEdit = 16;
-  std::vector<bool> marks(program.node_count());
   // A request's tree may share nodes, and its spans need not nest.
   if (program.dialect() == Dialect::source &&
       (changes.all().size() + affected.size()) * kNodesPerEdit <= program.original_count()) {
+    std::vector<bool> marks(program.node_count());
     std::vector<NodeId> changed = affected;
     for (const Program::Edit& edit : changes.all()) changed.push_back(edit.node);
     std::ranges::sort(changed);
     changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
     if (mark_by_spans(program, changes, record, changed, marks)) return marks;
-    marks.assign(marks.size(), false);
   }
-  for (const NodeId id : affected) marks[id] = true;
-  return changes.touched(marks);
+  return changes.touched(affected);
 }
 
 }  // namespace hopstage::print

@@ -8,8 +8,7 @@
 
 namespace hopstage::print {
 
-// As Changes::touched, where `affected` adds to the edited nodes, but that a node outside the tree
-// may be marked too. A few edits to parsed source are found by their spans, with no walk of the
+// As Changes::touched. A few edits to parsed source are found by their spans, with no look at the
 // rest.
 std::vector<bool> find_touched(Program& program, const Changes& changes, const SourceRecord& record,
                                const std::vector<NodeId>& affected);

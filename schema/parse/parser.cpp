@@ -18,8 +18,9 @@ bool seems_to_export(std::string_view source) {
   constexpr std::size_t kTail = 16 << 10;
   if (source.size() < kTail) return false;
   const std::string_view tail = source.substr(source.size() - kTail);
-  return tail.find("export {") != std::string_view::npos ||
-         tail.find("export{") != std::string_view::npos;
+  // From its rarest letter, which the search stops at.
+  return tail.find("xport {") != std::string_view::npos ||
+         tail.find("xport{") != std::string_view::npos;
 }
 
 // Usual source gives a node for every 6 to 16 bytes. Room that is never used costs nothing.

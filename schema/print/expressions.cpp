@@ -84,7 +84,7 @@ bool SourcePrinter::short_expression(Node node) {
     return true;
   }
   const Node item = kind == Class::J2SPostfix ? node.child(Field::lhs) : node;
-  if (item.kind() != Class::J2SAccess) return false;
+  if (item.kind() != Class::J2SAccess || may_keep_text(item)) return false;
   const Node object = item.child(Field::obj);
   if (object.kind() != Class::J2SUnresolvedRef) return false;
   reference(object);
@@ -96,10 +96,10 @@ bool SourcePrinter::short_expression(Node node) {
 void SourcePrinter::expression(Node node, Level level) {
   if (node.kind() == Class::J2SUnresolvedRef) return reference(node);
   const Nesting nesting(*this, node);
-  if (keeper_ == nullptr && level <= Level::update && short_expression(node)) return;
+  if (!may_keep_text(node) && level <= Level::update && short_expression(node)) return;
   const std::size_t base = spine_.size();
   for (Node chain_start;;) {
-    if (keeper_ != nullptr && keeper_->expression(node, level)) break;
+    if (may_keep_text(node) && keeper_->expression(node, level)) break;
     const Opening opening = opening_of(node);
     const bool is_loose = level > Level::comma && precedence_.level_of(node) < level;
     if (!opening.operand) {

@@ -9,16 +9,10 @@
 
 #include "schema/base/bytes.hpp"
 #include "schema/base/text.hpp"
+#include "schema/source/lexer.hpp"
 
 namespace hopstage::print {
 namespace {
-
-constexpr std::string_view kReservedWords[] = {
-    "break",  "case",     "catch",  "class",  "const",  "continue",   "debugger", "default",
-    "delete", "do",       "else",   "enum",   "export", "extends",    "false",    "finally",
-    "for",    "function", "if",     "import", "in",     "instanceof", "new",      "null",
-    "return", "super",    "switch", "this",   "throw",  "true",       "try",      "typeof",
-    "var",    "void",     "while",  "with"};
 
 constexpr bool is_digit(char32_t c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char32_t c) { return (c | 0x20U) >= 'a' && (c | 0x20U) <= 'z'; }
@@ -114,8 +108,7 @@ bool is_plain_name(std::string_view text) {
 }
 
 bool is_identifier(std::string_view text) {
-  return (is_plain_name(text) || is_name(text)) &&
-         !std::ranges::binary_search(kReservedWords, text);
+  return (is_plain_name(text) || is_name(text)) && hopstage::is_name(word_kind(text));
 }
 
 bool is_private_spelling(std::string_view text) {

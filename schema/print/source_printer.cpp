@@ -40,10 +40,6 @@ void SourcePrinter::set_surroundings(const Surroundings& around) {
   client_depth_ = around.client_depth;
 }
 
-bool SourcePrinter::has_kept_text(Node node) const {
-  return keeper_ != nullptr && keeper_->has_text(node);
-}
-
 void SourcePrinter::new_line() {
   if (out_.size() != start_of_code_) break_line();
 }

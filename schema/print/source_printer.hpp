@@ -40,7 +40,7 @@ class SourcePrinter {
     bool forbids_in = false;
     bool in_function = false;
     bool in_with = false;
-    std::size_t client_depth = 0;
+    std::uint32_t client_depth = 0;
   };
 
   SourcePrinter(Program& program, Buffer& out, std::vector<Mapping>* mappings);
@@ -132,7 +132,8 @@ class SourcePrinter {
   Node first_operand(Node node);
   bool is_misread(Node node, Node first_operand);
   bool is_misread_first(Node node) const;
-  bool has_kept_text(Node node) const;
+  bool may_keep_text(Node node) const { return keeper_ != nullptr && !program_.is_new(node); }
+  bool has_kept_text(Node node) const { return may_keep_text(node) && keeper_->has_text(node); }
   void after_opening(Node node);
   void access(Node node);
   void arguments(Node call);
@@ -263,7 +264,7 @@ class SourcePrinter {
   bool in_with_ = false;
   bool shows_module_ = false;
   std::size_t depth_ = 0;
-  std::size_t client_depth_ = 0;  // of the statements of `~{}`; 0 in the server's code
+  std::uint32_t client_depth_ = 0;  // of the statements of `~{}`; 0 in the server's code
   std::size_t indent_ = 0;
   std::size_t work_ = 0;
   // Offsets in the output where certain tokens would be misread.

@@ -87,7 +87,7 @@ void SourcePrinter::braces(Range items) {
 }
 
 void SourcePrinter::block(Node node) {
-  if (keeper_ != nullptr && keeper_->block(node)) return;
+  if (may_keep_text(node) && keeper_->block(node)) return;
   const Range items = flatten(node);
   braces(items);
   items_.resize(items.begin);

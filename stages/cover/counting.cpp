@@ -3,6 +3,7 @@
 
 #include "stages/cover/counting.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -20,6 +21,13 @@ namespace {
 
 constexpr Counter kNoCounter = UINT32_MAX;
 
+// The expressions that `enter` may skip, and common nodes for which `leave` has nothing to do.
+constexpr Class kSkippable[] = {Class::J2STilde, Class::J2SCall, Class::J2SPostfix};
+constexpr Class kPassedOnExit[] = {
+    Class::J2SAccess,   Class::J2SCall,   Class::J2SAssig,
+    Class::J2SStmtExpr, Class::J2SReturn, Class::J2SVarDecls,
+    Class::J2SParen,    Class::J2SUnary,  Class::J2SDataPropertyInit};
+
 const Template kShieldedNames("{ __proto__: null, $0: $0 }");
 
 class Counting {
@@ -33,9 +41,14 @@ class Counting {
         facts_(program.node_count()) {}
 
   CoverageTable run() && {
-    for (Cursor cursor(program_.root(), Cursor::Leaves::skip); cursor.next();) {
-      cursor.entering() ? enter(cursor) : leave(cursor);
+    Cursor cursor(program_.root(), Cursor::Leaves::skip);
+    for (const ClassInfo& info : program_.classes().classes()) {
+      if (info.walked_slots.empty()) continue;
+      const bool is_statement = info.is(Class::J2SStmt);
+      cursor.stop_at(info, is_statement || std::ranges::count(kSkippable, info.kind) != 0,
+                     std::ranges::count(kPassedOnExit, info.kind) == 0);
     }
+    while (cursor.next()) cursor.entering() ? enter(cursor) : leave(cursor);
     return std::move(table_);
   }
 
@@ -50,7 +63,8 @@ class Counting {
     return counters_.increment(counter, at.loc(), early_);
   }
   Node increment_statement(Counter counter, Node at) {
-    return Builder(at).statement(increment(counter, at));
+    return program_.make(Class::J2SStmtExpr,
+                         {{Field::loc, at.loc()}, {Field::expr, increment(counter, at)}});
   }
   Counter new_counter() { return table_.counter_count++; }
 

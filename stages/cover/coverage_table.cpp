@@ -1,8 +1,10 @@
 #include "stages/cover/coverage_table.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "schema/base/bytes.hpp"
 #include "schema/base/line_index.hpp"
 #include "schema/base/text.hpp"
 #include "schema/print/literals.hpp"
@@ -31,11 +33,11 @@ class TextWriter {
     put(map);
     text_.counts.append(counts);
     for (std::uint32_t index = 0; index < rows.size(); ++index) {
-      const std::size_t start = text_.maps.size();
-      put(index == 0 ? "\"" : ",\"");
-      text_.maps.append_integer(index);
-      put("\":");
-      text_.counts.append(text_.maps.view().substr(start));
+      for (Buffer* const text : {&text_.maps, &text_.counts}) {
+        constexpr std::size_t kLongest = 16;
+        if (index != 0) text->append(',');
+        text->commit_to(put_at(number_at(put_at(text->prepare(kLongest), "\""), index), "\":"));
+      }
       row(rows[index], index);
     }
     put("}");
@@ -90,35 +92,39 @@ class TextWriter {
     if (lines_ != nullptr) {
       text_.maps.append_integer(lines_->point(whole.begin).line + 1);
     } else {
-      hole(text_.maps, std::int64_t{2} * whole.begin);
+      hole(text_.maps, 2 * whole.begin);
     }
     put("}");
   }
 
   void span(Span span) {
-    put(R"({"start":{"line":)");
-    point(span.begin);
-    put(R"(},"end":{"line":)");
-    point(span.end);
-    put("}}");
+    constexpr std::size_t kLongest = 128;
+    char* end = text_.maps.prepare(kLongest);
+    end = point(put_at(end, R"({"start":{"line":)"), span.begin);
+    end = point(put_at(end, R"(},"end":{"line":)"), span.end);
+    text_.maps.commit_to(put_at(end, "}}"));
   }
 
-  void point(std::int64_t offset) {
-    if (lines_ == nullptr) {
-      hole(text_.maps, 2 * offset);
-      put(R"(,"column":)");
-      return hole(text_.maps, 2 * offset + 1);
-    }
-    const LineIndex::Point place = lines_->point(offset);
-    text_.maps.append_integer(place.line + 1);
-    put(R"(,"column":)");
-    text_.maps.append_integer(place.column);
+  char* point(char* end, std::uint32_t offset) const {
+    const bool has_holes = lines_ == nullptr;
+    const LineIndex::Point place = has_holes ? LineIndex::Point() : lines_->point(offset);
+    end = has_holes ? hole_at(end, 2 * offset) : number_at(end, place.line + 1);
+    end = put_at(end, R"(,"column":)");
+    return has_holes ? hole_at(end, 2 * offset + 1) : number_at(end, place.column);
   }
 
-  static void hole(Buffer& text, std::int64_t key) {
-    text.append('#');
-    text.append_integer(key);
-    text.append('#');
+  static char* put_at(char* end, std::string_view text) { return std::ranges::copy(text, end).out; }
+  static char* number_at(char* end, std::uint32_t number) {
+    constexpr std::size_t kLongest = 10;
+    return number < 100'000'000 ? wire::put_short_number(end, number)
+                                : std::to_chars(end, end + kLongest, number).ptr;
+  }
+  static char* hole_at(char* end, std::uint32_t key) {
+    return put_at(number_at(put_at(end, "#"), key), "#");
+  }
+  static void hole(Buffer& text, std::uint32_t key) {
+    constexpr std::size_t kLongest = 16;
+    text.commit_to(hole_at(text.prepare(kLongest), key));
   }
   void put(std::string_view text) { text_.maps.append(text); }
 
