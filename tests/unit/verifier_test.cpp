@@ -355,20 +355,26 @@ TEST_CASE("edits that are judged where they are get the verdict of the whole tre
       "var [d] = (e), g = h?.i.j(); [d, { g }] = t`${d}`; try { f() = 1; } catch { d += 2; }";
   std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the cases must repeat
   int accepted = 0;
-  constexpr int kRounds = 3000;
+  constexpr int kRounds = 5000;
   for (int round = 0; round < kRounds; ++round) {
     const auto program = intern_text(source);
     const Verifier verifier(*program);
     std::vector<Node> nodes;
     walk(*program, [&](Node node) { nodes.push_back(node); });
     const auto pick = [&] { return nodes[random() % nodes.size()]; };
-    for (int edit = 0; edit <= round % 2; ++edit) {
+    for (int edit = 0; edit <= round % 3; ++edit) {
       Node holder = pick();
       while (holder.info().walked_slots.empty()) holder = pick();
       const auto& slots = holder.info().walked_slots;
       const std::size_t slot = slots[random() % slots.size()];
-      Value moved = pick();
-      if (random() % 3 == 0) moved = Builder(holder).node(Class::J2SParen, {{Field::expr, moved}});
+      // A field's own child takes a shorter way through the verifier than a stranger.
+      const Node own = program->node(holder.get_slot(slot));
+      Node moved = own && random() % 2 == 0 ? own : pick();
+      if (random() % 3 == 0) {
+        moved = random() % 2 == 0 ? Builder(holder).node(Class::J2SParen, {{Field::expr, moved}})
+                                  : Builder(holder).sequence({moved, pick()});
+        nodes.push_back(moved);
+      }
       holder.set_slot(slot, holder.get_slot(slot).is(Kind::list) ? program->list({moved}) : moved);
     }
     if (error_code([&] { verifier.check_edits(); }) != "no error") continue;
