@@ -16,11 +16,14 @@ const handlers = {
   // Wraps every one of them in a new node.
   edit: `walker.J2SBinary = (node) => new ast.J2SParen(node, { expr: walker.walk(node) });`,
   template: "walker.J2SBinary = (node) => expression(node)`(seen++, ${walker.walk(node)})`;",
+  // Tries three patterns on every node.
+  match: `const patterns = ["$A + 0", "$A.indexOf($B) !== -1", "$F.call($$$)"];
+    walker.J2SNode = (node) => { for (const each of patterns) if (match(node, each)) count++; return walker.walk(node); };`,
 };
 const stages = scratchFolder();
 for (const [name, handler] of Object.entries(handlers)) {
   const stage = `import hopc from "hopc";
-    export default function ({ ast, expression }) {
+    export default function ({ ast, expression, match }) {
       const walker = new hopc.HopcAstWalker();
       let count = 0;
       ${handler}
@@ -41,7 +44,7 @@ function nodeStartMilliseconds() {
 }
 
 const hopstage = await start(binary, ["serve", "--stages", stages, "--port"]);
-const urls = ["identity", "visit", "edit", "template", "cat"].map((name) => `${hopstage.url}/hop/${name}`);
+const urls = ["identity", "visit", "edit", "template", "match", "cat"].map((name) => `${hopstage.url}/hop/${name}`);
 const peers = existsSync(nodeStage) ? [(await start(process.execPath, [nodeStage])).url] : [];
 if (peers.length === 0) console.log(`${nodeStage} is absent, so there is nothing to compare with.`);
 
@@ -58,7 +61,7 @@ for (const file of requestFiles(process.argv.slice(2))) {
       "added / start": shown((visit - identity) / startUp),
     });
   } else {
-    const [identity, visit, edit, template, cat, node] = await best(
+    const [identity, visit, edit, template, match, cat, node] = await best(
       Math.min,
       12,
       milliseconds,
@@ -73,6 +76,7 @@ for (const file of requestFiles(process.argv.slice(2))) {
       "identity ms": shown(identity),
       "edit ms": shown(edit),
       "template ms": shown(template),
+      "match ms": shown(match),
       "cat ms": shown(cat),
     });
   }

@@ -62,7 +62,7 @@ test("the declarations accept the examples and catch slips", () => {
   const slips = `import { rewrite } from "hopc";
     import { J2SBinary, J2SNop, J2SNumber, J2SSequence } from "hopc/ast";
     /** @type {import("hopc").Stage} */
-    export default ({ ast, program, expression }) => {
+    export default ({ ast, program, expression, match }) => {
       const one = new J2SNumber(program, { val: 1 });
       new ast.J2SBinary(program.loc, { op: "+", lhs: one, rhs: expression(one)\`-\${one}\` });
       new J2SSequence(one.loc, undefined, [one]);
@@ -74,6 +74,17 @@ test("the declarations accept the examples and catch slips", () => {
       rewrite(ast, { J2SCall: (node) => node.callee });
       // @ts-expect-error
       rewrite(ast, { J2SCal() {} });
+      rewrite(ast, {
+        J2SNop: () => null,
+        J2SCall(node) {
+          const found = match(node, "$F($A1, $_, $$$REST)");
+          // @ts-expect-error
+          found?.B;
+          // @ts-expect-error
+          found?.REST.loc;
+          return found ? [found.A1, ...found.REST] : undefined;
+        },
+      });
       rewrite(ast, {
         J2SFun(f) {
           f.body.nodes.unshift(new J2SNop(f));

@@ -112,6 +112,21 @@ declare module "hopc" {
     ...fillings: Filling[]
   ) => Result;
 
+  type Letters<Text> = Text extends `${infer First}${infer Rest}` ? First | Letters<Rest> : never;
+  type HoleLetter = Letters<"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_">;
+  type HoleName<Text, Name extends string = ""> =
+    Text extends `${infer First extends HoleLetter}${infer Rest}`
+      ? HoleName<Rest, `${Name}${First}`>
+      : Exclude<Name, "" | `_${string}`>;
+  /** `$$$REST` takes an array. `$A` takes a node, or a symbol where only a name can stand. */
+  export type Holes<Pattern, Found = {}> = string extends Pattern
+    ? Record<string, any>
+    : Pattern extends `${string}$${infer Rest}`
+      ? Rest extends `$$${infer List}`
+        ? Holes<List, Found & Record<HoleName<List>, J2SNode[]>>
+        : Holes<Rest, Found & Record<HoleName<Rest>, J2SNode & Sym>>
+      : Found;
+
   export interface Finding {
     /** The default is "warning". An error fails the run. */
     severity?: "error" | "warning" | "note";
@@ -160,6 +175,9 @@ declare module "hopc" {
     /** Beside the statement that `node` is or is in. */
     insertBefore(node: J2SNode, ...statements: (J2SStmt | J2SStmt[])[]): void;
     insertAfter(node: J2SNode, ...statements: (J2SStmt | J2SStmt[])[]): void;
+
+    /** What each hole took, by its name less the `$`; null if the node does not match. */
+    match<Pattern extends string>(node: J2SNode | false, pattern: Pattern): Holes<Pattern> | null;
 
     bindings(): Bindings;
     freshName(hint?: string): Sym;

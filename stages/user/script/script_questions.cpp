@@ -28,7 +28,7 @@ struct ScriptQuestions::PreparedTemplate {
 };
 
 ScriptQuestions::ScriptQuestions(Program& program, ProgramMirror& mirror)
-    : program_(program), mirror_(mirror), bindings_(program) {}
+    : program_(program), mirror_(mirror), bindings_(program), matches_(program, mirror) {}
 
 ScriptQuestions::~ScriptQuestions() = default;
 
@@ -40,6 +40,9 @@ Word ScriptQuestions::answer(std::string_view verb, List question) {
   const auto text = [&](std::size_t index) { return program_.text(question[index]); };
   const auto node = [&](std::size_t index) { return program_.node(question[index]); };
   if (verb == "template") return fill_template(question);
+  if (verb == "pattern") return matches_.classes(text(1));
+  if (verb == "match") return matches_.at(text(1), node(2));
+  if (verb == "matches") return matches_.everywhere(text(1));
   if (verb == "parents") return parents();
   if (verb == "place") return place(node(1));
   if (verb == "span") return span(node(1));
@@ -66,6 +69,7 @@ Word ScriptQuestions::answer(std::string_view verb, List question) {
   } else {
     throw Error(500, "stage-crashed", "the stage's Node process asked " + quoted_excerpt(verb));
   }
+  matches_.use_bindings(nullptr);
   return flag(true);
 }
 
@@ -123,6 +127,7 @@ Word ScriptQuestions::bindings() {
   constexpr std::string_view kScopeKinds[] = {"program", "own-name", "parameters", "body",
                                               "block",   "catch",    "with",       "client"};
   table_ = bindings_.table();
+  matches_.use_bindings(table_);
   std::array<std::vector<Word>, 4> lists;
   for (NodeId id = 0; id < program_.node_count(); ++id) {
     lists[0].push_back(index_of(table_->binding_of(Node(program_, id))));

@@ -9,6 +9,7 @@
 #include "schema/bindings/bindings.hpp"
 #include "schema/parse/comments.hpp"
 #include "stages/user/script/packet.hpp"
+#include "stages/user/script/script_matches.hpp"
 
 namespace hopstage {
 
@@ -44,6 +45,7 @@ class ScriptQuestions {
   Program& program_;
   ProgramMirror& mirror_;
   Bindings bindings_;
+  ScriptMatches matches_;
   std::shared_ptr<const BindingTable> table_;  // the last that was sent
   std::map<std::string_view, std::unique_ptr<PreparedTemplate>> templates_;
 };

@@ -12,6 +12,7 @@ const latest = new WeakMap();
 function analyse(graph) {
   const { heap } = graph;
   const answer = graph.ask(Changes.ALL, "bindings");
+  graph.matching.forgetAnswers();
   const [bindingIndexes, scopeIndexes, bindingRows, scopeRows] = [0, 1, 2, 3].map((index) =>
     heap.itemOf(answer, index),
   );

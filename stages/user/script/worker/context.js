@@ -44,6 +44,7 @@ function intern(ast) {
     applyNested(graph, form);
   } else if (typeof ast === "string" || ast?.hopstage !== undefined) {
     graph.ask(Changes.ALL, "intern", typeof ast === "string" ? ast : JSON.stringify(ast));
+    graph.matching.forgetAnswers();
   } else {
     graph.requireCell(ast, "hopc.intern");
     return ast.__ast__ ? ast : { __ast__: ast };
@@ -228,7 +229,9 @@ function contextFor(graph) {
     /** @param {unknown} at @param {unknown} name */
     rename(at, name) {
       graph.ask(Changes.ALL, "rename", graph.requireCell(at, "rename").node, name);
+      graph.matching.forgetAnswers();
     },
+    match: graph.matching.match.bind(graph.matching),
     ...record,
     ...splicingFor(graph),
     ...templatesFor(graph),

@@ -2,6 +2,7 @@
 "use strict";
 const { CELL, UNSENT, Cell } = require("./cell.js");
 const { Changes, Tag } = require("./heap.js");
+const { Matching } = require("./matching.js");
 const { Parents } = require("./parents.js");
 const { accept, decode, describe, encode, matches, sendPlain } = require("./values.js");
 
@@ -20,8 +21,11 @@ class Graph {
   /** Symbols that the script has stored since it last asked for a name. @type {unknown[]} */
   storedSymbols = [];
   parents = new Parents(this);
+  matching = new Matching(this);
   /** @type {Cell[]} */ #holding = [];
   /** @type {Cell[]} */ #recent = [];
+  /** Recent ones whose long lists go too. @type {Set<Cell>} */ #wanted = new Set();
+  /** The ids of the nodes whose edits either side has sent. @type {Set<number>} */ #edited = new Set();
   /** @type {Cell[]} */ #unsent = [];
   /** @type {unknown[][]} */ #commands = [];
   /** Why a packet could not be finished, after which no other can be. @type {unknown} */ #fault;
@@ -36,6 +40,7 @@ class Graph {
     this.heap = heap;
     heap.clear();
     this.job = this.#receive();
+    this.firstCount = this.rows.length;
     const firstTable = decode(this, heap.itemOf(this.job, 6));
     if (firstTable) table.define(JSON.parse(firstTable));
     this.classes = table.all;
@@ -175,6 +180,24 @@ class Graph {
       this.requireCell(item, `${cell.info.name}.${field.name}`).putIn(cell);
   }
 
+  /** If it is not, its edits go with the next question. @param {number} id @param {Cell | undefined} cell */
+  isAsItCame(id, cell) {
+    if (id === UNSENT || id >= this.rows.length) return false;
+    if (cell?.held?.some((_, slot) => this.#differs(cell, slot))) {
+      this.#touch(cell);
+      this.#wanted.add(cell);
+      return false;
+    }
+    return id < this.firstCount && !this.#edited.has(id);
+  }
+
+  /** Whether the script holds another value than hopstage. @param {Cell} cell @param {number} slot */
+  #differs(cell, slot) {
+    const value = cell.held?.[slot];
+    const { form } = cell.info.fields[slot];
+    return value !== undefined && !matches(this, value, this.#wordIn(cell, slot), form);
+  }
+
   /** Numbers a node that is new to hopstage, and has it sent. @param {Cell} cell */
   idOf(cell) {
     if (cell.id === UNSENT) {
@@ -254,13 +277,14 @@ class Graph {
     const recent = this.#recent.splice(0);
     for (const cell of recent) cell.recent = false;
     for (const cell of changes === Changes.ALL ? this.#holding : recent) {
-      const { id, info, held } = cell;
+      const { id, held } = cell;
       if (id === UNSENT || id >= this.rows.length || !held) continue;
+      const isWhole = this.#wanted.delete(cell) || changes === Changes.ALL;
       for (let slot = 0; slot < held.length; slot++) {
         const value = held[slot];
-        if (value === undefined) continue;
-        if (changes !== Changes.ALL && Array.isArray(value) && value.length > LONG_LIST) continue;
-        if (matches(this, value, this.#wordIn(cell, slot), info.fields[slot].form)) continue;
+        if (!isWhole && Array.isArray(value) && value.length > LONG_LIST) continue;
+        if (!this.#differs(cell, slot)) continue;
+        this.#edited.add(id);
         const word = this.#encodeField(cell, slot, value);
         this.heap.words[this.rows[id] + 1 + slot] = word;
         edits.push(id, slot, word);
@@ -298,6 +322,7 @@ class Graph {
     for (let at = edits; at < edits + 3 * editCount; at += 3) {
       const [id, slot, word] = words.subarray(at, at + 3);
       words[this.rows[id] + 1 + slot] = word;
+      this.#edited.add(id);
       const held = this.cells[id]?.held;
       if (held) held[slot] = undefined;
     }
