@@ -42,6 +42,17 @@ std::vector<Constant> runtime_constants() {
       {"SAME", head(Record::same)},
       {"SET", head(Record::set)},
       {"FORGET", head(Record::forget)},
+      {"READ", head(Record::read)},
+      {"WRITE", head(Record::write)},
+      {"ASSIGN", head(Record::assign)},
+      {"AWAIT", head(Record::await)},
+      {"PROMISE", head(Record::promise)},
+      {"SETTLE", head(Record::settle)},
+      {"RESOLVE", head(Record::resolve)},
+      {"CAUSE", head(Record::cause)},
+      {"NAME", head(Record::name)},
+      {"TURNS", head(Record::turns)},
+      {"RECORDING", head(Record::recording)},
 
       {"UNDEFINED", kUndefined},
       {"NULL", kNull},
@@ -61,6 +72,8 @@ std::vector<Constant> runtime_constants() {
       {"ERROR", shape(Shape::error)},
       {"DATE", shape(Shape::date)},
       {"REGEXP", shape(Shape::regexp)},
+      {"PROMISE_SHAPE", shape(Shape::promise)},
+      {"PER_FIELD", kPerField},
   };
 }
 

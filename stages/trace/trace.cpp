@@ -66,17 +66,19 @@ void trace_program(Program& program, Context& context) {
   const Runtime runtime(program, context, "trace");
   const BindingTable bindings(program);
   const trace::Plan plan = trace::make_plan(program, runtime, context.option("trust"), objects);
-  const trace::Table table = trace::write_table(program, plan, bindings, objects);
+  const trace::VariablePlan variables = trace::plan_variables(program, plan, bindings, objects);
+  const trace::Table table = trace::write_table(program, plan, variables, bindings, objects);
   // Positions count bytes, so the trace must get the source byte for byte.
   const std::string source = trace::one_character_per_byte(program.source().value_or(""));
   const std::string id = fmt::format("{:x}", std::hash<std::string>()(table.json + source));
 
-  trace::rewrite(program, plan, bindings, runtime, id);
+  trace::rewrite(program, plan, variables, bindings, runtime, id);
   // Three strings, as each node costs hopc time. runtime/runtime.js describes them.
   const nlohmann::json facts = {{"id", id},
                                 {"output", default_output(program.file())},
                                 {"cap", cap},
                                 {"objects", objects},
+                                {"paused", context.option("start") == "paused"},
                                 {"weak", plan.sees_collection},
                                 {"spans", table.spans}};
   static const Template kModule("[$0, $1, $2]");
@@ -98,7 +100,11 @@ Stage trace_stage() {
                 "Record objects as they were at each call, or only their identity",
                 {"objects", "calls"}},
                {"trust", "", "Functions or files whose insides are not recorded: a*|b.js"},
-               {"cap", "1000", "The largest trace, in megabytes, or none"}}),
+               {"cap", "1000", "The largest trace, in megabytes, or none"},
+               {"start",
+                "recording",
+                "With paused, record nothing until the program calls hopstageTrace.resume()",
+                {"recording", "paused"}}}),
           .runtime = [] { return recorder_source().file(); },
           .before_command = trace::before_command};
 }

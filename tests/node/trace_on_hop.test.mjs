@@ -28,7 +28,7 @@ function assertSameButForNames(onHop, onNode) {
   const [found, expected] = [onHop, onNode].map(({ file }) => allCalls(file));
   const renamed = found.map((line, index) => {
     const parts = line.split(hopsOwnName).map((part) => part.replace(/[^\w ]/g, (sign) => (sign < "~" ? `\\${sign}` : sign)));
-    return new RegExp(`^${parts.join("[\\w.:]*")}$`).test(expected[index]) ? expected[index] : line;
+    return new RegExp(`^${parts.join("[\\w. ]*")}$`).test(expected[index]) ? expected[index] : line;
   });
   assert.deepEqual(renamed, expected);
   assert.deepEqual([onHop.stdout, onHop.stderr], [onNode.stdout, ""]);
@@ -80,14 +80,14 @@ test("3.7: the sample modules' equations are those from Node", () => {
 });
 
 for (const [name, query, expected] of [
-  ["async.js", "double", ["double(Promise#) = 8"]],
+  ["async.js", "double", ["double(Promise {fulfilled: 4}) = 8"]],
   ["generators.js", "both", ['both() = "answer", yielding _, "ask"']],
   ["exceptions.js", "RangeError", ['new RangeError("too big") = RangeError("too big")']],
   ["buggy-sort.js", "log", ['console.log("1,2", false) = undefined']],
   ["classes.js", "log", ['console.log(2.5) = undefined']],
   ["inheritance.js", "Shape", ['new Shape("square") = Square {name: "square"}', 'new Shape("square") = inheritance.js {name: "square"}']],
   ["callbacks.js", "map", ["[5, 10].map(<fun@callbacks.js>) = [5, 55]"]],
-  ["callbacks.js", "_ in map", ["anonymous:3(5) = 5", "anonymous:3(10) = 55"]],
+  ["callbacks.js", "_ in map", ["<callback of map, callbacks.js>(5) = 5", "<callback of map, callbacks.js>(10) = 55"]],
 ]) {
   test(`${name}, traced as source, has the right calls of ${query} on Hop`, () => {
     const found = equations(traced(sample(name), { name, onHop: [] }).file, query);
@@ -125,5 +125,5 @@ test("for hopc, a function that pauses gets no `finally`, and still reports what
   const whole = run("trace", join(captures, "3.7/graph-syntax/async.request"), { emit: "js" });
   writeFileSync(join(folder, "async.js"), `${whole}\ndouble(Promise.reject(3)).catch(Boolean);`);
   const found = equations(runIn(folder, "async.js", { onHop: true }).file, "double").map(unnumbered);
-  assert.deepEqual(found, ["double(Promise#) = 8", "double(Promise#) throws 3"]);
+  assert.deepEqual(found, ["double(Promise {fulfilled: 4}) = 8", "double(Promise {rejected: 3}) throws 3"]);
 });

@@ -116,7 +116,7 @@ onBothRuntimes("an async call keeps its children across awaits", (options) => {
 test("hopc 3.3's generators and async functions are recorded without a `finally`", () => {
   for (const [name, query, expected] of [
     ["generators", "upTo", /^upTo\(2\) = undefined, yielding 1, 2$/],
-    ["async", "double = 8", /^double\(Promise#\d+\) = 8$/],
+    ["async", "double = 8", /^double\(Promise \{fulfilled: 4\}\) = 8$/],
   ]) {
     const folder = scratchFolder();
     writeFileSync(join(folder, `${name}.js`), run("trace", join(captures, `3.3/graph-syntax/${name}.request`), { emit: "js" }));

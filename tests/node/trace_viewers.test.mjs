@@ -119,9 +119,9 @@ for (const onHop of [false, true]) {
     const { file, status } = traced(source, { onHop });
     const stack = view("stack", file);
     assert.deepEqual([status, stack.reason, stack.error], [1, "error", 'RangeError("too big: 2")']);
-    const callback = onHop ? "fun@main.js" : "anonymous:2";
+    const callback = onHop ? "fun@main.js" : "callback of forEach in all";
     assert.deepEqual(stack.frames.map(({ call }) => call.left.replace(/(?<=\.js):\d+/, "")), [
-      "check(2)", "anonymous:2(2)", `[1, 2].forEach(<${callback}>)`, "all([1, 2])", "<main.js>",
+      "check(2)", "<callback of forEach in all, main.js>(2)", `[1, 2].forEach(<${callback}>)`, "all([1, 2])", "<main.js>",
     ]);
     assert.equal(from(source, stack.frames[0].position, 5), "throw");
     assert.equal(view("trail", file).start.call.left, "check(2)");
@@ -182,7 +182,7 @@ test("a damaged, foreign or newer file gets a clear error", () => {
   for (const at of [16, 20, 24, ...Array.from({ length: 20 }, () => 16 + random(bytes.length - 16))]) {
     assert.match(refusal("check", changed(at, bytes[at] ^ (1 << random(8)))), /damaged: a chunk with a wrong \w+ at byte \d+/);
   }
-  assert.match(refusal("check", changed(8, 2)), /has version 2, and this hopstage reads up to version 1/);
+  assert.match(refusal("check", changed(8, 3)), /has version 3, and this hopstage reads up to version 2/);
   assert.match(refusal("check", savedAs(Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"))), /copy it as binary/);
   assert.match(refusal("observe", join(programs, "factorial.js")), /not a trace file/);
   assert.match(refusal("observe", savedAs("")), /not a trace file/);

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 
 const NAMES = `result callee enter throw close made yield pause resume output uncaught end stop module
-  string double bigint symbol object function literal state same set forget`.split(/\s+/);
+  string double bigint symbol object function literal state same set forget
+  read write assign await promise settle resolve cause name turns recording`.split(/\s+/);
 const CONSTANTS = [undefined, null, false, true, Symbol("hole"), Symbol("getter"), Symbol("unknown"), "length"];
 
 function adler32(bytes) {
@@ -18,9 +19,10 @@ function adler32(bytes) {
  */
 export function decodeTrace(bytes, onFinish) {
   assert.equal(bytes.toString("latin1", 0, 8), "\x89HAT\r\n\x1a\n");
-  assert.equal(bytes.readUInt32LE(8), 1);
+  assert.ok([1, 2].includes(bytes.readUInt32LE(8)));
   const things = [...CONSTANTS];
   const definitions = [undefined];
+  const [variables, assigned] = [[], []];
   const paused = new Map();
   const stack = [];
   const counts = {};
@@ -50,6 +52,7 @@ export function decodeTrace(bytes, onFinish) {
   const push = (call) => stack.push({ ...call, id: ++calls });
   const finish = (result, occurrence) => onFinish({ ...stack.pop(), result, occurrence });
   const pause = () => paused.set(stack.at(-1).id, stack.pop());
+  const access = (variable) => (value(), variable.once || number());
   const define = (thing = { id: things.length }) => things.push(thing);
 
   const readers = {
@@ -79,7 +82,10 @@ export function decodeTrace(bytes, onFinish) {
     stop: number,
     module() {
       const [table, source] = [number(), number()];
-      definitions.push(...JSON.parse(bytes.toString("utf8", at, at + table)).functions);
+      const added = JSON.parse(bytes.toString("utf8", at, at + table));
+      definitions.push(...added.functions);
+      for (const [variable] of added.assignments ?? []) assigned.push(added.variables[variable]);
+      variables.push(...(added.variables ?? []));
       at += table + source;
     },
     string: () => define(text()),
@@ -93,6 +99,17 @@ export function decodeTrace(bytes, onFinish) {
     same: value,
     set: () => (value(), value(), value()),
     forget() {},
+    read: () => access(variables[number()]),
+    write: () => access(assigned[number()]),
+    assign: number,
+    await: () => (value(), pause()),
+    promise: () => (value(), number()),
+    settle: () => (value(), value(), number()),
+    resolve: () => (number(), number()),
+    cause: value,
+    name: () => (text(), define()),
+    turns: () => Array.from({ length: 2 * number() }, number),
+    recording: number,
   };
 
   while (at < bytes.length) {

@@ -49,10 +49,15 @@ Contents read_state(const TraceFile& trace, Offset record) {
   RecordReader in = change_at(trace, record);
   std::uint32_t left = in.number();
   const auto next = [&] { return left > 0 ? (--left, trace.read_value(in, record)) : kUnknown; };
-  Contents contents{.shape = static_cast<Shape>(next() >> 1U), .class_name = next()};
+  const std::uint32_t head = next() >> 1U;
+  Contents contents{.shape = static_cast<Shape>(head % kPerField), .class_name = next()};
   contents.length = count_in(trace, next());
   contents.cut = contents.length > 0;
-  if (contents.shape >= Shape::error) contents.inner = next();
+  while (left > 0 &&
+         contents.fields.size() < std::min<std::size_t>(head / kPerField, kMostMembers)) {
+    contents.fields.push_back({next(), next()});
+  }
+  if (contents.has_inner()) contents.inner = next();
   contents.members.reserve(std::min<std::size_t>(left, kMostMembers));
   while (left > 0 && contents.members.size() < kMostMembers) {
     Code key = kUnknown;
@@ -79,27 +84,80 @@ void assign_element(const TraceFile& trace, Contents& contents, Contents::Member
   }
 }
 
-void assign_property(const TraceFile& trace, Contents& contents, Contents::Member assigned) {
-  auto found = std::ranges::find(contents.members, assigned.key, &Contents::Member::key);
-  if (found == contents.members.end()) {
+using Members = std::vector<Contents::Member>;
+
+// Its place, or the end.
+std::size_t place_of(const TraceFile& trace, const Members& members, Code key) {
+  auto found = std::ranges::find(members, key, &Contents::Member::key);
+  if (found == members.end()) {
     // A writer may have defined the same string twice.
-    found = std::ranges::find_if(contents.members, [&](const Contents::Member& member) {
-      return trace.same_value(member.key, assigned.key);
-    });
+    found = std::ranges::find_if(
+        members, [&](const Contents::Member& member) { return trace.same_value(member.key, key); });
   }
-  if (found == contents.members.end()) {
-    contents.members.push_back(assigned);
-  } else {
-    *found = assigned;
+  return static_cast<std::size_t>(found - members.begin());
+}
+
+bool is_private(const TraceFile& trace, Code key) {
+  if (!is_thing(key) || key >> 2U < kFirstThing) return false;
+  return kind_at(trace, trace.index().things[(key >> 2U) - kFirstThing]) == Record::name;
+}
+
+void assign(const TraceFile& trace, Contents& contents, Contents::Member assigned) {
+  const bool is_field = is_private(trace, assigned.key);
+  if (!is_field && contents.shape == Shape::array) return assign_element(trace, contents, assigned);
+  Members& members = is_field ? contents.fields : contents.members;
+  const std::size_t place = place_of(trace, members, assigned.key);
+  if (place == members.size()) members.emplace_back();
+  members[place] = assigned;
+}
+
+bool differ(const TraceFile& trace, const Members& a, const Members& b, bool in_any_order) {
+  if (a.size() != b.size()) return true;
+  for (std::size_t index = 0; index < a.size(); ++index) {
+    std::size_t other = index;
+    if (!trace.same_value(a[index].key, b[index].key)) {
+      other = in_any_order ? place_of(trace, b, a[index].key) : b.size();
+    }
+    if (other == b.size() || !trace.same_value(a[index].value, b[other].value)) return true;
   }
+  return false;
+}
+
+bool differ(const TraceFile& trace, const Contents& a, const Contents& b) {
+  if (a.length != b.length || !trace.same_value(a.inner, b.inner)) return true;
+  if (differ(trace, a.fields, b.fields, true)) return true;
+  // A dictionary that was cut shows different members at different times.
+  if (a.cut && b.cut && a.shape == Shape::plain) return false;
+  return differ(trace, a.members, b.members, a.shape == Shape::plain);
+}
+
+// Asks about the object and those that it leads to, nearest first, until the answer is yes.
+template <class Question>
+bool any_within(const TraceFile& trace, Seen root, Question question) {
+  std::vector<Code> queue = {root.code};
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    const auto contents = contents_of(trace, {queue[next], root.moment});
+    if (!contents) continue;
+    if (question(queue[next], *contents)) return true;
+    for (const Members* members : {&contents->fields, &contents->members}) {
+      for (const Contents::Member& member : *members) {
+        if (queue.size() < kMostCompared && trace.is_object(member.value) &&
+            std::ranges::find(queue, member.value) == queue.end()) {
+          queue.push_back(member.value);
+        }
+      }
+    }
+  }
+  return false;
 }
 
 }  // namespace
 
-std::optional<Contents> contents_at(const TraceFile& trace, Code object, Offset moment) {
-  const std::span<const Offset> history = history_before(trace.index(), object, moment);
+std::optional<Contents> contents_of(const TraceFile& trace, Seen value) {
+  if (!value.thrown && !trace.tables().shows_objects) return std::nullopt;
+  const std::span<const Offset> history = history_before(trace.index(), value.code, value.moment);
   const std::vector<Offset>& forgets = trace.index().forgets;
-  const auto next_forget = std::ranges::lower_bound(forgets, moment);
+  const auto next_forget = std::ranges::lower_bound(forgets, value.moment);
   if (history.empty()) return std::nullopt;
   // Writers report assignments only to objects that they have read since the last FORGET.
   if (next_forget != forgets.begin() && *(next_forget - 1) > history.back()) return std::nullopt;
@@ -111,26 +169,57 @@ std::optional<Contents> contents_at(const TraceFile& trace, Code object, Offset 
   }
   Contents contents = read_state(trace, history[first]);
   for (const Offset record : history.subspan(first + 1)) {
-    if (kind_at(trace, record) != Record::set) continue;
-    const auto assign = contents.shape == Shape::array ? assign_element : assign_property;
-    assign(trace, contents, assignment_at(trace, record));
+    if (kind_at(trace, record) == Record::set)
+      assign(trace, contents, assignment_at(trace, record));
   }
   if (contents.shape == Shape::array) contents.cut = contents.length > contents.members.size();
   return contents;
 }
 
+bool has_changed(const TraceFile& trace, Code object, Offset before, Offset after) {
+  return any_within(trace, {object, before}, [&](Code each, const Contents& earlier) {
+    const auto later = contents_of(trace, {each, after});
+    return later && differ(trace, earlier, *later);
+  });
+}
+
+bool changes_later(const TraceFile& trace, Seen object) {
+  return any_within(trace, object, [&](Code each, const Contents& earlier) {
+    const std::size_t past = history_before(trace.index(), each, object.moment).size();
+    const auto later = history_before(trace.index(), each, UINT32_MAX).subspan(past);
+    return std::ranges::any_of(later, [&](Offset record) {
+      const Record kind = kind_at(trace, record);
+      return kind == Record::set ||
+             (kind == Record::state && differ(trace, earlier, read_state(trace, record)));
+    });
+  });
+}
+
+bool member_has_changed(const TraceFile& trace, Code object, Contents::Member member, Offset before,
+                        Offset after) {
+  const auto earlier = contents_of(trace, {object, before});
+  if (!earlier) return false;
+  const Members& members = is_private(trace, member.key) ? earlier->fields : earlier->members;
+  const std::size_t place = place_of(trace, members, member.key);
+  return place == members.size() || !trace.same_value(members[place].value, member.value) ||
+         (trace.is_object(member.value) && has_changed(trace, member.value, before, after));
+}
+
 std::string key_text(const TraceFile& trace, Code key) {
   Datum datum = trace.datum(key);
   if (datum.type == Datum::Type::number) return fmt::format("{}", datum.number);
-  return datum.type == Datum::Type::string ? std::move(datum.text.kept) : "";
+  const bool is_text = datum.type == Datum::Type::string || datum.type == Datum::Type::name;
+  return is_text ? std::move(datum.text.kept) : "";
 }
 
 const Contents::Member* find_member(const TraceFile& trace, const Contents& contents,
                                     std::string_view key) {
-  const auto found = std::ranges::find_if(contents.members, [&](const Contents::Member& member) {
-    return key_text(trace, member.key) == key;
-  });
-  return found == contents.members.end() ? nullptr : &*found;
+  for (const Members* members : {&contents.members, &contents.fields}) {
+    for (const Contents::Member& member : *members) {
+      if (key_text(trace, member.key) == key) return &member;
+    }
+  }
+  return nullptr;
 }
 
 Offset assignment_of(const TraceFile& trace, Code object, Contents::Member member, Offset moment) {

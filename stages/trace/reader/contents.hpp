@@ -11,6 +11,16 @@
 
 namespace hopstage::trace {
 
+// A value at a moment.
+struct Seen {
+  Code code;
+  Offset moment;
+  bool thrown = false;  // only errors have contents at `detail=calls`
+};
+
+// How many objects a walk over one value visits.
+inline constexpr std::size_t kMostCompared = 1000;
+
 struct Contents {
   struct Member {
     Code key;  // an array's index; kUnknown in a set
@@ -21,14 +31,27 @@ struct Contents {
   Code class_name = kUndefined;
   Code inner = kUndefined;  // an error's message, a date's time, a regular expression's source
   std::vector<Member> members;
-  std::uint64_t length = 0;  // of an array
-  bool cut = false;          // there are more members than these
+  std::vector<Member> fields;  // the private ones
+  std::uint64_t length = 0;    // of an array
+  bool cut = false;            // there are more members than these
+
+  bool has_inner() const { return shape >= Shape::error && shape <= Shape::regexp; }
 };
 
 // Empty if the trace does not know, as untraced code has run since the last snapshot.
-std::optional<Contents> contents_at(const TraceFile& trace, Code object, Offset moment);
+std::optional<Contents> contents_of(const TraceFile& trace, Seen value);
 
-// A key as JavaScript would name the property; empty for a key that is not a string or a number.
+// Whether an object, or one that it leads to, differs between two moments, in what the trace knows
+// of it at both.
+bool has_changed(const TraceFile& trace, Code object, Offset before, Offset after);
+// The same, for any later moment.
+bool changes_later(const TraceFile& trace, Seen object);
+// Whether a member has another value, of the same identity or not.
+bool member_has_changed(const TraceFile& trace, Code object, Contents::Member member, Offset before,
+                        Offset after);
+
+// A key as JavaScript would name the property; empty for one that is no string, number or private
+// name.
 std::string key_text(const TraceFile& trace, Code key);
 
 const Contents::Member* find_member(const TraceFile& trace, const Contents& contents,

@@ -1,6 +1,7 @@
 // The bytes of a trace file, as docs/trace-format.md specifies them.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -9,7 +10,7 @@
 namespace hopstage::trace {
 
 inline constexpr std::string_view kSignature = "\x89HAT\r\n\x1a\n";
-inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint32_t kVersion = 2;
 inline constexpr std::size_t kFileHeaderSize = 16;
 inline constexpr std::size_t kChunkHeaderSize = 12;
 inline constexpr std::uint64_t kLargestFile = 0xFFFF0000;
@@ -44,10 +45,27 @@ enum class Record : std::uint8_t {
   same,
   set,
   forget,
+  read,
+  write,
+  assign,
+  await,
+  promise,
+  settle,
+  resolve,
+  cause,
+  name,
+  turns,
+  recording,
   call,
   return_,
 };
 inline constexpr std::size_t kRecordKinds = static_cast<std::size_t>(Record::return_) + 1;
+inline constexpr std::array<std::string_view, kRecordKinds> kRecordNames = {
+    "result", "callee", "enter",    "throw",     "close",   "made",    "yield",  "pause",
+    "resume", "output", "uncaught", "end",       "stop",    "module",  "string", "double",
+    "bigint", "symbol", "object",   "function",  "literal", "state",   "same",   "set",
+    "forget", "read",   "write",    "assign",    "await",   "promise", "settle", "resolve",
+    "cause",  "name",   "turns",    "recording", "call",    "return"};
 
 // A value. Ages are resolved on reading, so their tag is free to mark the tables' literals.
 using Code = std::uint32_t;
@@ -66,7 +84,9 @@ inline constexpr Code kUnknown = thing_code(6);
 inline constexpr Code kLength = thing_code(7);
 inline constexpr std::uint32_t kFirstThing = 8;
 
-enum class Shape : std::uint8_t { opaque, plain, array, map, set, error, date, regexp };
+enum class Shape : std::uint8_t { opaque, plain, array, map, set, error, date, regexp, promise };
+// A STATE's first value is its shape, plus this for each private field.
+inline constexpr std::uint32_t kPerField = 16;
 
 [[noreturn]] void refuse_damage(std::size_t offset, std::string_view found);
 

@@ -151,6 +151,7 @@ class Indexer {
     const Frame& frame = top();
     if (frame.site == kNoSite) in_.refuse("a callee for a call that has one");
     last_callee_[frame.site] = frame.red->definition = definition();
+    entered_by_[frame.red->definition] = frame.call;
   }
 
   void read_enter() {
@@ -159,6 +160,70 @@ class Indexer {
     const Code receiver = value();
     values(in_.number());
     push(callee, receiver, kNoSite);
+    entered_by_[callee] = call_count_;
+  }
+
+  // By its age. 0 stands for one that was not recorded.
+  CallId earlier_call() {
+    const std::uint32_t age = in_.number();
+    if (age > call_count_) in_.refuse("a call that was never made");
+    return call_count_ - age;
+  }
+
+  void read_variable(Record kind) {
+    const Tables& tables = index_.tables;
+    const std::uint32_t number = in_.number();
+    const bool reads = kind == Record::read;
+    if (number >= (reads ? tables.variables.size() : tables.assignments.size())) {
+      in_.refuse("a variable that was never defined");
+    }
+    CallId owner = current();
+    if (kind != Record::assign) {
+      const std::uint32_t which = reads ? number : tables.assignments[number].variable;
+      const Variable& variable = tables.variables[which];
+      value();
+      owner = variable.once ? entered_by_[variable.definition] : earlier_call();
+      index_.accesses.push_back({start_, current(), which, owner});
+    }
+    if (!reads) index_.assignments.push_back({start_, current(), number, owner});
+  }
+
+  void read_promise(Record kind) {
+    PromiseEvent event{.offset = start_,
+                       .kind = kind,
+                       .rejects = false,
+                       .call = current(),
+                       .subject = 0,
+                       .value = kUnknown};
+    event.subject = kind == Record::resolve ? earlier_call() : value();
+    if (kind == Record::promise) event.call = earlier_call();
+    if (kind == Record::settle) event.value = value();
+    if (kind == Record::settle || kind == Record::resolve) event.rejects = in_.number() != 0;
+    if (event.call == 0 || (kind == Record::resolve && event.subject == 0)) {
+      in_.refuse("a promise that belongs to no call");
+    }
+    index_.promise_events.push_back(event);
+    if (kind == Record::await) pop(true);
+  }
+
+  void read_turns() {
+    for (std::uint32_t left = in_.number(); left > 0; --left) {
+      const std::uint32_t loop = in_.number();
+      if (loop >= index_.tables.loops.size()) in_.refuse("a loop that was never defined");
+      index_.turns.push_back(
+          {start_, static_cast<std::uint32_t>(index_.chunks), loop, in_.number()});
+    }
+  }
+
+  void read_recording() {
+    const bool is_paused = !index_.pauses.empty() && index_.pauses.back().to == UINT32_MAX;
+    if ((in_.number() != 0) != is_paused)
+      in_.refuse("a pause of the recording that is out of turn");
+    if (is_paused) {
+      index_.pauses.back().to = start_;
+    } else {
+      index_.pauses.push_back({start_, UINT32_MAX});
+    }
   }
 
   void read_resume() {
@@ -178,6 +243,7 @@ class Indexer {
     const std::string_view table = in_.bytes(table_size);
     index_.tables.add_module(table, in_.bytes(source_size), start_);
     last_callee_.resize(index_.tables.sites.size());
+    entered_by_.resize(index_.tables.definitions.size());
   }
 
   void read_thing(Record kind) {
@@ -203,7 +269,7 @@ class Indexer {
     if (kind != Record::state) return;
     const std::uint32_t count = in_.number();
     const Code shape = count >= 3 ? value() : kUnknown;
-    if ((shape & 1U) != 0 || shape >> 1U > static_cast<Code>(Shape::regexp)) {
+    if ((shape & 1U) != 0 || (shape >> 1U) % kPerField > static_cast<Code>(Shape::promise)) {
       in_.refuse("an object of an unknown shape");
     }
     values(count - 1);
@@ -251,6 +317,20 @@ class Indexer {
         return;
       case Record::forget:
         return index_.forgets.push_back(start_);
+      case Record::read:
+      case Record::write:
+      case Record::assign:
+        return read_variable(kind);
+      case Record::await:
+      case Record::promise:
+      case Record::settle:
+      case Record::resolve:
+      case Record::cause:
+        return read_promise(kind);
+      case Record::turns:
+        return read_turns();
+      case Record::recording:
+        return read_recording();
       case Record::state:
       case Record::same:
       case Record::set:
@@ -302,6 +382,7 @@ class Indexer {
   CallId call_count_ = 0;
   std::vector<Frame> stack_;
   std::vector<std::uint32_t> last_callee_;  // by site
+  std::vector<CallId> entered_by_;  // by definition: its last call with an ENTER or a CALLEE
   std::deque<Change> changes_;
 };
 

@@ -29,6 +29,38 @@ struct Event {
   CallId call;
 };
 
+// A READ, WRITE or ASSIGN record.
+struct VariableUse {
+  Offset offset;
+  CallId call;
+  std::uint32_t number;  // of the variable in `accesses`, and of the assignment in `assignments`
+  CallId owner;          // the call whose variable it is; 0 if that was not recorded
+};
+
+// What a record says of a promise and a call.
+struct PromiseEvent {
+  Offset offset;
+  Record kind;  // await, promise, settle, resolve or cause
+  bool rejects;
+  CallId call;  // that awaited, gave the promise, resolved it, or was caused
+  // The promise, or the timer; for `resolve`, the call that made the promise.
+  std::uint32_t subject;
+  Code value;  // for `settle`
+};
+
+struct Turns {
+  Offset offset;
+  std::uint32_t chunk;
+  std::uint32_t loop;
+  std::uint32_t count;
+};
+
+// A stretch for which the program paused the recording.
+struct Pause {
+  Offset from;
+  Offset to;
+};
+
 enum class Stopped : std::uint8_t { no, size_cap, lost_place };
 
 struct Index {
@@ -45,8 +77,13 @@ struct Index {
   std::vector<Offset> history;
   std::vector<Offset> forgets;
   std::vector<Event> outputs;
-  std::vector<Event> yields;    // by call, then by time
-  std::vector<Event> switches;  // the call on top, after a resumption or the end of one
+  std::vector<Event> yields;         // by call, then by time
+  std::vector<Event> switches;       // the call on top, after a resumption or the end of one
+  std::deque<VariableUse> accesses;  // by functions within the one that has the variable
+  std::deque<VariableUse> assignments;
+  std::vector<PromiseEvent> promise_events;
+  std::vector<Turns> turns;
+  std::vector<Pause> pauses;
   std::vector<CallId> open_calls;
   Offset uncaught = 0;   // the last such record
   CallId last_left = 0;  // the last call to leave the stack

@@ -1,6 +1,7 @@
 #include "stages/trace/reader/tables.hpp"
 
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 
 namespace hopstage::trace {
 namespace {
@@ -23,6 +24,16 @@ std::uint32_t index_in(const Json& object, const char* key) {
   return object.contains(key) ? index_of(object[key]) : 0;
 }
 
+std::vector<std::string> names_in(const Json& object, const char* key) {
+  return list_in(object, key).get<std::vector<std::string>>();
+}
+
+// Turns a module's own number for something into the trace's.
+std::uint32_t renumbered(const Json& number, std::size_t first, std::size_t end) {
+  if (index_of(number) >= end - first) throw std::out_of_range("a number in a table");
+  return static_cast<std::uint32_t>(first) + index_of(number);
+}
+
 Code add_literal(Tables& tables, const Json& value) {
   if (value.is_null()) return kNull;
   if (value.is_boolean()) return value.get<bool>() ? kTrue : kFalse;
@@ -34,7 +45,7 @@ Code add_literal(Tables& tables, const Json& value) {
   return literal_code(static_cast<std::uint32_t>(tables.literals.size() - 1));
 }
 
-Occurrence read_occurrence(Tables& tables, const Json& entry) {
+Occurrence read_occurrence(Tables& tables, const Json& entry, std::size_t first_variable) {
   using From = Occurrence::From;
   const std::uint32_t at = index_of(entry.at(0));
   const std::string from = entry.size() > 1 ? entry[1].get<std::string>() : "";
@@ -43,11 +54,14 @@ Occurrence read_occurrence(Tables& tables, const Json& entry) {
   }
   if (from == "parameter") return {at, From::parameter, index_of(entry.at(2))};
   if (from == "call") return {at, From::call, index_of(entry.at(2))};
+  if (from == "variable") {
+    return {at, From::variable, renumbered(entry.at(2), first_variable, tables.variables.size())};
+  }
   if (from == "this") return {at, From::receiver};
   return {at, from == "read" ? From::read : From::computed};
 }
 
-Site read_site(Tables& tables, const Json& entry) {
+Site read_site(Tables& tables, const Json& entry, std::size_t first_variable) {
   const auto form = entry.at("form").get<std::string>();
   Site site{.at = index_in(entry, "at"),
             .name = entry.value("name", ""),
@@ -56,19 +70,24 @@ Site read_site(Tables& tables, const Json& entry) {
             .has_receiver = form == "method" || form == "computed" || form == "super-method",
             .constructs = form == "new" || form == "super",
             .spreads = entry.value("spread", false)};
-  if (site.has_receiver) site.receiver = read_occurrence(tables, entry.at("receiver"));
+  if (site.has_receiver)
+    site.receiver = read_occurrence(tables, entry.at("receiver"), first_variable);
   for (const Json& argument : list_in(entry, "arguments")) {
-    site.arguments.push_back(read_occurrence(tables, argument));
+    site.arguments.push_back(read_occurrence(tables, argument, first_variable));
     if (site.arguments.back().from != Occurrence::From::literal) ++site.recorded_arguments;
   }
   return site;
 }
 
-Definition read_definition(Tables& tables, const Json& entry) {
+Definition read_definition(Tables& tables, const Json& entry, std::size_t first_variable) {
   Definition definition{.name = entry.at("name").get<std::string>(),
                         .key = entry.value("key", ""),
                         .kind = entry.at("kind").get<std::string>(),
+                        .parameters = names_in(entry, "parameters"),
+                        .members = names_in(entry, "members"),
+                        .hidden = names_in(entry, "hidden"),
                         .module = static_cast<std::uint32_t>(tables.modules.size()),
+                        .anonymous = entry.value("anonymous", false),
                         .trusted = entry.value("trusted", false),
                         .uses_this = entry.value("this", false),
                         .pauses = entry.value("generator", false) || entry.value("async", false),
@@ -76,17 +95,43 @@ Definition read_definition(Tables& tables, const Json& entry) {
                         .start = index_in(entry, "start"),
                         .end = index_in(entry, "end"),
                         .first_site = static_cast<std::uint32_t>(tables.sites.size())};
-  for (const Json& name : list_in(entry, "parameters")) {
-    definition.parameters.push_back(name.get<std::string>());
-  }
   for (const Json& site : list_in(entry, "sites")) {
-    tables.sites.push_back(read_site(tables, site));
+    tables.sites.push_back(read_site(tables, site, first_variable));
     ++definition.site_count;
   }
   for (const Json& result : list_in(entry, "results")) {
-    definition.results.push_back(read_occurrence(tables, result));
+    definition.results.push_back(read_occurrence(tables, result, first_variable));
   }
   return definition;
+}
+
+void read_entries(Tables& tables, const Json& table) {
+  const std::size_t first_variable = tables.variables.size();
+  const std::size_t first_function = tables.definitions.size();
+  const Json& functions = list_in(table, "functions");
+  const auto function = [&](const Json& number) {
+    return renumbered(number, first_function, first_function + functions.size());
+  };
+  for (const Json& entry : list_in(table, "variables")) {
+    Variable& variable =
+        tables.variables.emplace_back(Variable{.name = entry.at("name").get<std::string>(),
+                                               .definition = function(entry.at("function")),
+                                               .at = index_in(entry, "at"),
+                                               .once = entry.value("once", false),
+                                               .fixed = entry.value("fixed", false)});
+    if (entry.contains("parameter")) variable.parameter = index_in(entry, "parameter");
+  }
+  for (const Json& entry : functions) {
+    tables.definitions.push_back(read_definition(tables, entry, first_variable));
+  }
+  for (const Json& entry : list_in(table, "assignments")) {
+    tables.assignments.push_back({renumbered(entry.at(0), first_variable, tables.variables.size()),
+                                  index_of(entry.at(1)),
+                                  read_occurrence(tables, entry.at(2), first_variable)});
+  }
+  for (const Json& entry : list_in(table, "loops")) {
+    tables.loops.push_back({function(entry.at(0)), index_of(entry.at(1)), index_of(entry.at(2))});
+  }
 }
 
 }  // namespace
@@ -94,13 +139,13 @@ Definition read_definition(Tables& tables, const Json& entry) {
 void Tables::add_module(std::string_view json, std::string_view source, Offset offset) {
   try {
     const Json table = Json::parse(json);
-    for (const Json& entry : list_in(table, "functions")) {
-      definitions.push_back(read_definition(*this, entry));
-    }
+    read_entries(*this, table);
     shows_objects = shows_objects || table.value("objects", false);
     modules.push_back({.file = table.at("file").get<std::string>(),
                        .source = source,
                        .lines = source.empty() ? nullptr : std::make_unique<LineIndex>(source)});
+  } catch (const std::out_of_range&) {
+    refuse_damage(offset, "a module's table that names what it does not hold");
   } catch (const Json::exception&) {
     refuse_damage(offset, "a module's table that cannot be read");
   }

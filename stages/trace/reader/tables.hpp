@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -16,11 +17,34 @@ namespace hopstage::trace {
 
 // An argument, a receiver or a returned expression, and where its value comes from.
 struct Occurrence {
-  enum class From : std::uint8_t { computed, literal, parameter, receiver, call, read };
+  enum class From : std::uint8_t { computed, literal, parameter, receiver, call, read, variable };
 
   std::uint32_t at = 0;
   From from = From::computed;
-  std::uint32_t detail = 0;  // a literal's Code, a parameter's index, or a site's in the function
+  // A literal's Code, a parameter's index, a site's in the function, or one into `variables`.
+  std::uint32_t detail = 0;
+};
+
+// One that inner functions use, or whose assignments are recorded. An arrow's `this` is one too.
+struct Variable {
+  std::string name;
+  std::uint32_t definition = 0;  // the function that declares it
+  std::uint32_t at = 0;
+  std::optional<std::uint32_t> parameter;
+  bool once = false;   // its function runs once, as a top level does
+  bool fixed = false;  // its module gives it only one value
+};
+
+struct Assignment {
+  std::uint32_t variable = 0;
+  std::uint32_t at = 0;
+  Occurrence value;
+};
+
+struct Loop {
+  std::uint32_t definition = 0;
+  std::uint32_t start = 0;
+  std::uint32_t end = 0;
 };
 
 struct Site {
@@ -41,7 +65,10 @@ struct Definition {
   std::string key;   // deposit
   std::string kind;
   std::vector<std::string> parameters;
+  std::vector<std::string> members;  // the properties that it names
+  std::vector<std::string> hidden;   // what it depends on, and the trace does not hold
   std::uint32_t module = 0;
+  bool anonymous = false;  // its name says where it stands
   bool trusted = true;
   bool uses_this = false;
   bool pauses = false;  // a generator or an async function
@@ -68,6 +95,9 @@ struct Tables {
   std::vector<Module> modules;
   std::vector<Definition> definitions{1};  // the first stands for all code that was not traced
   std::vector<Site> sites;
+  std::vector<Variable> variables;
+  std::vector<Assignment> assignments;
+  std::vector<Loop> loops;
   std::vector<std::variant<double, std::string>> literals;
   bool shows_objects = false;
 };

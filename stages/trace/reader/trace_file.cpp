@@ -179,6 +179,7 @@ Datum TraceFile::datum(Code code) const {
   } else if (kind != Record::object) {
     datum.type = kind == Record::string ? Type::string : Type::bigint;
     if (kind == Record::symbol) datum.type = Type::symbol;
+    if (kind == Record::name) datum.type = Type::name;
     datum.text = in.text();
   }
   return datum;

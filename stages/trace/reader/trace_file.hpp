@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
@@ -29,12 +30,23 @@ struct Call : Red {
   const std::string& name() const {
     return definition == 0 && site != nullptr ? site->name : callee->name;
   }
+  // The moment at which it last left the stack, or else the end of the trace.
+  Offset end() const { return finish == 0 ? UINT32_MAX : finish; }
   bool has_result() const { return state == State::returned || state == State::threw; }
 };
 
 // A value without its contents.
 struct Datum {
-  enum class Type : std::uint8_t { constant, number, string, bigint, symbol, object, function };
+  enum class Type : std::uint8_t {
+    constant,
+    number,
+    string,
+    bigint,
+    symbol,
+    name,
+    object,
+    function
+  };
 
   Type type = Type::constant;
   double number = 0;
@@ -48,6 +60,24 @@ struct Output {
   std::uint32_t stream;  // 1 or 2; 0 if only the call is known
   Text text;
 };
+
+// What only some viewers need is worked out on first use.
+template <class Facts>
+class OnFirstUse {
+ public:
+  template <class Make>
+  const Facts& get(Make make) const {
+    std::call_once(once_, [&] { facts_ = std::make_shared<const Facts>(make()); });
+    return *facts_;
+  }
+
+ private:
+  mutable std::once_flag once_;
+  mutable std::shared_ptr<const Facts> facts_;
+};
+
+struct VariableFacts;
+struct PromiseFacts;
 
 class TraceFile {
  public:
@@ -86,6 +116,9 @@ class TraceFile {
 
   RecordReader reader(Offset record) const { return {bytes_, record, bytes_.size()}; }
   Code read_value(RecordReader& in, Offset record) const;
+
+  OnFirstUse<VariableFacts> variable_facts;
+  OnFirstUse<PromiseFacts> promise_facts;
 
  private:
   void read_outcome(Call& call) const;

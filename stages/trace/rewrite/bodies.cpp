@@ -14,6 +14,7 @@ namespace {
 using Nodes = Builder::Nodes;
 
 constexpr double kThrew = 1;
+constexpr int kDeepestPattern = 16;
 
 double outcome_of(std::size_t leaf, bool is_literal) {
   return static_cast<double>(2 * (leaf + 1) + (is_literal ? 1 : 0));
@@ -50,6 +51,34 @@ Node definition(const Reports& build, std::uint32_t number) {
   return build.binary("+", build.access(build.recorder(), "base"), build.number(number));
 }
 
+// A value with the parts that a pattern took, made from the variables that hold them.
+Node rebuilt(const Reports& build, Node target, int room = kDeepestPattern) {
+  if (target.is(Class::J2SDecl)) return build.name(target.text(Field::id));
+  if (!target.is(Class::J2SPattern) || room == 0) return build.access(build.recorder(), "unknown");
+  const bool is_array = target.is(Class::J2SArrayPattern);
+  Nodes parts;
+  Node rest;
+  for (const Node item : target.children(Field::items)) {
+    const Node value = rebuilt(build, item.optional(Field::target), room - 1);
+    if (item.is(Class::J2SPatternItem) && item.flag(Field::rest)) {
+      rest = value;
+      continue;
+    }
+    if (!is_array) {
+      const Node key = item.optional(Field::name);
+      const bool is_number = key.is(Class::J2SNumber) && key.get(Field::val).is(Kind::integer);
+      parts.push_back(is_number ? build.node(Class::J2SNumber, {{Field::val, key.get(Field::val)}})
+                      : key.is(Class::J2SString)
+                          ? build.string(key.text(Field::val))
+                          : build.string(fmt::format("[{}]", name_in(item.child(Field::target)))));
+    }
+    parts.push_back(value);
+  }
+  Nodes told = {build.array(parts)};
+  if (rest) told.push_back(rest);
+  return is_array && !rest ? told[0] : build.report(is_array ? "elements" : "properties", told);
+}
+
 // What a function that no traced site called can tell of its arguments.
 Nodes entry_report(const Reports& build, std::uint32_t number, Node self) {
   const PlannedFunction& function = build.function();
@@ -58,12 +87,15 @@ Nodes entry_report(const Reports& build, std::uint32_t number, Node self) {
   const bool has_arguments =
       !function.node.is(Class::J2SArrow) && !function.is_async() && !function.uses_arguments;
   for (const Node parameter : function.node.children(Field::params)) {
-    if (parameter.is(Class::J2SDeclPattern)) {
+    const Node pattern = parameter.optional(Field::pattern);
+    if (pattern.is(Class::J2SArrayPattern) && parameter.flag(Field::rest)) {
+      rest = rebuilt(build, pattern);
+    } else if (pattern) {
       const Node index = build.number(static_cast<double>(named.size()));
       named.push_back(has_arguments
                           ? build.node(Class::J2SAccess, {{Field::obj, build.name("arguments")},
                                                           {Field::field, index}})
-                          : build.access(build.recorder(), "unknown"));
+                          : rebuilt(build, pattern));
     } else if (parameter.is(Class::J2SDeclRest)) {
       rest = build.name(parameter.text(Field::id));
     } else {
@@ -94,6 +126,10 @@ Nodes declare_locals(const Reports& build, Node frame) {
   if (has_outcome(build)) {
     statements.push_back(build.declare(locals.outcome, build.number(0)));
     statements.push_back(build.declare(locals.result, build.undefined()));
+  }
+  if (build.is_owner()) {
+    statements.push_back(
+        build.declare(build.call_variable(), build.access(build.name(locals.frame), "number")));
   }
   append(statements, build.declare_temporaries());
   return statements;

@@ -8,6 +8,8 @@
 namespace hopstage::trace {
 namespace {
 
+constexpr std::size_t kSlots = 256;
+
 bool can_read_again(const Reports& build, const BindingTable& bindings, Node node) {
   return is_variable(bindings, node) || build.is_temporary(node);
 }
@@ -132,7 +134,40 @@ Node rewrite_write(const Reports& build, const BindingTable& bindings, Node writ
   } else {
     return build.report("wroteMember", {shared.member(target), write});
   }
-  return build.report("wrote", {shared.value(target, Field::obj), told_key, write});
+  const Node object = shared.value(target, Field::obj);
+  if (is_deletion(write)) return build.report("deleted", {object, told_key, write});
+  // Assignments to one name share a slot of the recorder's cache.
+  const std::string_view name = key.is(Class::J2SString) ? key.text(Field::val) : "";
+  const auto slot = static_cast<double>(std::hash<std::string_view>()(name) % kSlots);
+  return build.report("wrote", {object, told_key, build.number(slot), write});
+}
+
+Node rewrite_field(const Reports& build, Node declaration, std::uint32_t field) {
+  const Node key = declaration.child(Field::name);
+  const Node given = declaration.optional(Field::val);
+  const Node value = given ? build.named(given, key.text(Field::val)) : build.undefined();
+  const Node report = build.report("field", {build.name("this"), build.number(field), value}, true);
+  if (!given)
+    return build.node(Class::J2SDataPropertyInit, {{Field::name, key}, {Field::val, report}});
+  declaration.set(Field::val, report);
+  return declaration;
+}
+
+Node rewrite_field_write(const Reports& build, const BindingTable& bindings, Node write,
+                         std::uint32_t field) {
+  const Node target = without_parentheses(write.child(Field::lhs));
+  const Node object = Shared(build, bindings, true).value(target, Field::obj);
+  if (!write.is(Class::J2SPostfix))
+    return build.report("field", {object, build.number(field), write}, !build.is_framed());
+  // Its result is the old value.
+  const Node key = build.string(target.child(Field::field).text(Field::val));
+  key.set(Field::private_, Value::boolean(true));
+  const Node again =
+      build.node(Class::J2SAccess,
+                 {{Field::obj, build.name(name_in(without_parentheses(target.child(Field::obj))))},
+                  {Field::field, key}});
+  return build.report("steppedField", {object, build.number(field), write, again},
+                      !build.is_framed());
 }
 
 }  // namespace hopstage::trace

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "schema/base/line_index.hpp"
 #include "schema/base/text.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
@@ -36,9 +35,24 @@ std::string shortened(std::string_view name) {
   return fmt::format("{}…", name.substr(0, kept));
 }
 
+// Such as `callback of map in total`.
+std::string standing_of(Node parent, Field field, std::string_view around) {
+  if (parent.is(Class::J2SReturn) && !around.empty()) return "function from " + shortened(around);
+  std::string role = "function";
+  if (field == Field::args) {
+    const bool is_new = parent.is(Class::J2SNew);
+    const Node callee = without_parentheses(parent.child(is_new ? Field::clazz : Field::fun));
+    const std::string_view name =
+        callee.is(Class::J2SAccess) ? property_in(callee).value_or("") : name_in(callee);
+    role = name.empty() ? "callback"
+                        : fmt::format("callback of {}{}", is_new ? "new " : "", shortened(name));
+  }
+  return around.empty() ? role : role + " in " + shortened(around);
+}
+
 }  // namespace
 
-void name_function(PlannedFunction& function, const Cursor& cursor) {
+void name_function(PlannedFunction& function, const Cursor& cursor, std::string_view around) {
   const Node node = function.node;
   std::size_t up = 1;
   while (cursor.ancestor(up).is(Class::J2SParen)) ++up;
@@ -70,9 +84,8 @@ void name_function(PlannedFunction& function, const Cursor& cursor) {
     function.name = node.text(Field::name);
     if (function.key.empty() || function.key == "exports") function.key = function.name;
   } else if (function.key.empty()) {
-    const std::size_t line = node.program().lines().point(position_of(node)).line + 1;
-    function.name = node.program().source() ? fmt::format("anonymous:{}", line)
-                                            : fmt::format("anonymous@{}", position_of(node));
+    function.anonymous = true;
+    function.name = standing_of(parent, field, around);
   } else {
     function.name = holder.empty() ? function.key : shortened(holder) + "." + function.key;
   }

@@ -6,7 +6,8 @@
 
 namespace hopstage::trace {
 
-// Fills in `name`, `key`, `kind`, `owner` and `member`, for the function at the cursor.
-void name_function(PlannedFunction& function, const Cursor& cursor);
+// Fills in `name`, `key`, `kind`, `anonymous` and `member`, for the function at the cursor.
+// `around` is the nearest function with a name that it is in, if there is one.
+void name_function(PlannedFunction& function, const Cursor& cursor, std::string_view around);
 
 }  // namespace hopstage::trace

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "schema/base/text.hpp"
 #include "schema/graph/walker.hpp"
@@ -22,14 +23,6 @@ bool is_trusted(std::string_view patterns, std::string_view name) {
   }
   return false;
 }
-
-// For a J2SBinary or a J2SAssigOp.
-bool is_choice(Node node) {
-  const std::string_view op = node.text(Field::op);
-  return op == "OR" || op == "&&" || op == "??";
-}
-
-bool is_deletion(Node node) { return node.is(Class::J2SUnary) && node.text(Field::op) == "delete"; }
 
 // These are to a string what `a[i]` is to an array, and a lexer would fill its trace with them.
 bool reads_character(Node callee) {
@@ -56,6 +49,7 @@ class Planner {
                                .kind = "module",
                                .trusted = is_trusted(trust_, file) || is_trusted(trust_, base)});
     scopes_.push_back({program_.root(), 0, 0, true});
+    locate(program_.root());
     for (Cursor cursor(program_.root()); cursor.next();) {
       cursor.entering() ? enter(cursor) : leave(cursor);
     }
@@ -63,7 +57,6 @@ class Planner {
   }
 
  private:
-  // Parameters' defaults and class fields run without a frame of their own.
   struct Scope {
     Node node;
     std::uint32_t function;
@@ -79,9 +72,19 @@ class Planner {
   PlannedFunction& function() { return plan_.functions[scopes_.back().function]; }
   bool is_framed() { return scopes_.back().has_frame && !function().trusted; }
 
+  void locate(Node node) {
+    Step& step = plan_.steps[node.id()];
+    step.function = scopes_.back().function;
+    step.place = function().trusted ? Place::unrecorded
+                 : is_framed()      ? Place::framed
+                                    : Place::unframed;
+  }
+
   void plan(Node node, Action action, std::size_t number = 0, std::size_t count = 0) {
-    plan_.steps[node.id()] = {action, scopes_.back().function, static_cast<std::uint32_t>(number),
-                              static_cast<std::uint32_t>(count), plan_.steps[node.id()].nesting};
+    Step& step = plan_.steps[node.id()];
+    step.action = action;
+    step.number = static_cast<std::uint32_t>(number);
+    step.count = static_cast<std::uint32_t>(count);
   }
 
   void plan_opaque(Node node) {
@@ -91,16 +94,56 @@ class Planner {
   void enter_function(const Cursor& cursor) {
     const Node node = cursor.node();
     PlannedFunction made{.node = node, .outer = containers_.back()};
-    name_function(made, cursor);
+    const std::uint32_t around = function().named_around;
+    name_function(made, cursor, around == 0 ? "" : plan_.functions[around].name);
     made.trusted =
         function().trusted || is_trusted(trust_, made.name) || is_trusted(trust_, made.key);
     made.runs_early = runtime_.may_run_early(cursor.ancestor(cursor.depth() - 1));
     made.pauses = made.is_async() || made.is_generator();
     const auto number = static_cast<std::uint32_t>(plan_.functions.size());
+    made.named_around = made.anonymous ? around : number;
     plan_.functions.push_back(std::move(made));
     containers_.push_back({number, false});
     scopes_.push_back(
         {node, number, node.is(Class::J2SArrow) ? scopes_.back().this_owner : number, false});
+    locate(node);
+  }
+
+  // A class's private names hide those of the classes around it, whatever they name.
+  void enter_private_names(Node owner) {
+    for (const Node element : owner.children(Field::elements)) {
+      const Node member = element.child(Field::prop);
+      const Node key = member.optional(Field::name);
+      if (!key || !is_private_name(key)) continue;
+      const bool is_field =
+          !member.is(Class::J2SMethodPropertyInit) && !member.is(Class::J2SAccessorPropertyInit);
+      std::optional<std::size_t> number;
+      if (is_field && !element.flag(Field::static_) && records_objects_ && !function().trusted) {
+        number = plan_.fields.size();
+        plan_.fields.push_back({key.text(Field::val)});
+        plan(member, Action::field, *number);
+      }
+      private_names_[key.text(Field::val)].push_back(number);
+    }
+  }
+
+  void leave_private_names(Node owner) {
+    for (const Node element : owner.children(Field::elements)) {
+      const Node key = element.child(Field::prop).optional(Field::name);
+      if (key && is_private_name(key)) private_names_[key.text(Field::val)].pop_back();
+    }
+  }
+
+  // The recorded private field that a target of assignment names.
+  std::optional<std::size_t> field_in(Node target) {
+    target = without_parentheses(target);
+    if (!target.is(Class::J2SAccess) || !is_private_name(target.child(Field::field))) return {};
+    const auto& meanings = private_names_[target.child(Field::field).text(Field::val)];
+    return meanings.empty() ? std::nullopt : meanings.back();
+  }
+
+  void lose_sight_of(Node target) {
+    if (const auto field = field_in(target)) plan_.fields[*field].followed = false;
   }
 
   void enter(Cursor& cursor) {
@@ -121,6 +164,7 @@ class Planner {
       scopes_.push_back(scope);
     }
     if (node.is(Class::J2SFun)) return enter_function(cursor);
+    locate(node);
     const Field field = cursor.field();
     const bool is_operand = field == Field::args || field == Field::field ||
                             (field == Field::rhs && cursor.parent().is(Class::J2SAssig));
@@ -129,6 +173,7 @@ class Planner {
     if (node.is(Class::J2SClass)) {
       plan_.classes.push_back({node, containers_.back()});
       containers_.push_back({static_cast<std::uint32_t>(plan_.classes.size() - 1), true});
+      enter_private_names(node);
     }
   }
 
@@ -173,6 +218,12 @@ class Planner {
     const Node target = without_parentheses(write.child(field));
     if (target.is(Class::J2SPattern) && assigns_property(target)) return plan_opaque(write);
     if (target.is(Class::J2SOptionalChain)) return plan_opaque(write);
+    if (const auto number = field_in(target)) {
+      const bool needs_no_temporary =
+          !function().trusted && spells(target.child(Field::obj), "this");
+      if (!is_framed() && !needs_no_temporary) return lose_sight_of(target);
+      return plan(write, Action::write_field, *number);
+    }
     if (!target.is(Class::J2SAccess) || !records_objects_ || function().trusted ||
         is_private_name(target.child(Field::field))) {
       return;
@@ -222,6 +273,10 @@ class Planner {
   }
 
   void plan_framed(Node node) {
+    if (node.is(Class::J2SLoop)) {
+      plan_.loops.push_back({node, scopes_.back().function});
+      plan_.steps[node.id()].loop = static_cast<std::uint32_t>(plan_.loops.size());
+    }
     if (node.is(Class::J2SReturn)) {
       plan_return(node);
     } else if (node.is(Class::J2SThrow)) {
@@ -238,8 +293,6 @@ class Planner {
       if (awaits) plan(node, Action::for_await);
       if (!awaits && assigns_property(node.child(Field::lhs))) plan_opaque(node);
       function().pauses = function().pauses || awaits;
-    } else if (node.is(Class::J2SLoop)) {
-      plan(node, Action::loop);
     } else if (node.is(Class::J2SObjInit) || node.is(Class::J2SArray)) {
       plan(node, Action::literal);
     }
@@ -272,6 +325,7 @@ class Planner {
         is_export_form(cursor, scopes_.back().function == 0)) {
       return;
     }
+    if (node.is(Class::J2SForIn)) lose_sight_of(node.child(Field::lhs));
     if (node.is(Class::J2SUnresolvedRef) || node.is(Class::J2SDecl)) {
       const std::string_view name = node.text(Field::id);
       PlannedFunction& owner = plan_.functions[scopes_.back().this_owner];
@@ -287,6 +341,7 @@ class Planner {
     } else if (is_deletion(node)) {
       plan_write(node, Field::expr);
     } else if (node.is(Class::J2SPatternItem)) {
+      lose_sight_of(node.child(Field::target));
       if (assigns_property(node.child(Field::target)))
         marks_[cursor.parent().id()].has_effects = true;
     } else if (node.is(Class::J2SOptionalChain)) {
@@ -303,6 +358,7 @@ class Planner {
   void leave(const Cursor& cursor) {
     if (cursor.depth() == 0) return;
     plan_node(cursor);
+    if (cursor.node().is(Class::J2SClass)) leave_private_names(cursor.node());
     if (cursor.node().is(Class::J2SFun) || cursor.node().is(Class::J2SClass))
       containers_.pop_back();
     while (scopes_.back().node == cursor.node()) scopes_.pop_back();
@@ -316,6 +372,8 @@ class Planner {
   std::vector<Marks> marks_;
   std::vector<Scope> scopes_;
   std::vector<Container> containers_{1};
+  // Innermost last: the number of a recorded field, or none.
+  std::unordered_map<std::string_view, std::vector<std::optional<std::size_t>>> private_names_;
 };
 
 }  // namespace

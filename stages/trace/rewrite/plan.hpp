@@ -42,11 +42,24 @@ struct PlannedClass {
   Container outer;
 };
 
+// A private field of a class's instances.
+struct PlannedField {
+  std::string_view name;
+  bool followed = true;  // every assignment to it is reported
+};
+
+struct PlannedLoop {
+  Node node;
+  std::uint32_t function;
+};
+
 struct PlannedFunction {
   Node node;  // the program itself, for the first
   std::string name;
   std::string key;
   std::string_view kind;
+  bool anonymous = false;
+  std::uint32_t named_around = 0;  // itself, or the nearest function around it that has a name
   Container outer;
   Node member;  // the method, getter or setter that it is the function of
   bool trusted = false;
@@ -68,29 +81,41 @@ enum class Action : std::uint8_t {
   call,
   chained_call,  // its result is the start of another call's callee
   write,
+  field,  // the declaration of a private one
+  write_field,
   opaque,  // may change objects in ways that are not followed
   literal,
   return_,
   throw_,
   catch_,
   yield,
-  loop,
   finally,
   for_await,
   with,
 };
 
+inline bool is_call(Action action) {
+  return action == Action::call || action == Action::chained_call;
+}
+
+// Parameters' defaults and class fields run without a frame of their own.
+enum class Place : std::uint8_t { unrecorded, unframed, framed };
+
 struct Step {
   Action action = Action::none;
+  Place place = Place::unrecorded;
   std::uint32_t function = 0;  // the one that it is in, or is
-  std::uint32_t number = 0;    // of a site; of a return's first leaf
+  std::uint32_t number = 0;    // of a site or a field; of a return's first leaf
   std::uint32_t count = 0;     // of a return's leaves; for a chained call, the next call's id
   std::uint32_t nesting = 0;   // how many operands deep it is in its function: see Locals
+  std::uint32_t loop = 0;      // 1 + its number, if it is one
 };
 
 struct Plan {
   std::vector<PlannedFunction> functions;
   std::vector<PlannedClass> classes;
+  std::vector<PlannedField> fields;
+  std::vector<PlannedLoop> loops;
   std::vector<Step> steps;       // by node id
   bool sees_collection = false;  // it names WeakRef or FinalizationRegistry
 };

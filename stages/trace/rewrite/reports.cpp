@@ -23,6 +23,12 @@ std::string_view Locals::temporary(std::uint32_t function, std::uint32_t nesting
   return name;
 }
 
+std::string_view Locals::call(std::uint32_t depth) {
+  std::string_view& name = calls_[depth];
+  if (name.empty()) name = program_->text(fresh_name(*program_, fmt::format("$call{}", depth)));
+  return name;
+}
+
 bool Locals::is_temporary(Node node, std::uint32_t nesting) const {
   const auto found = names_.find(nesting);
   return found != names_.end() && name_in(node) == found->second;
@@ -65,6 +71,12 @@ Node Reports::keep(Node value) const {
   const bool takes_name = is_anonymous_function(value);
   return assign(locals_->temporary(step_.function, step_.nesting),
                 takes_name ? sequence({number(0), value}) : value);
+}
+
+Node Reports::named(Node value, std::string_view id) const {
+  // hopc names a function by its position.
+  return is_anonymous_function(value) && !runtime_->for_hopc() ? before_value(number(0), value, id)
+                                                               : value;
 }
 
 Node Reports::array(const Nodes& items) const {

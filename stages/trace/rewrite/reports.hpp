@@ -8,7 +8,7 @@
 
 #include "schema/graph/builder.hpp"
 #include "stages/instrument/runtime.hpp"
-#include "stages/trace/rewrite/plan.hpp"
+#include "stages/trace/rewrite/variable_plan.hpp"
 
 namespace hopstage::trace {
 
@@ -21,6 +21,8 @@ class Locals {
   // the temporary of the expression that it is in, and each depth of nesting has its own.
   std::string_view temporary(std::uint32_t function, std::uint32_t nesting);
   bool is_temporary(Node node, std::uint32_t nesting) const;
+  // Holds the number of a function's call, for the functions within it.
+  std::string_view call(std::uint32_t depth);
   // Those that have been asked for so far.
   std::vector<std::string_view> temporaries(std::uint32_t function) const;
 
@@ -32,19 +34,34 @@ class Locals {
  private:
   Program* program_;
   std::map<std::uint32_t, std::string_view> names_;  // by nesting
+  std::map<std::uint32_t, std::string_view> calls_;  // by depth
   std::vector<std::set<std::uint32_t>> used_;        // by function
 };
 
 // At one position, in one function.
 class Reports : public Builder {
  public:
-  Reports(Node at, const Runtime& runtime, Locals& locals, const Plan& plan, Step step)
-      : Builder(at), at_(at), runtime_(&runtime), locals_(&locals), plan_(&plan), step_(step) {}
+  Reports(Node at, const Runtime& runtime, Locals& locals, const Plan& plan,
+          const VariablePlan& variables, Step step)
+      : Builder(at),
+        at_(at),
+        runtime_(&runtime),
+        locals_(&locals),
+        plan_(&plan),
+        variables_(&variables),
+        step_(step) {}
 
-  Reports at(Node other) const { return {other, *runtime_, *locals_, *plan_, step_}; }
+  Reports at(Node other) const { return {other, *runtime_, *locals_, *plan_, *variables_, step_}; }
 
   const Locals& locals() const { return *locals_; }
   const PlannedFunction& function() const { return plan_->functions[step_.function]; }
+  const VariablePlan& variables() const { return *variables_; }
+  bool is_framed() const { return step_.place == Place::framed; }
+  bool is_owner() const { return variables_->functions[step_.function].is_owner; }
+  std::string_view call_variable() const { return call_variable(step_.function); }
+  std::string_view call_variable(std::uint32_t function) const {
+    return locals_->call(variables_->functions[function].depth);
+  }
   Program& program() const { return at_.program(); }
 
   // `first` if this may be the first report that its function makes.
@@ -65,6 +82,8 @@ class Reports : public Builder {
   bool is_temporary(Node node) const { return locals_->is_temporary(node, step_.nesting); }
   // `temporary = value`, which must not name an anonymous function.
   Node keep(Node value) const;
+  // The value, which keeps the name that its place gives an anonymous function.
+  Node named(Node value, std::string_view id) const;
   Node array(const Nodes& items) const;
   Node parenthesised(Node expression) const {
     return node(Class::J2SParen, {{Field::expr, expression}});
@@ -75,6 +94,7 @@ class Reports : public Builder {
   const Runtime* runtime_;
   Locals* locals_;
   const Plan* plan_;
+  const VariablePlan* variables_;
   Step step_;
 };
 

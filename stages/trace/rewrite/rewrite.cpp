@@ -7,6 +7,7 @@
 #include "stages/trace/rewrite/bodies.hpp"
 #include "stages/trace/rewrite/expressions.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
+#include "stages/trace/rewrite/variables.hpp"
 
 namespace hopstage::trace {
 namespace {
@@ -28,13 +29,23 @@ class Rewriter {
 
   // Gives the node that takes its place.
   Node apply(const Reports& build, Node node, Step step) {
+    if (is_call(step.action)) return call(build, node, step);
+    if (step.loop != 0) {
+      put_first(build, node, build.statement(build.report("turn", {build.number(step.loop - 1)})));
+    }
+    return rewrite_touches(build, node, act(build, node, step));
+  }
+
+ private:
+  Node act(const Reports& build, Node node, Step step) {
     switch (step.action) {
       case Action::function:
         rewrite_function(build, step.function, module_id_);
         return node;
-      case Action::call:
-      case Action::chained_call:
-        return call(build, node, step);
+      case Action::field:
+        return rewrite_field(build, node, step.number);
+      case Action::write_field:
+        return rewrite_field_write(build, bindings_, node, step.number);
       case Action::write:
         return rewrite_write(build, bindings_, node);
       case Action::opaque:
@@ -57,9 +68,6 @@ class Rewriter {
       }
       case Action::yield:
         return yield(build, node);
-      case Action::loop:
-        put_first(build, node, build.statement(build.report("turn", {})));
-        return node;
       case Action::finally:
         rewrite_finally(build, node);
         return node;
@@ -74,7 +82,6 @@ class Rewriter {
     }
   }
 
- private:
   void shield(const Reports& build, J2SWith statement) {
     if (!locals_shield_.is_needed()) return;
     if (build.function().trusted) return recorder_shield_.put_in(statement, {Name{recorder_}});
@@ -93,7 +100,8 @@ class Rewriter {
   Node call(const Reports& build, Node node, Step step) {
     std::vector<Node> sequence;
     if (auto earlier = chains_.extract(node.id())) sequence = std::move(earlier.mapped());
-    const Node rewritten = rewrite_call(build, bindings_, step.number);
+    const Node rewritten =
+        rewrite_touches(build, node, rewrite_call(build, bindings_, step.number));
     if (step.action == Action::chained_call) {
       sequence.push_back(build.keep(rewritten));
       chains_[step.count] = std::move(sequence);
@@ -105,7 +113,7 @@ class Rewriter {
 
   static Node yield(const Reports& build, Node node) {
     const bool awaits = node.flag(Field::await);
-    const char* what = awaits ? "pauses" : node.flag(Field::generator) ? "delegates" : "yields";
+    const char* what = awaits ? "awaits" : node.flag(Field::generator) ? "delegates" : "yields";
     node.set(Field::expr, build.report(what, {node.child(Field::expr), coroutine(build)}));
     return build.report("resumes", {node, coroutine(build)});
   }
@@ -131,20 +139,21 @@ class Rewriter {
 
 }  // namespace
 
-void rewrite(Program& program, const Plan& plan, const BindingTable& bindings,
-             const Runtime& runtime, std::string_view module_id) {
+void rewrite(Program& program, const Plan& plan, const VariablePlan& variables,
+             const BindingTable& bindings, const Runtime& runtime, std::string_view module_id) {
   Locals locals(program, plan.functions.size());
   Rewriter rewriter(bindings, runtime, module_id);
-  for (Cursor cursor(program.root(), Cursor::Leaves::skip); cursor.next();) {
+  for (Cursor cursor(program.root()); cursor.next();) {
     const Node node = cursor.node();
     if (cursor.entering() || node.id() >= plan.steps.size()) continue;
     const Step step = plan.steps[node.id()];
-    if (step.action == Action::none) continue;
-    const Reports build(node, runtime, locals, plan, step);
+    if (step.action == Action::none && step.loop == 0 && !variables.touches.contains(node.id()))
+      continue;
+    const Reports build(node, runtime, locals, plan, variables, step);
     if (const Node made = rewriter.apply(build, node, step); made != node) cursor.replace(made);
   }
   if (!plan.functions[0].trusted) {
-    rewrite_top_level(Reports(program.root(), runtime, locals, plan, Step()));
+    rewrite_top_level(Reports(program.root(), runtime, locals, plan, variables, Step()));
   }
 }
 

@@ -11,6 +11,16 @@
 
 namespace hopstage::trace {
 
+// For a J2SBinary or a J2SAssigOp.
+inline bool is_choice(Node node) {
+  const std::string_view op = node.text(Field::op);
+  return op == "OR" || op == "&&" || op == "??";
+}
+
+inline bool is_deletion(Node node) {
+  return node.is(Class::J2SUnary) && node.text(Field::op) == "delete";
+}
+
 // A literal that the table can hold, so that the run need not record it.
 bool is_static_literal(Node node);
 

@@ -20,14 +20,16 @@ std::string_view name_of(Form form) {
 
 class TableWriter {
  public:
-  TableWriter(Program& program, const Plan& plan, const BindingTable& bindings)
-      : program_(program), plan_(plan), bindings_(bindings) {}
+  TableWriter(Program& program, const Plan& plan, const VariablePlan& variables,
+              const BindingTable& bindings)
+      : program_(program), plan_(plan), variables_(variables), bindings_(bindings) {}
 
   Json definition(std::uint32_t number) {
     current_ = number;
     const PlannedFunction& function = plan_.functions[number];
     Json json = {{"name", function.name}, {"key", function.key}, {"kind", function.kind}};
     if (number != 0) describe_parameters(function.node, json);
+    if (function.anonymous) json["anonymous"] = true;
     if (function.is_generator()) json["generator"] = true;
     if (function.is_async()) json["async"] = true;
     if (function.uses_this && number != 0) json["this"] = true;
@@ -38,6 +40,11 @@ class TableWriter {
     const Span extent = span_of(function);
     json["at"] = json["start"] = extent.begin;
     json["end"] = extent.end;
+    if (number != 0) {
+      const FunctionState& state = variables_.functions[number];
+      for (const std::string_view name : state.members) json["members"].push_back(valid_utf8(name));
+      for (const std::string& name : state.hidden) json["hidden"].push_back(valid_utf8(name));
+    }
     for (const PlannedSite& site : function.sites) json["sites"].push_back(describe(site));
     for (const Leaf& leaf : function.leaves) json["results"].push_back(occurrence(leaf.value));
     const std::uint32_t last =
@@ -45,6 +52,25 @@ class TableWriter {
     Json end = {last, function.kind == "constructor" ? "this" : "literal"};
     json["results"].push_back(std::move(end));
     return json;
+  }
+
+  Json variable(const PlannedVariable& variable) {
+    current_ = variable.function;
+    Json json = {
+        {"name", valid_utf8(variable.name)}, {"function", variable.function}, {"at", variable.at}};
+    if (variable.once) json["once"] = true;
+    if (variable.fixed) json["fixed"] = true;
+    const auto index =
+        variable.binding != nullptr ? parameter_index(*variable.binding) : std::nullopt;
+    if (index) json["parameter"] = *index;
+    return json;
+  }
+
+  Json assignment(const PlannedAssignment& assignment) {
+    current_ = assignment.function;
+    const std::uint32_t at = extent_of(assignment.target).begin;
+    return {assignment.variable, at,
+            assignment.value ? occurrence(assignment.value) : Json::array({at})};
   }
 
   auto spans() const {
@@ -110,9 +136,8 @@ class TableWriter {
     for (int step = 0; step < kLongestAliasChain && node; ++step) {
       node = without_parentheses(node);
       const Step& planned = plan_.steps[node.id()];
-      if (planned.action == Action::call || planned.action == Action::chained_call) {
-        if (planned.function == current_) return {at, "call", planned.number};
-      }
+      if (is_call(planned.action) && planned.function == current_)
+        return {at, "call", planned.number};
       if (name_in(node) == "this") {
         return {at, plan_.functions[current_].node.is(Class::J2SArrow) ? "read" : "this"};
       }
@@ -127,6 +152,10 @@ class TableWriter {
       node = binding->initial_value;
     }
     Node plain = without_parentheses(written);
+    if (plain.is(Class::J2SUnresolvedRef)) {
+      const auto followed = variables_.followed.find(bindings_.binding_of(plain));
+      if (followed != variables_.followed.end()) return {at, "variable", followed->second};
+    }
     if (plain.is(Class::J2SOptionalChain)) plain = plain.child(Field::expr);
     if (plain.is(Class::J2SAccess) || plain.is(Class::J2SUnresolvedRef)) return {at, "read"};
     return Json::array({at});
@@ -161,6 +190,7 @@ class TableWriter {
 
   Program& program_;
   const Plan& plan_;
+  const VariablePlan& variables_;
   const BindingTable& bindings_;
   std::uint32_t current_ = 0;
 };
@@ -181,12 +211,23 @@ bool is_under_with(const BindingTable& bindings, Node node) {
 
 }  // namespace
 
-Table write_table(Program& program, const Plan& plan, const BindingTable& bindings,
-                  bool records_objects) {
-  TableWriter writer(program, plan, bindings);
+Table write_table(Program& program, const Plan& plan, const VariablePlan& variables,
+                  const BindingTable& bindings, bool records_objects) {
+  TableWriter writer(program, plan, variables, bindings);
   Json table = {{"file", valid_utf8(program.file())}, {"objects", records_objects}};
   for (std::uint32_t number = 0; number < plan.functions.size(); ++number) {
     table["functions"].push_back(writer.definition(number));
+  }
+  for (const PlannedVariable& each : variables.variables)
+    table["variables"].push_back(writer.variable(each));
+  for (const PlannedAssignment& each : variables.assignments)
+    table["assignments"].push_back(writer.assignment(each));
+  for (const PlannedField& field : plan.fields) {
+    table["fields"].push_back(Json::array({valid_utf8(field.name), field.followed}));
+  }
+  for (const PlannedLoop& loop : plan.loops) {
+    const Span extent = extent_of(loop.node);
+    table["loops"].push_back({loop.function, extent.begin, extent.end});
   }
   return {table.dump(-1, ' ', true), writer.spans()};
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "schema/bindings/binding_table.hpp"
-#include "stages/trace/rewrite/plan.hpp"
+#include "stages/trace/rewrite/variable_plan.hpp"
 
 namespace hopstage::trace {
 
@@ -19,8 +19,8 @@ struct Table {
   std::vector<std::array<std::size_t, 3>> spans;  // for `toString` alone: see runtime/texts.js
 };
 
-Table write_table(Program& program, const Plan& plan, const BindingTable& bindings,
-                  bool records_objects);
+Table write_table(Program& program, const Plan& plan, const VariablePlan& variables,
+                  const BindingTable& bindings, bool records_objects);
 
 // A name that is declared nowhere, and that no `with` or `eval` can take.
 bool is_global(const BindingTable& bindings, Node node);

@@ -23,6 +23,7 @@ function createCalls(parts, isNewGenerator) {
   const MAKES_PROXY = 32;
   const FORWARDS = 128;
   const MINOR = 256;
+  const MAKES_PROMISE = 512;
   const codes = new Uint32Array(MOST_ARGUMENTS);
   const log = parts.log;
   const stack = parts.stack;
@@ -31,6 +32,7 @@ function createCalls(parts, isNewGenerator) {
   const snapshots = parts.snapshots;
   const effects = parts.effects;
   const output = parts.output;
+  const promises = parts.promises;
   const encode = stack.encode;
   const lastCallee = stack.lastCallee;
   const siteFlags = functions.siteFlags;
@@ -43,7 +45,10 @@ function createCalls(parts, isNewGenerator) {
   /** Fills in the next frame; null if the call is not recorded.
    * @param {number} site @param {any} subject @param {Frame} caller */
   function prepare(site, subject, caller) {
-    if (stack.top !== caller) stack.unwind(caller);
+    if ((stack.top !== caller || stack.paused) && !stack.reach(caller)) {
+      snapshots.forget();
+      return null;
+    }
     site = (site + caller.firstSite) | 0;
     const flags = siteFlags[site] | 0;
     // Without contents, `#4.push(#5) = 2` says little, and costs more than a traced call.
@@ -139,6 +144,7 @@ function createCalls(parts, isNewGenerator) {
 
   /** Ends a call that no `leave` has ended. @param {any} result @param {Frame} caller */
   function finish(result, caller) {
+    if (caller === stack.muted) return snapshots.forget();
     if (stack.top.below !== caller) stack.unwind(caller.above || caller);
     const frame = stack.top;
     if (frame.flags & stack.RESUMABLE) return stack.unwind(caller);
@@ -147,11 +153,14 @@ function createCalls(parts, isNewGenerator) {
       if (frame.believed !== 0) stack.settle(frame);
       if (frame.flags & PRINTS) output.after();
       if (frame.flags & MAKES_PROXY) inspector.noteProxy(result);
+      if (promises.unresolved > 0 && !(frame.flags & HAS_RECEIVER && inspector.isBasic(frame.subject))) {
+        promises.called(calleeOf(frame));
+      }
       if (stack.showsObjects) effects.apply(frame, true);
     }
     if (stack.showsObjects) {
       // The class's fields have been added since the constructor of its parent returned.
-      if (functions.sites[frame.site].form === "super") snapshots.wrote(result, undefined);
+      if (functions.sites[frame.site].form === "super") snapshots.changed(result, undefined);
       stack.review(frame);
     }
     const code = encode(result, (frame.site << 2) | 3, null);
@@ -238,6 +247,7 @@ function createCalls(parts, isNewGenerator) {
     /** A call has given its result to the caller. @param {any} result @param {Frame} caller */
     back: function (result, caller) {
       if (stack.top !== caller) finish(result, caller);
+      else if (caller.promised !== 0) promises.gave(result, caller);
       return result;
     },
 
@@ -266,6 +276,7 @@ function createCalls(parts, isNewGenerator) {
      * @param {any[]} named @param {any[]} [rest]
      */
     enter: function (definition, self, named, rest) {
+      if (stack.paused) return stack.muted;
       beforeCallback();
       const frame = stack.next();
       const slot = definition * 7;
@@ -279,6 +290,8 @@ function createCalls(parts, isNewGenerator) {
       frame.firstSite = firstSite[definition] | 0;
       const at = log.putValue(log.put(log.begin(ENTER), definition), frame.receiver);
       push(frame, putList(log.put(at, count), count));
+      if (frame.depth === 1) promises.entered();
+      else if (frame.below.flags & MAKES_PROMISE && frame.below.running === 0) promises.executes(named, frame.below);
       return frame;
     },
 
@@ -288,7 +301,10 @@ function createCalls(parts, isNewGenerator) {
      * @param {any} value @param {Frame} frame
      */
     leave: function (outcome, value, frame) {
-      if (stack.top !== frame) stack.unwind(frame, outcome === 1, value);
+      if (stack.top !== frame) {
+        if (frame === stack.muted) return;
+        stack.unwind(frame, outcome === 1, value);
+      }
       if (stack.showsObjects === true) stack.review(frame);
       if (outcome < 2) {
         leaveAbruptly(frame, outcome === 1, value);
@@ -306,6 +322,7 @@ function createCalls(parts, isNewGenerator) {
 
     /** @param {any} error about to be thrown at @param {number} position @param {Frame} frame */
     raise: function (error, position, frame) {
+      promises.resumed(undefined);
       raised.frame = frame;
       raised.position = position + 1;
       raised.error = error;
@@ -322,6 +339,7 @@ function createCalls(parts, isNewGenerator) {
     /** @param {any} error @param {Frame} frame */
     caught: function (error, frame) {
       if (stack.top !== frame) stack.unwind(frame, true, error);
+      promises.received(error, true, frame);
     },
 
     release: function () {

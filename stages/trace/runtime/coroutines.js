@@ -3,12 +3,13 @@
 // Their code names its frame with `at(coroutine)`, which first resumes the call if it has to. So
 // resuming into a `catch` or a `finally` needs nothing special.
 
-const { MADE, PAUSE, RESUME, YIELD } = require("hopstage:constants");
+const { AWAIT, MADE, PAUSE, RESUME, YIELD } = require("hopstage:constants");
 
 /**
  * @typedef {import("./frames.js").Frame} Frame
  * @typedef {{frame: Frame, number: number, definition: number, receiver: number,
- *   returning: boolean, result: unknown}} Coroutine
+ *   held: import("./values.js").Known[] | null, awaited: number | undefined, returning: boolean,
+ *   result: unknown}} Coroutine
  */
 
 /**
@@ -20,6 +21,7 @@ function createCoroutines(parts, calls) {
   const stack = parts.stack;
   const functions = parts.functions;
   const inspector = parts.inspector;
+  const promises = parts.promises;
   const byGenerator = inspector.weakTable();
   /** For each definition, its last generator and how many have not started.
    * @type {{last: Coroutine | null, waiting: number, madeAfter: number}[]} */
@@ -32,9 +34,21 @@ function createCoroutines(parts, calls) {
       number: frame.number,
       definition: definition,
       receiver: frame.receiver,
+      held: null,
+      awaited: undefined,
       returning: false,
       result: undefined,
     };
+  }
+
+  /** Its objects are to be shown when it ends. @param {Coroutine} coroutine @param {Frame} frame */
+  function keepHeld(coroutine, frame) {
+    const first = frame.below.heldEnd;
+    // A frame starts with what it had, and only adds to it.
+    for (let i = first + (coroutine.held === null ? 0 : coroutine.held.length); i < frame.heldEnd; i++) {
+      if (coroutine.held === null) coroutine.held = inspector.list();
+      coroutine.held[i - first] = stack.held[i];
+    }
   }
 
   /** @param {Coroutine} coroutine */
@@ -43,6 +57,7 @@ function createCoroutines(parts, calls) {
     if (last.number === coroutine.number && last.depth <= stack.top.depth && last.running > 0) {
       return last;
     }
+    if (last === stack.muted) return last;
     calls.beforeCallback();
     const frame = stack.next();
     frame.site = -1;
@@ -50,23 +65,31 @@ function createCoroutines(parts, calls) {
     frame.running = coroutine.definition;
     frame.firstSite = functions.firstSite[coroutine.definition] | 0;
     frame.receiver = coroutine.receiver;
+    const held = coroutine.held;
+    for (let i = 0; held !== null && i < held.length; i++) stack.held[frame.heldEnd++] = held[i];
+    promises.resumed(coroutine.awaited, coroutine.number);
     log.end = log.put(log.begin(RESUME), stack.calls - coroutine.number);
     frame.number = coroutine.number;
+    coroutine.awaited = undefined;
     return (stack.top = coroutine.frame = frame);
   }
 
-  /** @param {Coroutine} coroutine @param {boolean} yields @param {any} [value] */
-  function suspend(coroutine, yields, value) {
+  /** @param {Coroutine} coroutine @param {number} head of the record @param {any} [value] */
+  function suspend(coroutine, head, value) {
     const frame = at(coroutine);
+    if (frame === stack.muted) return;
     if (stack.top !== frame) stack.unwind(frame);
-    const code = yields ? stack.encode(value, frame.firstSite, null) : 0;
-    log.end = yields ? log.putValue(log.begin(YIELD), code) : log.begin(PAUSE);
+    keepHeld(coroutine, frame);
+    const code = head === PAUSE ? 0 : stack.encode(value, frame.firstSite, null);
+    log.end = head === PAUSE ? log.begin(PAUSE) : log.putValue(log.begin(head), code);
+    if (head === AWAIT) coroutine.awaited = code;
     stack.top = frame.below;
     if (stack.top === stack.ground) parts.output.idle();
   }
 
   /** @param {Frame} frame */
   function adopt(frame) {
+    if (frame.site >= 0 && !stack.paused) frame.below.promised = frame.number;
     frame.flags = stack.RESUMABLE;
     return describe(frame, frame.running);
   }
@@ -99,6 +122,7 @@ function createCoroutines(parts, calls) {
       stack.believe(frame, definition);
       const coroutine = describe(frame, definition);
       coroutine.frame = stack.ground;
+      keepHeld(coroutine, frame);
       byGenerator.set(result, coroutine);
       const waiting = unstarted[definition] ? unstarted[definition].waiting + 1 : 1;
       unstarted[definition] = { last: coroutine, waiting: waiting, madeAfter: stack.calls };
@@ -120,20 +144,26 @@ function createCoroutines(parts, calls) {
 
     /** @param {any} value @param {Coroutine} coroutine */
     yields: function (value, coroutine) {
-      suspend(coroutine, true, value);
+      suspend(coroutine, YIELD, value);
       return value;
     },
 
     /** What `yield*` passes on shows in the inner generator.
      * @param {any} inner @param {Coroutine} coroutine */
     delegates: function (inner, coroutine) {
-      suspend(coroutine, true, parts.values.unknown);
+      suspend(coroutine, YIELD, parts.values.unknown);
       return inner;
     },
 
     /** @param {any} value @param {Coroutine} coroutine */
     pauses: function (value, coroutine) {
-      suspend(coroutine, false);
+      suspend(coroutine, PAUSE);
+      return value;
+    },
+
+    /** @param {any} value @param {Coroutine} coroutine */
+    awaits: function (value, coroutine) {
+      suspend(coroutine, typeof value === "object" && value !== null && !stack.paused ? AWAIT : PAUSE, value);
       return value;
     },
 
@@ -147,6 +177,7 @@ function createCoroutines(parts, calls) {
     /** On Hop, a `return` can run the `catch` with its value.
      * @param {any} error @param {Coroutine} coroutine */
     threw: function (error, coroutine) {
+      if (coroutine.awaited !== undefined) promises.received(error, true, at(coroutine));
       const result = coroutine.result;
       const isResult = error === result || (error !== error && result !== result);
       return parts.onNode || !coroutine.returning || !isResult;
@@ -154,7 +185,7 @@ function createCoroutines(parts, calls) {
 
     /** @param {any} value @param {Coroutine} coroutine */
     resumes: function (value, coroutine) {
-      at(coroutine);
+      promises.received(value, false, at(coroutine));
       return value;
     },
   };

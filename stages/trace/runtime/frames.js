@@ -23,6 +23,8 @@ const { CALLEE, CLOSE, FALSE, PAUSE, THROW, TRUE, UNDEFINED } = require("hopstag
  * @property {any} subject The receiver of a method, else the callee.
  * @property {any} key The computed name of a method.
  * @property {number} heldEnd Its objects stand in `held`, from `below.heldEnd` up to here.
+ * @property {number} seen A bit for each outer variable that it has shown since it came on the stack.
+ * @property {number} promised The async call that it has just made, whose promise comes next; or 0.
  */
 
 /**
@@ -35,6 +37,7 @@ const { CALLEE, CLOSE, FALSE, PAUSE, THROW, TRUE, UNDEFINED } = require("hopstag
 function createFrames(log, inspector, values, snapshots, mostSites) {
   /** The flag of a generator's or async function's frame. Sites' flags are in functions.js. */
   const RESUMABLE = 64;
+  const MOST_HELD = 64;
   /** The objects passed to running calls, which are shown again when those end. @type {Known[]} */
   const held = inspector.list();
   /** For each site, the definition that it called last. */
@@ -57,6 +60,8 @@ function createFrames(log, inspector, values, snapshots, mostSites) {
       subject: undefined,
       key: undefined,
       heldEnd: 0,
+      seen: 0,
+      promised: 0,
     };
   }
 
@@ -76,6 +81,7 @@ function createFrames(log, inspector, values, snapshots, mostSites) {
   /** Closes every frame above this one.
    * @param {Frame} frame @param {boolean} [threw] @param {any} [error] */
   function unwind(frame, threw, error) {
+    if (frame === muted) return;
     if (stack.top.depth < frame.depth) {
       log.abandon();
       stack.top = frame;
@@ -90,6 +96,15 @@ function createFrames(log, inspector, values, snapshots, mostSites) {
       else log.end = log.begin(top.flags & RESUMABLE ? PAUSE : CLOSE);
       stack.top = top.below;
     }
+  }
+
+  /** Makes this frame the top one. False if what it does now is not recorded. @param {Frame} frame */
+  function reach(frame) {
+    if (stack.top !== frame) {
+      if (frame === muted) return false;
+      unwind(frame);
+    }
+    return stack.paused === false;
   }
 
   /** @param {any} value @param {number} slot @param {Frame | null} holder @returns {number} */
@@ -124,20 +139,36 @@ function createFrames(log, inspector, values, snapshots, mostSites) {
     return encode(error, 0, null);
   }
 
+  /** Shows the object again when the top frame ends. @param {Known} known */
+  function hold(known) {
+    const frame = stack.top;
+    if (frame === ground) return;
+    const first = frame.below.heldEnd;
+    for (let i = first; i < frame.heldEnd; i++) if (held[i] === known) return;
+    if (frame.heldEnd - first < MOST_HELD) held[frame.heldEnd++] = known;
+  }
+
   const ground = allocate(null);
+  /** The frame of every call that starts while the recording is paused. It is never on the stack. */
+  const muted = allocate(null);
+  muted.seen = -1;
   const stack = {
     RESUMABLE: RESUMABLE,
     ground: ground,
+    muted: muted,
     top: ground,
+    paused: false,
     calls: 0,
     showsObjects: false,
     /** Whether some traced module does not report its assignments. */
     missesWrites: false,
     held: held,
+    hold: hold,
     lastCallee: lastCallee,
     believe: believe,
     settle: settle,
     unwind: unwind,
+    reach: reach,
     encode: encode,
     encodeThrown: encodeThrown,
 
@@ -147,6 +178,7 @@ function createFrames(log, inspector, values, snapshots, mostSites) {
       const frame = top.above !== null ? top.above : (top.above = allocate(top));
       if (stack.showsObjects === true) {
         frame.heldEnd = top.heldEnd;
+        frame.seen = 0;
         if (stack.missesWrites) snapshots.forget();
       }
       return frame;

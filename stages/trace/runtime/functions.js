@@ -6,7 +6,7 @@ const { MARKER } = require("hopstage:constants");
 /**
  * @typedef {{at: number, name: string, form: string, on?: string, global?: boolean}} Site
  * @typedef {{name: string, key: string, kind: string, arity: number, this?: boolean, trusted?: boolean,
- *   generator?: boolean, sites?: Site[]}} Definition
+ *   generator?: boolean, async?: boolean, sites?: Site[]}} Definition
  */
 
 /**
@@ -21,6 +21,8 @@ function createFunctions(inspector, texts, likeness) {
   const MINOR = " concat exec includes indexOf lastIndexOf pop push shift slice substring test ";
   const BLOCKING = " kill abort wait execSync execFileSync spawnSync readSync ";
   const PRINTING = " log info warn error ";
+  const TIMERS = " setTimeout setInterval setImmediate ";
+  const REACTING = " then catch finally ";
   const MOST_SITES = 1 << 20;
   const indexOf = inspector.uncurry(String.prototype.indexOf);
   /** Numbered from 1: 0 stands for code that was not traced. @type {Definition[]} */
@@ -38,8 +40,8 @@ function createFunctions(inspector, texts, likeness) {
   /** @type {Record<string, number>} */
   const generatorsByKey = Object.create(null);
   let anyGenerators = false;
-  /** @type {Record<string, number>} */
-  const bases = Object.create(null);
+  /** What some site calls. */
+  const named = { timer: false, reaction: false };
   const identified = inspector.weakTable();
 
   /** @param {string} list @param {string} name */
@@ -56,6 +58,7 @@ function createFunctions(inspector, texts, likeness) {
     const prints = site.on === "console" && isIn(PRINTING, site.name);
     const forwards = site.form === "method" && (site.name === "call" || site.name === "apply");
     const makesProxy = site.form === "new" && site.name === "Proxy";
+    const makesPromise = site.form === "new" && site.name === "Promise";
     return (
       (hasReceiver ? 1 : 0) |
       (computed ? 2 : 0) |
@@ -64,7 +67,8 @@ function createFunctions(inspector, texts, likeness) {
       (prints ? 16 : 0) |
       (makesProxy ? 32 : 0) |
       (forwards ? 128 : 0) |
-      (site.form === "method" && (forwards || isIn(MINOR, site.name)) ? 256 : 0)
+      (site.form === "method" && (forwards || isIn(MINOR, site.name)) ? 256 : 0) |
+      (makesPromise ? 512 : 0)
     );
   }
 
@@ -85,16 +89,11 @@ function createFunctions(inspector, texts, likeness) {
     sites: sites,
     siteFlags: siteFlags,
     identify: identify,
-
-    /** @param {string} id @returns {number | undefined} the number of its first definition */
-    baseOf: function (id) {
-      return bases[id];
-    },
+    named: named,
 
     /** @param {string} id @param {Definition[]} added @param {string} source
      * @param {number[][]} spans */
     add: function (id, added, source, spans) {
-      bases[id] = definitions.length;
       texts.add(id, source, spans, definitions.length, added.length);
       for (let i = 0; i < added.length; i++) {
         const number = definitions.length;
@@ -110,6 +109,8 @@ function createFunctions(inspector, texts, likeness) {
         for (let j = 0; j < own.length; j++) {
           siteFlags[sites.length] = flagsOf(own[j]);
           sites[sites.length] = own[j];
+          if (isIn(TIMERS, own[j].name)) named.timer = true;
+          if (isIn(REACTING, own[j].name)) named.reaction = true;
         }
       }
     },

@@ -58,6 +58,7 @@ function createLog(file, cap) {
   }
 
   function flush() {
+    log.closeChunk();
     if (log.end > CHUNK_HEADER) emit(bytes, log.end);
     log.end = CHUNK_HEADER;
   }
@@ -74,6 +75,8 @@ function createLog(file, cap) {
     /** The number of the next string, double or object. The first eight are constants. */
     things: FIRST_THING,
     stopped: false,
+    /** May add one record, without `begin`. @type {() => void} */
+    closeChunk: function () {},
     put: put,
     flush: flush,
 

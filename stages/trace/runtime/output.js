@@ -5,9 +5,10 @@ const { OUTPUT } = require("hopstage:constants");
 
 /**
  * @param {ReturnType<typeof import("./log.js").createLog>} log
+ * @param {{paused: boolean}} recording
  * @param {() => void} release lets go of the program's objects
  */
-function createOutput(log, release) {
+function createOutput(log, recording, release) {
   const UNKNOWN_STREAM = 0;
   const IDLE_MILLISECONDS = 97;
   const later = typeof setTimeout === "function" ? setTimeout : undefined;
@@ -19,6 +20,7 @@ function createOutput(log, release) {
 
   /** @param {number} stream @param {string} text */
   function record(stream, text) {
+    if (recording.paused) return;
     log.end = log.putText(log.put(log.begin(OUTPUT), stream), text);
     outputs++;
     log.flush();

@@ -1,20 +1,25 @@
 // The recorder that traced modules share, put together from the other files of this folder.
 
-const { THROW, UNCAUGHT } = require("hopstage:constants");
+const { RECORDING, THROW, UNCAUGHT } = require("hopstage:constants");
 const { createCalls } = require("./calls.js");
 const { createCoroutines } = require("./coroutines.js");
 const { createEffects } = require("./effects.js");
+const { createFields } = require("./fields.js");
 const { openTraceFile } = require("./file.js");
 const { createFrames } = require("./frames.js");
 const { createFunctions } = require("./functions.js");
 const { createInspector } = require("./inspect.js");
 const { createLikeness } = require("./likeness.js");
 const { createLog } = require("./log.js");
+const { createLoops } = require("./loops.js");
 const { createOutput } = require("./output.js");
+const { createPatterns } = require("./patterns.js");
+const { createPromises } = require("./promises.js");
 const { createShapes } = require("./shapes.js");
 const { createSnapshots } = require("./snapshots.js");
 const { createTexts } = require("./texts.js");
 const { createValues } = require("./values.js");
+const { createVariables } = require("./variables.js");
 
 /**
  * @typedef {object} TracedModule
@@ -22,6 +27,7 @@ const { createValues } = require("./values.js");
  * @property {string} output The trace's name if the environment gives none.
  * @property {number} cap In bytes.
  * @property {boolean} objects Whether it reports its assignments.
+ * @property {boolean} paused Whether the recording starts so.
  * @property {number[][]} spans As texts.js describes it.
  * @property {boolean} weak Whether it can tell when an object is collected.
  * @typedef {ReturnType<typeof createParts>} Parts
@@ -39,7 +45,8 @@ function createParts(shared, fs, first, release) {
   const texts = createTexts(inspector);
   const functions = createFunctions(inspector, texts, onNode ? null : createLikeness(inspector, host));
   const values = createValues(log, inspector, functions);
-  const snapshots = createSnapshots(log, inspector, values, createShapes(inspector, values, host));
+  const fields = createFields(inspector, values);
+  const snapshots = createSnapshots(log, inspector, values, createShapes(inspector, values, fields, host));
   const stack = createFrames(log, inspector, values, snapshots, functions.MOST_SITES);
   return {
     host: host,
@@ -49,20 +56,40 @@ function createParts(shared, fs, first, release) {
     inspector: inspector,
     functions: functions,
     values: values,
+    fields: fields,
     snapshots: snapshots,
     stack: stack,
     effects: createEffects(inspector, functions, values, snapshots, stack.held, host),
-    output: createOutput(log, release),
+    promises: createPromises(log, inspector, values, stack, onNode ? shared.builtin : null),
+    output: createOutput(log, stack, release),
   };
 }
 
-/** @param {any} shared @param {any} fs @param {TracedModule} first */
+/** @param {any} host @param {(paused: boolean) => void} setPaused */
+function offerControls(host, setPaused) {
+  const controls = {
+    pause: function () {
+      setPaused(true);
+    },
+    resume: function () {
+      setPaused(false);
+    },
+  };
+  try {
+    Object.defineProperty(host, "hopstageTrace", { value: controls, configurable: true, writable: true });
+  } catch (_frozen) {
+    // The program finds none, as when it is not traced.
+  }
+}
+
+/** Gives the function that adds a module. @param {any} shared @param {any} fs @param {TracedModule} first */
 function createRecorder(shared, fs, first) {
   /** @type {Parts} */
   const parts = createParts(shared, fs, first, function () {
     values.release();
     stack.release();
     calls.release();
+    snapshots.release();
   });
   const log = parts.log;
   const stack = parts.stack;
@@ -74,7 +101,9 @@ function createRecorder(shared, fs, first) {
   });
   /** @type {ReturnType<typeof createCoroutines>} */
   const coroutines = createCoroutines(parts, calls);
-  let turns = 0;
+  const variables = createVariables(parts);
+  const loops = createLoops(log, stack, parts.functions.MOST_SITES);
+  const patterns = createPatterns(parts.inspector);
 
   /** @param {any} error @param {string} origin */
   function uncaught(error, origin) {
@@ -98,9 +127,17 @@ function createRecorder(shared, fs, first) {
   recorder.yields = coroutines.yields;
   recorder.delegates = coroutines.delegates;
   recorder.pauses = coroutines.pauses;
+  recorder.awaits = coroutines.awaits;
   recorder.resumes = coroutines.resumes;
   recorder.returns = coroutines.returns;
   recorder.threw = coroutines.threw;
+  recorder.read = variables.read;
+  recorder.writes = variables.writes;
+  recorder.assigns = variables.assigns;
+  recorder.running = variables.running;
+  recorder.turn = loops.turn;
+  recorder.elements = patterns.elements;
+  recorder.properties = patterns.properties;
   recorder.unknown = values.unknown;
 
   /** @param {any} object @param {any} key */
@@ -110,21 +147,43 @@ function createRecorder(shared, fs, first) {
 
   /** @param {any} object @param {number} position @param {Frame} frame */
   recorder.made = function (object, position, frame) {
-    if (stack.top !== frame) stack.unwind(frame);
-    values.literal(object, position);
+    if (stack.reach(frame)) values.literal(object, position);
     return object;
   };
 
-  /** @param {any} object @param {any} key @param {any} result of assigning `object[key]` */
-  recorder.wrote = function (object, key, result) {
-    snapshots.wrote(object, key);
+  /** @param {any} object @param {any} key @param {number} slot
+   * @param {any} result of assigning `object[key]` */
+  recorder.wrote = function (object, key, slot, result) {
+    snapshots.wrote(object, key, slot);
     return result;
   };
 
-  /** @param {{object: any, key: any}} member @param {any} result of assigning it */
-  recorder.wroteMember = function (member, result) {
-    snapshots.wrote(member.object, member.key);
+  /** @param {any} object @param {any} key @param {any} result of deleting `object[key]` */
+  recorder.deleted = function (object, key, result) {
+    snapshots.changed(object, key);
     return result;
+  };
+
+  /** @param {{object: any, key: any}} member @param {any} result of assigning or deleting it */
+  recorder.wroteMember = function (member, result) {
+    snapshots.changed(member.object, member.key);
+    return result;
+  };
+
+  /** @param {any} object @param {number} field @param {any} value that its private field has now */
+  recorder.field = function (object, field, value) {
+    const shown = parts.fields.store(object, this.firstField + field, value);
+    const known = values.find(object);
+    if (known !== undefined && snapshots.isFresh(known)) {
+      snapshots.setMember(known, parts.fields.keyOf(this.firstField + field), shown);
+    }
+    return value;
+  };
+
+  /** @param {any} object @param {number} field @param {any} before @param {any} after `++` or `--` */
+  recorder.steppedField = function (object, field, before, after) {
+    this.field(object, field, after);
+    return before;
   };
 
   /** @param {any} result of an expression whose effects were not followed */
@@ -133,36 +192,57 @@ function createRecorder(shared, fs, first) {
     return result;
   };
 
-  // A loop that never ends and makes no call must not keep its last chunk from the disk.
-  recorder.turn = function () {
-    if ((++turns & 0xfffff) !== 0) return;
-    turns = 0;
-    log.flush();
+  /** For a report that must come after an expression. @param {any} result */
+  recorder.first = function (result) {
+    return result;
   };
 
-  /** @param {string[]} description @returns {number} the number of its first definition */
-  recorder.add = function (description) {
+  /** @param {boolean} paused */
+  function setPaused(paused) {
+    if (stack.paused === paused) return;
+    snapshots.forget();
+    log.flush();
+    log.end = log.put(log.begin(RECORDING), paused ? 0 : 1);
+    stack.paused = paused;
+    log.flush();
+  }
+
+  /** For each module's id, what its reports are made through. @type {Record<string, object>} */
+  const modules = Object.create(null);
+
+  /** @param {string[]} description @returns {object} */
+  function add(description) {
     /** @type {TracedModule} */
     const traced = parse(description[0]);
-    const table = description[1];
-    const source = description[2];
-    if (parts.functions.baseOf(traced.id) === undefined) {
-      const added = parse(table).functions;
-      log.module(table, added[0].trusted ? "" : source);
-      parts.functions.add(traced.id, added, source, traced.spans);
-      const size = parts.functions.sites.length + parts.functions.definitions.length;
-      if (size > parts.functions.MOST_SITES) log.abandon();
-    }
     if (traced.weak) parts.output.releaseAtOnce();
     if (traced.objects) stack.showsObjects = true;
     else stack.missesWrites = true;
-    return /** @type {number} */ (parts.functions.baseOf(traced.id));
-  };
+    if (modules[traced.id] !== undefined) return modules[traced.id];
+    const table = parse(description[1]);
+    const functions = parts.functions;
+    const base = functions.definitions.length;
+    log.module(description[1], table.functions[0].trusted ? "" : description[2]);
+    functions.add(traced.id, table.functions, description[2], traced.spans);
+    const firsts = variables.add(table.variables || [], table.assignments || []);
+    const firstLoop = loops.add(table.loops || []);
+    if (functions.sites.length + functions.definitions.length + loops.count() > functions.MOST_SITES) log.abandon();
+    parts.promises.watch(functions.named);
+    // A module numbers these from 0, and the trace through all modules.
+    return (modules[traced.id] = Object.create(recorder, {
+      base: { value: base },
+      firstVariable: { value: firsts.variable },
+      firstAssignment: { value: firsts.assignment },
+      firstField: { value: parts.fields.add(table.fields || []) },
+      firstLoop: { value: firstLoop },
+    }));
+  }
 
+  offerControls(parts.host, setPaused);
+  if (first.paused) setPaused(true);
   shared.filterFunctionText(parts.texts.original);
   process.on("uncaughtExceptionMonitor", uncaught);
   shared.atExit(log.finish);
-  return recorder;
+  return add;
 }
 
 /**
@@ -178,11 +258,10 @@ function traceRuntime(shared, fs, description) {
     );
   }
   // The name changes with the reports, as modules of two releases can meet in one process.
-  if (!shared.stages.trace2) {
-    shared.stages.trace2 = createRecorder(shared, fs, JSON.parse(description[0]));
+  if (!shared.stages.trace3) {
+    shared.stages.trace3 = createRecorder(shared, fs, JSON.parse(description[0]));
   }
-  const recorder = shared.stages.trace2;
-  return Object.create(recorder, { base: { value: recorder.add(description) } });
+  return shared.stages.trace3(description);
 }
 
 module.exports = { traceRuntime };

@@ -1,7 +1,7 @@
 // Reads one object's contents, bounded, as the list of codes that a STATE record holds.
 
 const {
-  ACCESSOR, ARRAY, DATE, ERROR, HOLE, MAP, OPAQUE, PLAIN, REGEXP, SET_SHAPE,
+  ACCESSOR, ARRAY, DATE, ERROR, HOLE, MAP, OPAQUE, PER_FIELD, PLAIN, PROMISE_SHAPE, REGEXP, SET_SHAPE,
 } = require("hopstage:constants");
 
 /** @typedef {import("./values.js").Known} Known */
@@ -10,9 +10,10 @@ const {
 /**
  * @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector
  * @param {ReturnType<typeof import("./values.js").createValues>} values
+ * @param {ReturnType<typeof import("./fields.js").createFields>} fields
  * @param {any} host the global object
  */
-function createShapes(inspector, values, host) {
+function createShapes(inspector, values, fields, host) {
   const WIDTH = 100;
   const keysOf = Object.keys;
   const isArray = Array.isArray;
@@ -54,7 +55,9 @@ function createShapes(inspector, values, host) {
       if (inherited !== BARE) break;
     }
     const name = inspector.peekText(inspector.peek(prototype, "constructor"), "name");
-    const made = shape(inherited.kind, name === "Object" ? "" : name, false);
+    // Node's timers hold the time of day, and every other timer.
+    const isTimer = (name === "Timeout" || name === "Immediate") && inspector.peek(prototype, "hasRef") !== undefined;
+    const made = shape(isTimer ? OPAQUE : inherited.kind, name === "Object" ? "" : name, false);
     // A typed array also changes through other views of its buffer.
     made.volatile = volatile || inherited.volatile;
     byPrototype.set(prototype, made);
@@ -145,7 +148,7 @@ function createShapes(inspector, values, host) {
   /** @type {[string, number][]} */
   const builtins = [
     ["Array", ARRAY], ["Map", MAP], ["Set", SET_SHAPE], ["Date", DATE], ["RegExp", REGEXP],
-    ["Error", ERROR], ["Promise", OPAQUE], ["WeakMap", OPAQUE], ["WeakSet", OPAQUE],
+    ["Error", ERROR], ["Promise", PROMISE_SHAPE], ["WeakMap", OPAQUE], ["WeakSet", OPAQUE],
     ["String", OPAQUE], ["Number", OPAQUE], ["Boolean", OPAQUE], ["ArrayBuffer", OPAQUE],
   ];
   builtins.forEach(function (entry) {
@@ -164,14 +167,20 @@ function createShapes(inspector, values, host) {
 
     /**
      * @param {Known} known @param {Known[]} met
-     * @returns {number[]} the codes of its kind, its class's name, its extent and its contents
+     * @returns {number[]} the codes of its kind, its class's name, its extent, its private
+     *   fields and its contents
      */
     read: function (known, met) {
       const current = (known.shape = shapeOf(known.object));
       const state = inspector.arraysAreClean() ? [0, 0, 0] : inspector.list();
-      state[0] = current.kind << 1;
+      const own = fields.of(known.object);
+      state[0] = (current.kind + (own === undefined ? 0 : (own.length >> 1) * PER_FIELD)) << 1;
       state[1] = values.primitive(current.name);
       state[2] = 0;
+      for (let i = 0; own !== undefined && i < own.length; i += 2) {
+        state[state.length] = fields.keyOf(own[i]);
+        state[state.length] = codeOf(own[i + 1], met);
+      }
       try {
         const extent = readContents(known, state, met);
         state[2] = values.primitive(extent);

@@ -21,6 +21,14 @@ function createSnapshots(log, inspector, values, shapes) {
   const BUDGET = 1000;
   /** A reader replays at most this many assignments to learn an object's state. */
   const MOST_CHANGES = 200;
+  const SLOTS = 256;
+  // For each slot, a data property that was assigned lately: it is one until the epoch ends.
+  /** @type {(Known | null)[]} */
+  const slotObjects = [];
+  /** @type {string[]} */
+  const slotKeys = [];
+  const slotCodes = new Uint32Array(SLOTS);
+  const slotEpochs = new Float64Array(SLOTS);
   let epoch = 1;
   let anyFresh = false;
 
@@ -78,9 +86,8 @@ function createSnapshots(log, inspector, values, shapes) {
     if (++known.changes >= MOST_CHANGES) reread(known);
   }
 
-  /** @param {Known} known @param {number} key @param {PropertyDescriptor} found */
-  function setProperty(known, key, found) {
-    const value = found.value;
+  /** @param {Known} known @param {number} key @param {any} value */
+  function setMember(known, key, value) {
     const isThing = typeof value === "function" || (typeof value === "object" && value !== null);
     const child = isThing ? values.meet(value) : undefined;
     if (child !== undefined) observe(child);
@@ -95,7 +102,7 @@ function createSnapshots(log, inspector, values, shapes) {
     set(known, LENGTH_KEY, values.primitive(length));
     for (let i = before; i < length && i < shapes.WIDTH; i++) {
       const found = inspector.describe(known.object, i);
-      if (found !== undefined) setProperty(known, i << 1, found);
+      if (found !== undefined) setMember(known, i << 1, found.value);
     }
   }
 
@@ -116,34 +123,67 @@ function createSnapshots(log, inspector, values, shapes) {
     return known.fresh === epoch;
   }
 
+  /** `object[key]` has been assigned or deleted.
+   * @param {any} object @param {any} key @param {number} slot -1 if it is not to be remembered */
+  function look(object, key, slot) {
+    if (typeof object !== "object" || !anyFresh) return;
+    const known = values.find(object);
+    const kind = known !== undefined && known.fresh === epoch ? known.shape.kind : OPAQUE;
+    if (known === undefined || kind === OPAQUE) {
+      // Behind a proxy may stand an object that the trace does show.
+      if (inspector.isProxy(object)) forget();
+    } else if (kind === PLAIN && (typeof key === "string" || typeof key === "number")) {
+      const found = inspector.describe(object, key);
+      // A setter ran, or the property is gone.
+      if (found === undefined || !inspector.isData(found)) return forget();
+      if (!found.enumerable) return;
+      const code = values.primitive("" + key);
+      setMember(known, code, found.value);
+      if (slot < 0 || typeof key !== "string") return;
+      slotObjects[slot] = known;
+      slotKeys[slot] = key;
+      slotCodes[slot] = code;
+      slotEpochs[slot] = epoch;
+    } else if (kind === ARRAY && typeof key === "number" && (key & 0x1fffffff) === key) {
+      const found = key < shapes.WIDTH ? inspector.describe(object, key) : undefined;
+      if (key >= known.length && !known.shape.volatile) resized(known);
+      else if (found && inspector.isData(found)) setMember(known, key << 1, found.value);
+      else if (key < shapes.WIDTH) reread(known);
+    } else {
+      reread(known);
+    }
+  }
+
+  function release() {
+    for (let i = 0; i < SLOTS; i++) {
+      slotObjects[i] = null;
+      slotKeys[i] = "";
+    }
+  }
+
+  release();
   return {
     forget: forget,
     observe: observe,
     isFresh: isFresh,
     reread: reread,
     resized: resized,
+    setMember: setMember,
+    release: release,
 
-    /** `object[key]` has been assigned or deleted. @param {any} object @param {any} key */
-    wrote: function (object, key) {
-      if (typeof object !== "object" || !anyFresh) return;
-      const known = values.find(object);
-      const kind = known !== undefined && known.fresh === epoch ? known.shape.kind : OPAQUE;
-      if (known === undefined || kind === OPAQUE) {
-        // Behind a proxy may stand an object that the trace does show.
-        if (inspector.isProxy(object)) forget();
-      } else if (kind === PLAIN && (typeof key === "string" || typeof key === "number")) {
-        const found = inspector.describe(object, key);
-        // A setter ran, or the property is gone.
-        if (found === undefined || !inspector.isData(found)) forget();
-        else if (found.enumerable) setProperty(known, values.primitive("" + key), found);
-      } else if (kind === ARRAY && typeof key === "number" && (key & 0x1fffffff) === key) {
-        const found = key < shapes.WIDTH ? inspector.describe(object, key) : undefined;
-        if (key >= known.length && !known.shape.volatile) resized(known);
-        else if (found && inspector.isData(found)) setProperty(known, key << 1, found);
-        else if (key < shapes.WIDTH) reread(known);
-      } else {
-        reread(known);
-      }
+    /** @param {any} object @param {any} key of a member that may have changed in any way */
+    changed: function (object, key) {
+      look(object, key, -1);
+    },
+
+    /** @param {any} object @param {any} key @param {number} slot any number that stands for the key */
+    wrote: function (object, key, slot) {
+      slot &= SLOTS - 1;
+      const known = slotObjects[slot];
+      const isAsBefore =
+        known !== null && known.object === object && slotKeys[slot] === key && slotEpochs[slot] === epoch;
+      if (isAsBefore) setMember(known, slotCodes[slot] | 0, object[key]);
+      else look(object, key, slot);
     },
   };
 }

@@ -2,7 +2,8 @@
 // a "thing": a record defines it once, and its number stands for it from then on.
 
 const {
-  BIGINT, DOUBLE, FALSE, FUNCTION, LITERAL, NULL, OBJECT, STRING, SYMBOL, TRUE, UNDEFINED, UNKNOWN,
+  BIGINT, DOUBLE, FALSE, FUNCTION, LITERAL, NAME, NULL, OBJECT, STRING, SYMBOL, TRUE, UNDEFINED,
+  UNKNOWN,
 } = require("hopstage:constants");
 
 /**
@@ -156,7 +157,7 @@ function createValues(log, inspector, functions) {
     return value === null ? NULL : intern(value);
   }
 
-  // Stands for an argument that a callback takes apart before its body can see it.
+  // Stands for a value that the recorder is not given.
   const unknown = function () {};
   remember(unknown, UNKNOWN);
 
@@ -219,6 +220,11 @@ function createValues(log, inspector, functions) {
         slotStrings[slot] = text;
       }
       return slotStringCodes[slot] | 0;
+    },
+
+    /** @param {string} text of a private name, which is like no other key */
+    privateName: function (text) {
+      return define(log.putText(log.begin(NAME), text));
     },
 
     /** @param {object} object just made by the literal at @param {number} position */

@@ -50,7 +50,7 @@ bool Detector::undo() {
 std::uint64_t Detector::fingerprint(CallId call) {
   fingerprints_.resize(trace_->call_count() + 1);
   if (fingerprints_[call] == 0) {
-    Fingerprint print = fingerprint_of(*trace_, trace_->call(call), true);
+    Fingerprint print = fingerprint_of(*trace_, trace_->call(call), Likeness::exact);
     // Equations that were cut may differ where nobody can see it.
     if (!print.complete()) print.add(std::uint64_t{call});
     fingerprints_[call] = print.hash();

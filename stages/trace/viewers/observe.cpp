@@ -121,7 +121,7 @@ Json list_calls(const TraceFile& trace, const Query& query, View view) {
     trace.read_call(id, call);
     if (!matches_values(trace, query, call)) continue;
     const auto [entry, is_new] =
-        by_fingerprint.try_emplace(fingerprint_of(trace, call, false).hash(), found.size());
+        by_fingerprint.try_emplace(fingerprint_of(trace, call, Likeness::one_run).hash(), found.size());
     if (!is_new) {
       ++found[entry->second].count;
     } else if (!(more = found.size() == view.limit)) {

@@ -9,11 +9,6 @@
 namespace hopstage::trace {
 namespace {
 
-constexpr std::array<std::string_view, kRecordKinds> kRecordNames = {
-    "result", "callee",   "enter",   "throw", "close",  "made",   "yield",  "pause",  "resume",
-    "output", "uncaught", "end",     "stop",  "module", "string", "double", "bigint", "symbol",
-    "object", "function", "literal", "state", "same",   "set",    "forget", "call",   "return"};
-
 Json tree_node(const TraceFile& trace, std::uint64_t id, View view) {
   const Call call = trace.call(id);
   Json node = call_json(trace, call, view);

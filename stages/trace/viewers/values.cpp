@@ -3,13 +3,11 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
-#include <bit>
-#include <boost/container/small_vector.hpp>
 #include <cmath>
-#include <functional>
 #include <vector>
 
 #include "schema/base/text.hpp"
+#include "stages/trace/reader/promises.hpp"
 
 namespace hopstage::trace {
 namespace {
@@ -17,7 +15,6 @@ namespace {
 using Type = Datum::Type;
 
 constexpr std::size_t kDeepest = 64;
-constexpr std::size_t kMostCompared = 1000;
 
 std::string show_number(double number) {
   if (std::isnan(number)) return "NaN";
@@ -38,24 +35,50 @@ bool is_identifier(std::string_view text) {
   });
 }
 
+std::string_view name_of(Settlement::How how) {
+  constexpr std::array<std::string_view, 3> kNames = {"pending", "fulfilled", "rejected"};
+  return kNames[static_cast<std::size_t>(how)];
+}
+
+std::string show_key(const TraceFile& trace, Code key, std::size_t width) {
+  const std::string text = key_text(trace, key);
+  if (trace.datum(key).type == Type::name) return printable(text);
+  return is_identifier(text) ? text : show_text({.kept = text}, width);
+}
+
+// The members that a Writer keeps, where an object has any of them.
+enum class Keep : std::uint8_t { all, used_below, used, changed };
+
+struct Attempt {
+  Keep keep;
+  std::size_t depth;
+};
+
 // Writes one value down to a depth, and gives up on members once it is past the width.
 class Writer {
  public:
-  Writer(const TraceFile& trace, Seen root, std::size_t width, std::size_t depth)
-      : trace_(trace), root_(root), width_(width), depth_(depth) {
-    write(root.code);
+  Writer(const TraceFile& trace, Seen root, std::size_t width, const Emphasis& emphasis,
+         Attempt attempt)
+      : trace_(trace), width_(width), emphasis_(emphasis), attempt_(attempt) {
+    write(root);
   }
 
   bool fits() const { return fits_ && text_.size() <= width_; }
+  // Whether the emphasis made it leave anything out.
+  bool chose() const { return chose_; }
+  // Whether it ran out of room before the last member of the value itself.
+  bool dropped_at_top() const { return dropped_at_top_; }
   std::string take() { return std::move(text_); }
 
  private:
-  // The recursion is as deep as `path_`, which `depth_` bounds.
-  void write(Code code) {
-    const Datum datum = trace_.datum(code);
+  using Members = std::vector<Contents::Member>;
+
+  // The recursion is as deep as `path_`, which the attempt's depth bounds.
+  void write(Seen value) {
+    const Datum datum = trace_.datum(value.code);
     switch (datum.type) {
       case Type::constant:
-        text_ += show_constant(code);
+        text_ += show_constant(value.code);
         break;
       case Type::number:
         text_ += show_number(datum.number);
@@ -67,39 +90,39 @@ class Writer {
         text_ += printable(datum.text.kept) + (datum.text.cut ? "…n" : "n");
         break;
       case Type::symbol:
+      case Type::name:
         text_ += printable(datum.text.kept);
         break;
       case Type::function:
         text_ += datum.text.kept.empty() ? "<function>" : "<" + printable(datum.text.kept) + ">";
         break;
       case Type::object:
-        write_object(code);
+        write_object(value);
     }
   }
 
-  void write_object(Code code) {
-    if (std::ranges::find(path_, code) != path_.end()) {
+  void write_object(Seen object) {
+    if (std::ranges::find(path_, object.code) != path_.end()) {
       text_ += "<cycle>";
       return;
     }
-    const auto contents = contents_of(trace_, {code, root_.moment, root_.thrown});
-    if (!contents) {
-      text_ += fmt::format("#{}", code >> 2U);
+    const auto contents = contents_of(trace_, object);
+    const std::string name = contents ? printable(key_text(trace_, contents->class_name)) : "";
+    const bool is_promise = contents && contents->shape == Shape::promise;
+    const auto settled = is_promise ? settlement_of(trace_, object.code) : std::nullopt;
+    if (!contents || contents->shape == Shape::opaque || (is_promise && !settled)) {
+      text_ += fmt::format("{}#{}", name, object.code >> 2U);
       return;
     }
-    const std::string name = printable(key_text(trace_, contents->class_name));
-    if (contents->shape == Shape::opaque) {
-      text_ += fmt::format("{}#{}", name, code >> 2U);
-    } else if (contents->shape >= Shape::error) {
+    if (contents->has_inner()) {
       write_inner(name, *contents);
-    } else if (!name.empty()) {
-      text_ += name + " ";
+      if (contents->members.empty() && contents->fields.empty()) return;
+    } else {
+      text_ += name;
     }
-    if (contents->shape == Shape::opaque) return;
-    if (contents->shape >= Shape::error && contents->members.empty()) return;
-    if (contents->shape == Shape::error) text_ += ' ';
-    path_.push_back(code);
-    write_members(*contents);
+    if (!name.empty()) text_ += ' ';
+    path_.push_back(object.code);
+    settled ? write_settlement(*settled) : write_members(object, *contents);
     path_.pop_back();
   }
 
@@ -118,67 +141,107 @@ class Writer {
     }
   }
 
-  void write_members(const Contents& contents) {
+  void write_settlement(const Settlement& settled) {
+    text_ += fmt::format("{{{}", name_of(settled.how));
+    if (settled.how != Settlement::How::pending) {
+      text_ += ": ";
+      path_.size() > attempt_.depth ? void(text_ += "…") : write(settled.value);
+    }
+    text_ += '}';
+  }
+
+  bool is_kept(Seen object, Contents::Member member, Keep keep) const {
+    if (keep == Keep::changed) {
+      return member_has_changed(trace_, object.code, member, emphasis_.changed_since,
+                                object.moment);
+    }
+    const std::string key = key_text(trace_, member.key);
+    return emphasis_.own.contains(key) ||
+           (keep == Keep::used_below && emphasis_.below.contains(key));
+  }
+
+  // The narrowest choice that leaves something.
+  void choose(Seen object, Members& members) {
+    for (Keep keep = attempt_.keep; keep != Keep::all;
+         keep = static_cast<Keep>(static_cast<int>(keep) - 1)) {
+      Members kept = members;
+      std::erase_if(kept, [&](Contents::Member member) { return !is_kept(object, member, keep); });
+      if (kept.empty()) continue;
+      chose_ = chose_ || kept.size() < members.size();
+      members = std::move(kept);
+      return;
+    }
+  }
+
+  void write_members(Seen object, const Contents& contents) {
     const bool is_array = contents.shape == Shape::array;
+    const bool has_names = contents.shape == Shape::plain || contents.has_inner();
+    Members members = contents.members;
+    members.insert(members.end(), contents.fields.begin(), contents.fields.end());
+    const std::size_t count = members.size();
+    if (has_names && path_.size() <= attempt_.depth) choose(object, members);
     text_ += is_array ? '[' : '{';
     std::size_t shown = 0;
-    for (const Contents::Member& member : contents.members) {
+    for (const Contents::Member& member : members) {
       fits_ = fits_ && text_.size() <= width_;
-      if (!fits_ || path_.size() > depth_) break;
-      if (shown++ > 0) text_ += ", ";
-      if (contents.shape == Shape::map) {
-        write(member.key);
+      if (!fits_ || path_.size() > attempt_.depth) break;
+      if (shown > 0) text_ += ", ";
+      if (has_names || shown >= contents.members.size()) {
+        text_ += show_key(trace_, member.key, width_) + ": ";
+      } else if (contents.shape == Shape::map) {
+        write({member.key, object.moment, object.thrown});
         text_ += " => ";
-      } else if (!is_array && contents.shape != Shape::set) {
-        const std::string key = key_text(trace_, member.key);
-        text_ += (is_identifier(key) ? key : show_text({.kept = key}, width_)) + ": ";
       }
-      write(member.value);
+      write({member.value, object.moment, object.thrown});
+      ++shown;
     }
-    if (shown < contents.members.size() || contents.cut) {
+    if (path_.size() == 1) dropped_at_top_ = shown < members.size();
+    if (shown < count || contents.cut) {
       text_ += shown > 0 ? ", …" : "…";
-      if (is_array && shown > 0) text_ += fmt::format(" {} more", contents.length - shown);
+      if (is_array && shown > 0 && shown < contents.length) {
+        text_ += fmt::format(" {} more", contents.length - shown);
+      }
     }
     text_ += is_array ? ']' : '}';
   }
 
   const TraceFile& trace_;
-  Seen root_;
   std::size_t width_;
-  std::size_t depth_;
+  const Emphasis& emphasis_;
+  Attempt attempt_;
   std::vector<Code> path_;
   std::string text_;
   bool fits_ = true;
+  bool chose_ = false;
+  bool dropped_at_top_ = false;
 };
-
-bool differ(const TraceFile& trace, const Contents& a, const Contents& b) {
-  if (a.length != b.length || !trace.same_value(a.inner, b.inner)) return true;
-  // A dictionary that was cut shows different members at different times.
-  if (a.cut && b.cut && a.shape == Shape::plain) return false;
-  if (a.members.size() != b.members.size()) return true;
-  for (std::size_t index = 0; index < a.members.size(); ++index) {
-    const Contents::Member* other = &b.members[index];
-    if (a.shape == Shape::plain && !trace.same_value(a.members[index].key, other->key)) {
-      other = find_member(trace, b, key_text(trace, a.members[index].key));
-    }
-    if (other == nullptr || !trace.same_value(a.members[index].value, other->value)) return true;
-  }
-  return false;
-}
 
 }  // namespace
 
-std::optional<Contents> contents_of(const TraceFile& trace, Seen value) {
-  if (!value.thrown && !trace.tables().shows_objects) return std::nullopt;
-  return contents_at(trace, value.code, value.moment);
-}
-
-std::string show(const TraceFile& trace, Seen value, std::size_t width) {
-  for (const std::size_t depth : {kDeepest, std::size_t{4}, std::size_t{3}, std::size_t{2}}) {
-    Writer writer(trace, value, width, depth);
-    if (writer.fits()) return writer.take();
+std::string show(const TraceFile& trace, Seen value, std::size_t width, const Emphasis& emphasis) {
+  const auto attempt = [&](Keep keep, std::size_t depth) {
+    return Writer(trace, value, width, emphasis, {keep, depth});
+  };
+  if (Writer whole = attempt(Keep::all, kDeepest); whole.fits()) return whole.take();
+  // The start of what matters says more than the outline of everything.
+  const Keep narrowest = emphasis.changed_since != 0 ? Keep::changed : Keep::used;
+  if (Writer chosen = attempt(narrowest, 4); chosen.chose()) {
+    for (const Keep keep : {Keep::used_below, narrowest}) {
+      if (keep == Keep::used_below && narrowest == Keep::changed) continue;
+      if (Writer writer = attempt(keep, kDeepest); writer.fits()) return writer.take();
+    }
+    for (const std::size_t depth : {4, 3}) {
+      if (Writer writer = attempt(narrowest, depth); writer.fits()) return writer.take();
+    }
+    // One long member must not push out the others that the call used.
+    if (Writer outline = attempt(narrowest, 2); outline.fits() && chosen.dropped_at_top())
+      return outline.take();
+    return chosen.dropped_at_top() ? attempt(narrowest, 1).take() : chosen.take();
   }
-  return Writer(trace, value, width, 1).take();
+  for (const std::size_t depth : {4, 3, 2}) {
+    if (Writer writer = attempt(Keep::all, depth); writer.fits()) return writer.take();
+  }
+  return attempt(Keep::all, 1).take();
 }
 
 std::string show_text(const Text& text, std::size_t width) {
@@ -199,73 +262,41 @@ std::string show_text(const Text& text, std::size_t width) {
   return shown + (text.cut || index < text.kept.size() ? "\"…" : "\"");
 }
 
-bool has_changed(const TraceFile& trace, Code object, Offset before, Offset after) {
-  std::vector<Code> queue = {object};
-  for (std::size_t next = 0; next < queue.size(); ++next) {
-    const auto earlier = contents_of(trace, {queue[next], before});
-    const auto later = contents_of(trace, {queue[next], after});
-    if (!earlier || !later) continue;
-    if (differ(trace, *earlier, *later)) return true;
-    for (const Contents::Member& member : earlier->members) {
-      if (queue.size() < kMostCompared && trace.is_object(member.value) &&
-          std::ranges::find(queue, member.value) == queue.end()) {
-        queue.push_back(member.value);
-      }
-    }
-  }
-  return false;
-}
-
-void Fingerprint::add(std::string_view text) { add(std::hash<std::string_view>()(text)); }
-
-void Fingerprint::add_scalar(Code code, const Datum& datum) {
-  if (datum.type == Type::number) {
-    // A literal must hash as the same number does when it is computed.
-    const bool is_small = !std::signbit(datum.number) && datum.number < 1U << 29U &&
-                          datum.number == std::trunc(datum.number);
-    return add(is_small ? static_cast<std::uint64_t>(datum.number) << 1U
-                        : ~std::bit_cast<std::uint64_t>(datum.number) << 1U | 1U);
-  }
-  add(static_cast<std::uint64_t>(datum.type) << 32U);
-  const bool has_identity = datum.type == Type::function || datum.type == Type::symbol;
-  if (datum.type == Type::constant || (exact_ && has_identity)) add(std::uint64_t{code});
-  if (datum.type != Type::constant) add(datum.text.kept);
-  if (datum.text.cut) add(std::uint64_t{datum.text.length});
-  complete_ = complete_ && !datum.text.cut && code != kUnknown && code != kAccessor;
-}
-
-void Fingerprint::add_other(Seen value) {
-  // Breadth first, so that the limit falls on what is furthest away.
-  boost::container::small_vector<Code, 16> objects;
-  const auto visit = [&](Code code) {
-    if ((code & 1U) == 0) return add(std::uint64_t{code});
-    if (!trace_->is_object(code)) return add_scalar(code, trace_->datum(code));
-    const auto earlier = std::ranges::find(objects, code);
-    add(std::uint64_t{1} << 40U | static_cast<std::uint64_t>(earlier - objects.begin()));
-    if (earlier == objects.end()) objects.push_back(code);
+std::vector<Part> parts_of(const TraceFile& trace, Seen value) {
+  constexpr std::size_t kLongestKey = 1000;
+  const std::optional<Contents> contents = contents_of(trace, value);
+  if (!contents) return {};
+  std::vector<Part> parts;
+  const auto add = [&](std::string name, std::string step, Code code) {
+    parts.push_back({std::move(name), std::move(step), {code, value.moment, value.thrown}});
   };
-  visit(value.code);
-  std::size_t spent = 0;
-  for (std::size_t next = 0; next < objects.size(); ++next) {
-    const auto contents = spent++ < kMostCompared
-                              ? contents_of(*trace_, {objects[next], value.moment, value.thrown})
-                              : std::nullopt;
-    if (!contents || contents->shape == Shape::opaque) {
-      complete_ = false;
-      if (spent > kMostCompared) return;
-      add(std::uint64_t{objects[next]});
-      continue;
+  const auto add_named = [&](const Contents::Member& member) {
+    const std::string key = show_key(trace, member.key, kLongestKey);
+    const bool is_dotted =
+        !key.empty() && key[0] != '"' && std::isdigit(static_cast<unsigned char>(key[0])) == 0;
+    add(key, is_dotted ? "." + key : "[" + key + "]", member.value);
+  };
+  if (contents->shape == Shape::error) add("message", ".message", contents->inner);
+  for (std::size_t index = 0; index < contents->members.size(); ++index) {
+    const Contents::Member& member = contents->members[index];
+    const std::string place = fmt::format("[{}]", index);
+    if (contents->shape == Shape::map) {
+      add(fmt::format("key {}", index), place + ".key", member.key);
+      add(fmt::format("value {}", index), place + ".value", member.value);
+    } else if (contents->shape == Shape::array || contents->shape == Shape::set) {
+      add(std::to_string(index), place, member.value);
+    } else {
+      add_named(member);
     }
-    complete_ = complete_ && !contents->cut;
-    add(contents->length << 8U | static_cast<std::uint64_t>(contents->shape));
-    visit(contents->class_name);
-    visit(contents->inner);
-    for (const Contents::Member& member : contents->members) {
-      if (contents->shape != Shape::set) visit(member.key);
-      visit(member.value);
-    }
-    spent += contents->members.size();
   }
+  std::ranges::for_each(contents->fields, add_named);
+  const auto settled =
+      contents->shape == Shape::promise ? settlement_of(trace, value.code) : std::nullopt;
+  if (settled && settled->how != Settlement::How::pending) {
+    const std::string how(name_of(settled->how));
+    parts.push_back({how, "." + how, settled->value});
+  }
+  return parts;
 }
 
 }  // namespace hopstage::trace
