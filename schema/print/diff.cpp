@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdint>
 #include <dtl/dtl.hpp>
 #include <filesystem>
@@ -21,7 +22,7 @@ constexpr size_t kContext = 3;
 // dtl gets at most this many lines of each text at a time, which keeps the whole linear.
 constexpr size_t kWindow = 400;
 
-// A line, with its line end if it has one.
+// A line, with its line end if it has one; or a word, in a diff of words.
 struct Line {
   std::string_view text;
   uint32_t id;  // Equal for equal lines.
@@ -31,10 +32,19 @@ using Lines = std::span<Line>;
 using LineIds = std::unordered_map<std::string_view, uint32_t>;
 using Match = std::pair<size_t, size_t>;
 
-std::vector<Line> split_lines(std::string_view text, LineIds& ids) {
+size_t line_length(std::string_view text) { return std::min(text.find('\n'), text.size() - 1) + 1; }
+
+size_t word_length(std::string_view text) {
+  const auto in_word = [](unsigned char c) {
+    return c >= 0x80 || std::isalnum(c) != 0 || c == '_' || c == '$';
+  };
+  return std::max<size_t>(1, std::ranges::find_if_not(text, in_word) - text.begin());
+}
+
+std::vector<Line> split(std::string_view text, size_t (*length)(std::string_view), LineIds& ids) {
   std::vector<Line> lines;
   while (!text.empty()) {
-    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    const std::string_view line = text.substr(0, length(text));
     lines.push_back({line, ids.try_emplace(line, static_cast<uint32_t>(ids.size())).first->second});
     text.remove_prefix(line.size());
   }
@@ -107,30 +117,43 @@ void mark_changes(Lines before, Lines after) {
   for (Line& line : after) line.changed = true;
 }
 
-void write_line(char mark, const Line& line, std::string& out) {
-  out += mark;
-  out += line.text;
-  if (!line.text.ends_with('\n')) out += "\n\\ No newline at end of file\n";
+// Both texts, cut by `length`, with their changes marked.
+std::pair<std::vector<Line>, std::vector<Line>> compare_pieces(std::string_view before,
+                                                               std::string_view after,
+                                                               size_t (*length)(std::string_view)) {
+  LineIds ids;
+  std::vector<Line> old_lines = split(before, length, ids);
+  std::vector<Line> new_lines = split(after, length, ids);
+
+  std::vector<Match> anchors = find_anchors(old_lines, new_lines, ids.size());
+  anchors.emplace_back(old_lines.size(), new_lines.size());
+  Match from{0, 0};
+  for (const auto& [old_end, new_end] : anchors) {
+    mark_changes(Lines(old_lines).subspan(from.first, old_end - from.first),
+                 Lines(new_lines).subspan(from.second, new_end - from.second));
+    from = {old_end + 1, new_end + 1};
+  }
+  return {std::move(old_lines), std::move(new_lines)};
 }
 
-std::string hunk_range(size_t start, size_t end) {
-  if (end - start == 1) return std::to_string(end);
-  return std::to_string(end == start ? start : start + 1) + "," + std::to_string(end - start);
-}
-
-// Writes the hunk that opens with the change at `at`, and returns where it ends.
-Match write_hunk(Lines before, Lines after, Match at, std::string& out) {
-  auto& [old_line, new_line] = at;
+// The hunk that opens with the change at `at`, which moves to its end.
+Hunk take_hunk(Lines before, Lines after, Match& at) {
+  size_t& old_line = at.first;
+  size_t& new_line = at.second;
   const size_t lead = std::min({kContext, old_line, new_line});
-  const Match start{old_line - lead, new_line - lead};
-  std::string body;
-  for (const Line& line : before.subspan(start.first, lead)) write_line(' ', line, body);
-  for (bool more = true; more;) {
-    while (old_line < before.size() && before[old_line].changed) {
-      write_line('-', before[old_line++], body);
+  Hunk hunk{old_line -= lead, new_line -= lead};
+  const auto take_same = [&](size_t count) {
+    for (; count > 0; --count, ++old_line, ++new_line) {
+      hunk.lines.push_back({' ', new_line + 1, after[new_line].text});
     }
-    while (new_line < after.size() && after[new_line].changed) {
-      write_line('+', after[new_line++], body);
+  };
+  take_same(lead);
+  for (bool more = true; more;) {
+    for (; old_line < before.size() && before[old_line].changed; ++old_line) {
+      hunk.lines.push_back({'-', old_line + 1, before[old_line].text});
+    }
+    for (; new_line < after.size() && after[new_line].changed; ++new_line) {
+      hunk.lines.push_back({'+', new_line + 1, after[new_line].text});
     }
     size_t same = 0;
     while (same <= 2 * kContext && old_line + same < before.size() &&
@@ -140,14 +163,27 @@ Match write_hunk(Lines before, Lines after, Match at, std::string& out) {
     }
     more =
         same <= 2 * kContext && (old_line + same < before.size() || new_line + same < after.size());
-    if (!more) same = std::min(same, kContext);
-    for (const Line& line : before.subspan(old_line, same)) write_line(' ', line, body);
-    old_line += same;
-    new_line += same;
+    take_same(more ? same : std::min(same, kContext));
   }
-  out += "@@ -" + hunk_range(start.first, old_line) + " +" + hunk_range(start.second, new_line) +
-         " @@\n" + body;
-  return at;
+  return hunk;
+}
+
+// `other_sign` is that of the lines which are not in this text.
+std::string hunk_range(const Hunk& hunk, size_t start, char other_sign) {
+  const size_t count =
+      hunk.lines.size() - std::ranges::count(hunk.lines, other_sign, &DiffLine::sign);
+  if (count == 1) return std::to_string(start + 1);
+  return std::to_string(count == 0 ? start : start + 1) + "," + std::to_string(count);
+}
+
+void write_hunk(const Hunk& hunk, std::string& out) {
+  out += "@@ -" + hunk_range(hunk, hunk.lines_before, '+') + " +" +
+         hunk_range(hunk, hunk.lines_after, '-') + " @@\n";
+  for (const DiffLine& line : hunk.lines) {
+    out += line.sign;
+    out += line.text;
+    if (!line.text.ends_with('\n')) out += "\n\\ No newline at end of file\n";
+  }
 }
 
 // A label may hold a file's name, which must not start a line of its own.
@@ -186,29 +222,35 @@ std::string file_patch(std::string_view before, std::string_view after, std::str
 std::string unified_diff(std::string_view before, std::string_view after,
                          std::string_view before_label, std::string_view after_label) {
   if (before == after) return {};
-  LineIds ids;
-  std::vector<Line> old_lines = split_lines(before, ids);
-  std::vector<Line> new_lines = split_lines(after, ids);
-
-  std::vector<Match> anchors = find_anchors(old_lines, new_lines, ids.size());
-  anchors.emplace_back(old_lines.size(), new_lines.size());
-  Match from{0, 0};
-  for (const auto& [old_end, new_end] : anchors) {
-    mark_changes(Lines(old_lines).subspan(from.first, old_end - from.first),
-                 Lines(new_lines).subspan(from.second, new_end - from.second));
-    from = {old_end + 1, new_end + 1};
-  }
-
   std::string out = label_line("--- ", before_label) + label_line("+++ ", after_label);
+  for (const Hunk& hunk : diff_hunks(before, after)) write_hunk(hunk, out);
+  return out;
+}
+
+std::vector<Hunk> diff_hunks(std::string_view before, std::string_view after) {
+  auto [old_lines, new_lines] = compare_pieces(before, after, line_length);
+  std::vector<Hunk> hunks;
   for (Match at{0, 0}; at.first < old_lines.size() || at.second < new_lines.size();) {
     if ((at.first < old_lines.size() && old_lines[at.first].changed) ||
         (at.second < new_lines.size() && new_lines[at.second].changed)) {
-      at = write_hunk(old_lines, new_lines, at, out);
+      hunks.push_back(take_hunk(old_lines, new_lines, at));
     } else {
       at = {at.first + 1, at.second + 1};
     }
   }
-  return out;
+  return hunks;
+}
+
+ChangedWords diff_words(std::string_view before, std::string_view after) {
+  const auto changed = [](const std::vector<Line>& words) {
+    std::vector<std::string_view> texts;
+    for (const Line& word : words) {
+      if (word.changed) texts.push_back(word.text);
+    }
+    return texts;
+  };
+  const auto [old_words, new_words] = compare_pieces(before, after, word_length);
+  return {changed(old_words), changed(new_words)};
 }
 
 }  // namespace hopstage

@@ -24,6 +24,7 @@ constexpr OutputForm kForms[] = {
     {"formatted", kScript, Shows::source, print_formatted, print_formatted},
     {"diff", kDiff, Shows::patch, nullptr},
     {"diffs", kDiff, Shows::changes, nullptr},
+    {"changes", "application/x-ndjson", Shows::changes, nullptr},
     {"map", kJsonContent, Shows::map, nullptr, print_javascript},
     {"json", kJsonContent, Shows::either_tree, write_analysed_json_form},
     {"outline", kText, Shows::either_tree, write_outline},

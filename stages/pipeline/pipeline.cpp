@@ -12,6 +12,7 @@
 #include "schema/graph/verifier.hpp"
 #include "schema/print/diff.hpp"
 #include "schema/print/printer.hpp"
+#include "schema/views/changes_json.hpp"
 #include "schema/wire/graph/edits_writer.hpp"
 #include "schema/wire/url/url_writer.hpp"
 #include "stages/findings/ignoring.hpp"
@@ -204,9 +205,11 @@ class Run {
     Buffer after = source_now();
     const std::string file = printable(program_.file());
     bound(outcome_.body);
-    outcome_.body.append(unified_diff(printed_->view(), after.view(),
-                                      fmt::format("{}\tbefore {}", file, stage),
-                                      fmt::format("{}\tafter {}", file, stage)));
+    outcome_.body.append(emit_ == "changes"
+                             ? changes_json(stage, printed_->view(), after.view())
+                             : unified_diff(printed_->view(), after.view(),
+                                            fmt::format("{}\tbefore {}", file, stage),
+                                            fmt::format("{}\tafter {}", file, stage)));
     printed_ = std::move(after);
   }
 
@@ -327,7 +330,7 @@ class Run {
   std::string_view emit_;  // empty for a reply to hopc
   std::optional<TreeKind> tree_;
   const OutputForm* form_ = nullptr;
-  std::optional<Buffer> printed_;    // for emit=diffs: the source before the current stage
+  std::optional<Buffer> printed_;  // for `diffs` and `changes`: the source before the current stage
   std::optional<Buffer> unpatched_;  // for emit=diff: the source before all stages
 };
 
