@@ -5,6 +5,7 @@ import { serve } from "../support/hopstage.mjs";
 import { testAccess } from "./explorer/access.mjs";
 import { testDrafts } from "./explorer/drafts.mjs";
 import { testLinks } from "./explorer/links.mjs";
+import { testMatch } from "./explorer/match.mjs";
 import { testStaleness } from "./explorer/staleness.mjs";
 import { testTraceView } from "./explorer/trace_view.mjs";
 import { testTree } from "./explorer/tree.mjs";
@@ -36,6 +37,7 @@ describe("the explorer", () => {
   testViews(shared);
   testTree(shared);
   testLinks(shared);
+  testMatch(shared);
   testDrafts(shared);
   testStaleness(shared);
   testAccess(shared);

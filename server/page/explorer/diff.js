@@ -1,75 +1,57 @@
-// Reads and draws what `emit=diffs` gives: a unified diff for each stage that changed something.
+// Draws what `emit=changes` gives.
 
 import { make } from "../shared/dom.js";
+import { batched } from "./batched.js";
 
 /**
  * @typedef {object} Line
- * @property {string} sign `+`, `-`, a space, or `@` for the gap between hunks
- * @property {string} text
- * @property {number} number in the text after the stage, or before it for a removed line
- * @property {string} [twin] the line that replaced it, or that it replaced
+ * @property {string} sign `+`, `-` or a space
+ * @property {number} line in the text after the stage, or before it for a removed line
+ * @property {string[]} parts unchanged and changed text in turn
  */
-
-/** @param {Line[]} lines */
-function pairTwins(lines) {
-  for (let start = 0; start < lines.length; start++) {
-    let middle = start;
-    while (lines[middle]?.sign === "-") middle++;
-    let end = middle;
-    while (lines[end]?.sign === "+") end++;
-    for (let step = 0; end - middle === middle - start && start + step < middle; step++) {
-      lines[start + step].twin = lines[middle + step].text;
-      lines[middle + step].twin = lines[start + step].text;
-    }
-    start = Math.max(start, end - 1);
-  }
-}
 
 /**
- * The lines by stage. Hunks are read by their counts, since a program's line can look like a header.
- * @param {string} diff
+ * A stage that ran twice has the hunks of both runs.
+ * @param {string} changes
  */
-export function parseDiff(diff) {
-  /** @type {Map<string, Line[]>} */
+export function hunksByStage(changes) {
+  /** @type {Map<string, Line[][]>} */
   const stages = new Map();
-  /** @type {Line[]} */
-  let lines = [];
-  let [before, beforeEnd, after, afterEnd] = [0, 0, 0, 0];
-  for (const line of diff.split("\n")) {
-    if (line.startsWith("\\")) continue;
-    if (before < beforeEnd || after < afterEnd) {
-      const sign = line[0];
-      lines.push({ sign, text: line.slice(1), number: sign === "-" ? before : after });
-      if (sign !== "+") before++;
-      if (sign !== "-") after++;
-    } else if (line.startsWith("+++ ")) {
-      const stage = line.slice(line.lastIndexOf("\tafter ") + "\tafter ".length);
-      stages.set(stage, (lines = stages.get(stage) ?? []));
-    } else {
-      const hunk = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(line);
-      if (!hunk) continue;
-      [before, after] = [Number(hunk[1]), Number(hunk[3])];
-      [beforeEnd, afterEnd] = [before + Number(hunk[2] ?? 1), after + Number(hunk[4] ?? 1)];
-      if (lines.length > 0) lines.push({ sign: "@", text: "", number: 0 });
-    }
+  for (const line of changes.split("\n").filter(Boolean)) {
+    const { stage, hunks } = JSON.parse(line);
+    stages.set(stage, (stages.get(stage) ?? []).concat(hunks));
   }
-  stages.forEach(pairTwins);
   return stages;
 }
 
+/** @param {Line[][]} hunks */
+export function countsOf(hunks) {
+  if (hunks.length === 0) return [make("span", "quiet", "source unchanged")];
+  /** @param {string} sign */
+  const count = (sign) => hunks.flat().filter((line) => line.sign === sign).length;
+  return [
+    make("span", "added-count", `+${count("+")}`),
+    make("span", "removed-count", `−${count("-")}`),
+  ];
+}
+
+/** @param {Line[][]} hunks */
+export function drawDiff(hunks) {
+  const rows = hunks.flatMap((lines) => [undefined, ...lines]).slice(1);
+  return (
+    rows.length > 0 &&
+    batched("diff", rows, 200, (line) => (line ? drawLine(line) : make("div", "diff-gap", "⋯")))
+  );
+}
+
 /** @param {Line} line */
-export function drawDiffLine({ sign, text, number, twin }) {
-  if (sign === "@") return make("div", "diff-gap", "⋯");
-  let [from, to] = [0, twin === undefined ? 0 : text.length];
-  if (twin !== undefined) {
-    const shorter = Math.min(text.length, twin.length);
-    while (from < shorter && text[from] === twin[from]) from++;
-    const shift = twin.length - text.length;
-    while (to > from && to + shift > from && text[to - 1] === twin[to + shift - 1]) to--;
-  }
-  const changed = from < to && make("mark", "", text.slice(from, to));
-  const code = make("code", "", text.slice(0, from), changed, text.slice(to));
+function drawLine({ sign, line, parts }) {
+  const code = make(
+    "code",
+    "",
+    ...parts.map((text, index) => (index % 2 ? make("mark", "", text) : text)),
+  );
   const row = make("div", sign === "+" ? "added" : sign === "-" ? "removed" : "", code);
-  row.dataset.margin = `${number} ${sign === "-" ? "−" : sign}`;
+  row.dataset.margin = `${line} ${sign === "-" ? "−" : sign}`;
   return row;
 }

@@ -1,7 +1,8 @@
 // The Effect view: for each stage its time, changes, messages and reports.
 
 import { Failure, address, placeLabel, problemBox, problemOf, request } from "../shared/api.js";
-import { drawDiffLine, parseDiff } from "./diff.js";
+import { batched } from "./batched.js";
+import { countsOf, drawDiff, hunksByStage } from "./diff.js";
 import { button, byId, fill, make } from "../shared/dom.js";
 import { clipped, counted, duration } from "../shared/format.js";
 
@@ -18,31 +19,6 @@ const OWN_STEPS = new Map([
   ["lower", "lower"],
   ["extern", "answer"],
 ]);
-
-/**
- * A long list, drawn a batch at a time.
- * @template Item
- * @param {string} className
- * @param {Item[]} items
- * @param {number} firstBatch
- * @param {(item: Item) => HTMLElement} draw
- */
-function batched(className, items, firstBatch, draw) {
-  const list = make("div", className, ...items.slice(0, firstBatch).map(draw));
-  const label = () =>
-    `Show more (${(items.length - list.childElementCount).toLocaleString("en")} left)`;
-  const more = button(
-    label(),
-    () => {
-      const shown = list.childElementCount;
-      list.append(...items.slice(shown, shown + 1000).map(draw));
-      more.textContent = label();
-      more.hidden = list.childElementCount === items.length;
-    },
-    "more",
-  );
-  return make("div", "", list, items.length > firstBatch && more);
-}
 
 /**
  * @param {string} path
@@ -80,7 +56,7 @@ export class EffectView {
   async show(trial, _isEdit, signal) {
     const [run, diffs] = await Promise.all([
       trial.run(),
-      trial.text("diffs").then(parseDiff, problemOf),
+      trial.text("changes").then(hunksByStage, problemOf),
     ]);
     signal.throwIfAborted();
     const steps = run.timings.filter(({ name }) => !OWN_STEPS.has(name));
@@ -110,18 +86,10 @@ export class EffectView {
    * @param {Run} run
    * @param {string} name
    * @param {number[]} times
-   * @param {import("./diff.js").Line[] | undefined} lines
+   * @param {import("./diff.js").Line[][] | undefined} hunks
    */
-  #drawStage(run, name, times, lines) {
+  #drawStage(run, name, times, hunks) {
     const messages = run.messages.filter(({ stage }) => stage === name);
-    /** @param {string} sign */
-    const count = (sign) => lines?.filter((line) => line.sign === sign).length;
-    const changes = lines?.length
-      ? [
-          make("span", "added-count", `+${count("+")}`),
-          make("span", "removed-count", `−${count("-")}`),
-        ]
-      : [lines && make("span", "quiet", "source unchanged")];
     return make(
       "section",
       { className: "card", ariaLabel: name },
@@ -129,11 +97,11 @@ export class EffectView {
         "header",
         "",
         make("h3", "", name, times.length > 1 && ` ×${times.length}`),
-        ...changes,
+        ...(hunks ? countsOf(hunks) : []),
         messages.length > 0 && make("span", "quiet", counted(messages.length, "message")),
         make("span", "quiet time", times.map(duration).join(" + ")),
       ),
-      lines?.[0] && batched("diff", lines, 200, drawDiffLine),
+      hunks && drawDiff(hunks),
       messages[0] &&
         batched("messages", messages, 10, (message) => this.#drawMessage(message, run)),
       ...run.reports

@@ -1,11 +1,12 @@
 // The page at `/`: puts the open program through the pipeline, and keeps the open view up to date.
 
-import { isPassing, problemBox, problemOf } from "../shared/api.js";
+import { isPassing, placeLabel, problemBox, problemOf } from "../shared/api.js";
 import { byId, fill, make } from "../shared/dom.js";
 import { changeAddress, readAddress } from "./address.js";
 import { Drafts } from "./drafts.js";
 import { EffectView } from "./effect_view.js";
 import { GraphView } from "./graph_view.js";
+import { MatchView } from "./match_view.js";
 import { PipelineBar } from "./pipeline_bar.js";
 import { Programs } from "./programs.js";
 import { ResultView } from "./result_view.js";
@@ -34,6 +35,10 @@ class Explorer {
   });
   #tabs = new Tabs(byId("tabs"), (view) => this.#openView(view, "pushState"));
   #graph = new GraphView(this.#source.editor, () => this.#showAfresh("tree"));
+  #match = new MatchView(this.#source, (rule) => {
+    this.#programs.change({ rule });
+    this.#compileSoon();
+  });
   #runs = new RunsView((program) => {
     this.#programs.open(program);
     this.#openView("effect", "replaceState");
@@ -44,6 +49,7 @@ class Explorer {
     try: new ResultView(() => this.#showAfresh("try")),
     tree: this.#graph,
     effect: new EffectView((place) => this.#source.showPlace(place)),
+    match: this.#match,
     use: new UsageView(),
   };
   #watch = new ServerWatch((server, isNews) => this.#serverAnswered(server, isNews));
@@ -70,8 +76,9 @@ class Explorer {
         this.#input = undefined;
         this.#source.clear();
       },
-      onOpen: ({ pipeline }) => {
+      onOpen: ({ pipeline, rule }) => {
         this.#bar.text = pipeline;
+        this.#match.rule = rule;
         this.#compile(this.#interrupt());
       },
     });
@@ -95,6 +102,7 @@ class Explorer {
     this.#tabs.show(view);
     changeAddress({ view: this.#tabs.current }, how);
     this.#source.editor.mark("selection", []);
+    this.#match.isOpen = this.#tabs.current === "match";
     this.#showView();
   }
 
@@ -206,7 +214,8 @@ class Explorer {
       const isUnderSource = (await trial.problem())?.code === problem.code;
       // While a line is half typed, the last good result stays, dimmed.
       state = isUnderSource && this.#shown.has(name) ? "stale" : "failed";
-      if (!isUnderSource) notice = problemBox(problem);
+      if (!isUnderSource)
+        notice = problemBox(problem, problem.line ? `${placeLabel(problem)} ` : "");
       else if (state === "failed")
         notice = make("p", "empty", "Nothing to show. The error is under the source.");
     }

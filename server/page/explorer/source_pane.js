@@ -73,12 +73,28 @@ export class SourcePane {
       editor.colour(await trial.coloursOf(source));
   }
 
-  /** @param {import("../shared/api.js").Place} place */
-  showPlace({ offset = 0 }) {
-    if (!this.#input?.source || !this.editor.shows(this.#shown.text)) return;
-    const from = this.#shown.indexOf(offset);
-    this.editor.mark("selection", [{ kind: "token", from }]);
-    this.editor.reveal(from);
+  /**
+   * Marks nothing once the text is no longer what the server saw.
+   * @param {string} owner whose earlier marks go
+   * @param {string} kind
+   * @param {{offset?: number, end?: number}[]} places in bytes
+   */
+  mark(owner, kind, places) {
+    const shown = this.#shown;
+    const isPlaced = this.#input?.source && this.editor.shows(shown.text);
+    const marks = (isPlaced ? places : []).map(({ offset = 0, end }) => ({
+      kind,
+      from: shown.indexOf(offset),
+      to: end === undefined ? undefined : shown.indexOf(end),
+    }));
+    this.editor.mark(owner, marks);
+    return marks;
+  }
+
+  /** @param {{offset?: number, end?: number}} place */
+  showPlace(place) {
+    const [mark] = this.mark("selection", "token", [place]);
+    if (mark) this.editor.reveal(mark.from);
   }
 
   /**

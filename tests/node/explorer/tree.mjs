@@ -1,11 +1,10 @@
-// The Tree view, and the page's reading of positions and diffs.
+// The Tree view, and the page's reading of positions.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { Explorer, assertQuiet, marked, selectedRow } from "../../support/explorer.mjs";
-import { captures, root, scratchFolder, seededRandom } from "../../support/hopstage.mjs";
+import { captures, root, seededRandom } from "../../support/hopstage.mjs";
 
 export function testTree(shared) {
   async function open() {
@@ -119,7 +118,7 @@ export function testTree(shared) {
     assertQuiet(errors);
   });
 
-  it("maps any bytes to an editor's indices, and reads what diff(1) writes", async () => {
+  it("maps any bytes to an editor's indices", async () => {
     const { page } = await open();
     const random = seededRandom(8);
     const pieces = [
@@ -156,31 +155,5 @@ export function testTree(shared) {
       });
     }, prefixes);
     assert.deepEqual(misplaced, []);
-
-    const cwd = scratchFolder();
-    const lines = ["", "a", "b", "-- f\tbefore x", "++ f\tafter x", "@@ -1 +1 @@", "\\"];
-    const stages = Array.from({ length: 20 }, (_, index) => {
-      const [before, after] = [some(lines, 30), some(lines, 30)];
-      writeFileSync(join(cwd, "before"), before.map((line) => `${line}\n`).join(""));
-      writeFileSync(join(cwd, "after"), after.map((line) => `${line}\n`).join(""));
-      const labels = ["--label", `f\tbefore s${index}`, "--label", `f\tafter s${index}`];
-      const { stdout } = spawnSync("diff", ["-U1", ...labels, "before", "after"], {
-        cwd,
-        encoding: "utf8",
-      });
-      return { before, after, diff: stdout };
-    });
-    const parsed = await page.evaluate(
-      async (diff) => Object.fromEntries((await import("/page/explorer/diff.js")).parseDiff(diff)),
-      stages.map(({ diff }) => diff).join(""),
-    );
-    stages.forEach(({ before, after }, index) => {
-      const numbered = (sign) => (parsed[`s${index}`] ?? []).filter((line) => line.sign === sign);
-      const patched = before.filter(
-        (_, at) => !numbered("-").some(({ number }) => number === at + 1),
-      );
-      for (const { number, text } of numbered("+")) patched.splice(number - 1, 0, text);
-      assert.deepEqual(patched, after);
-    });
   });
 }
