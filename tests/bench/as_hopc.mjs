@@ -1,8 +1,8 @@
 // Spells a program as hopc 3.7 would send it, so that the wire readers can be timed on libraries
 // of which there is no capture.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { root } from "../support/hopstage.mjs";
+import { root, run } from "../support/hopstage.mjs";
 
 const tableText = readFileSync(join(root, "schema/classes/hopc-3.7.json"), "utf8").trimEnd();
 const classes = new Map(JSON.parse(tableText).map((entry, index) => [entry.name, { ...entry, index }]));
@@ -12,7 +12,7 @@ for (const entry of classes.values()) entry.all = [...(classes.get(entry.super)?
 const valueOf = (node, name) => (name in node.fields ? node.fields[name] : name === "key" ? node.id : 0);
 
 /** From the parsed output of emit=json with tree=hopc. */
-export function graphRequest(form) {
+function graphRequest(form) {
   const isRoot = (node) => node.id === form.root;
   const order = [form.nodes.find(isRoot), ...form.nodes.filter((node) => !isRoot(node))];
   const rowOf = new Map(order.map((node, row) => [node.id, row]));
@@ -26,7 +26,7 @@ export function graphRequest(form) {
 }
 
 /** The same for the URL dialect. The program must have no class, as for hopc. */
-export function urlRequest(form) {
+function urlRequest(form) {
   const nodes = new Map(form.nodes.map((node) => [node.id, node]));
   const spell = (value) => {
     if (Array.isArray(value)) return `[${value.map(spell).join(", ")}]`;
@@ -51,4 +51,13 @@ export function urlRequest(form) {
     return `{ "__node__": "${node.class}", ${sent.reverse().map(member).join(", ")} }`;
   };
   return `{ "ast": { "__ast__": ${spellNode(nodes.get(form.root))} }, "config": {}}`;
+}
+
+/** Saves a program as source, as a request in each dialect and in the JSON form, and gives the paths. */
+export function writeRequests(folder, name, source) {
+  const save = (ending, text) => (writeFileSync(join(folder, name + ending), text), join(folder, name + ending));
+  const json = (...args) => run("identity", `${name}.js`, { emit: "json", args, cwd: folder });
+  const files = { source: save(".js", source) };
+  const form = JSON.parse(json("--tree", "hopc"));
+  return { ...files, graph: save(".graph.request", graphRequest(form)), url: save(".url.request", urlRequest(form)), json: save(".json", json()) };
 }

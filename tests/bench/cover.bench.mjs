@@ -8,44 +8,28 @@ import { instrument } from "oxc-coverage-instrument";
 import { run, scratchFolder, timeInProcess } from "../support/hopstage.mjs";
 import { libraries, writeInto } from "../support/printed_programs.mjs";
 import { printTable } from "./inputs.mjs";
-import { bestOfRounds, bestTime, sourceFiles } from "./source_inputs.mjs";
+import { sourceFilesOfAllSizes } from "./source_inputs.mjs";
+import { inTurns, median, medianTime, ratios, withSpread } from "./timing.mjs";
 
 const istanbul = (file) => createInstrumenter().instrumentSync(readFileSync(file, "utf8"), file);
 
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
-
-function medianTime(work, seconds) {
-  const times = [];
-  for (const end = performance.now() + seconds * 1000; times.length < 3 || performance.now() < end; ) {
-    const start = performance.now();
-    work();
-    times.push(performance.now() - start);
-  }
-  return median(times);
+const rows = [];
+for (const { name, file } of sourceFilesOfAllSizes(process.argv.slice(2))) {
+  const text = readFileSync(file, "utf8");
+  const { held, required, oxc } = await inTurns(7, {
+    held: () => timeInProcess("cover", "js", file, 0.2).medianMs,
+    required: () => timeInProcess("cover;runtime=/runtime.cjs", "js", file, 0.2).medianMs,
+    oxc: () => medianTime(() => instrument(text, file), 0.2),
+  });
+  rows.push({
+    input: name,
+    kB: text.length / 1000,
+    "oxc ms": median(oxc),
+    "times faster than oxc": withSpread(ratios(oxc, held)),
+    "the same, runtime=PATH": withSpread(ratios(oxc, required)),
+  });
 }
-
-// The contenders take turns, so that a busy moment costs each of them.
-printTable(
-  sourceFiles(process.argv.slice(2)).map(({ name, file }) => {
-    const text = readFileSync(file, "utf8");
-    const rounds = Array.from({ length: 5 }, () => [
-      timeInProcess("cover", "js", file, 0.2).medianMs,
-      timeInProcess("cover;runtime=/runtime.cjs", "js", file, 0.2).medianMs,
-      medianTime(() => instrument(text, file), 0.2),
-    ]);
-    const [held, required, oxc] = rounds[0].map((_, column) => median(rounds.map((round) => round[column])));
-    return {
-      input: name,
-      bytes: String(Buffer.byteLength(text)),
-      "cover ms": held,
-      "with runtime=PATH": required,
-      "oxc ms": oxc,
-      "Istanbul ms": medianTime(() => istanbul(file), 0.5),
-      "times faster than oxc": oxc / held,
-      "the same, runtime=PATH": oxc / required,
-    };
-  }),
-);
+printTable(rows);
 
 // Each acorn parses lodash in a process of its own.
 const [acorn, lodash] = libraries;
@@ -57,18 +41,15 @@ const variants = {
 };
 const script = `
   const [{ parse }, text] = [require(process.argv[1]), require("fs").readFileSync(process.argv[2], "utf8")];
-  console.log((${bestTime})(() => parse(text), 1.5));`;
+  import(${JSON.stringify(new URL("timing.mjs", import.meta.url))}).then(({ medianTime }) => console.log(medianTime(() => parse(text), 1)));`;
 const parseTime = (file) =>
   Number(execFileSync(process.execPath, ["-e", script, file, lodash.file], { cwd: folder, encoding: "utf8" }));
-const best = bestOfRounds(() =>
-  Object.fromEntries(Object.entries(variants).map(([name, file]) => [name, parseTime(file)])),
-);
+const times = await inTurns(5, Object.fromEntries(Object.entries(variants).map(([name, file]) => [name, () => parseTime(file)])));
 console.log();
 printTable(
-  Object.entries(best).map(([name, ms]) => ({
+  Object.entries(times).map(([name, ms]) => ({
     "acorn parsing lodash": name,
-    ms,
-    "times slower than plain": ms / best.plain,
-    "times faster than under Istanbul": best.istanbul / ms,
+    ms: median(ms),
+    "times slower than plain": withSpread(ratios(ms, times.plain)),
   })),
 );

@@ -6,54 +6,42 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
-import { binary, programs, root, run, scratchFolder, serve, timeInProcess } from "../support/hopstage.mjs";
-import { graphRequest, urlRequest } from "./as_hopc.mjs";
-import { printTable } from "./inputs.mjs";
+import { binary, programs, run, scratchFolder, serve, timeInProcess } from "../support/hopstage.mjs";
+import { writeRequests } from "./as_hopc.mjs";
+import { printTable, untuned } from "./inputs.mjs";
+import { median, medianTime } from "./timing.mjs";
 
 const folder = scratchFolder();
 const save = (name, text) => (writeFileSync(join(folder, name), text), join(folder, name));
-const library = (path) => readFileSync(join(root, "tests/node_modules", path), "utf8");
 
 function inputOf(name, source) {
-  const file = save(`${name}.js`, source);
-  const text = run("identity", `${name}.js`, { emit: "json", cwd: folder });
-  const form = JSON.parse(run("identity", `${name}.js`, { emit: "json", args: ["--tree", "hopc"], cwd: folder }));
-  const files = {
-    source: file,
-    graph: save(`${name}.graph.request`, graphRequest(form)),
-    url: save(`${name}.url.request`, urlRequest(form)),
-    json: save(`${name}.json`, text),
-  };
-  return { name, nodes: form.nodes.length, files };
+  const files = writeRequests(folder, name, source);
+  return { name, nodes: timeInProcess("identity", "", files.graph, 0).nodes, files };
 }
 
-/** The best wall time of a command, and its peak memory. */
+/** The median wall time of a command, and its peak memory. */
 function timeCommand(args, options = {}) {
   const report = join(folder, "time");
   const settings = { stdio: ["pipe", "ignore", "ignore"], ...options };
   spawnSync("time", ["-o", report, "-f", "%M", binary, ...args], settings);
   const megabytes = Number(readFileSync(report, "utf8").trim().split("\n").at(-1)) / 1024;
-  let ms = Infinity;
-  for (let round = 0; round < 3; round++) {
-    const start = performance.now();
-    const { status } = spawnSync(binary, args, settings);
-    ms = Math.min(ms, performance.now() - start);
-    if (status !== 0) throw new Error(`hopstage ${args.join(" ")} failed`);
-  }
+  const ms = medianTime(() => {
+    if (spawnSync(binary, args, settings).status !== 0) throw new Error(`hopstage ${args.join(" ")} failed`);
+  }, 0);
   return { ms, megabytes };
 }
 
 async function timeHttp(url, body) {
-  let ms = Infinity;
+  const times = [];
   for (let round = 0; round < 5; round++) {
     const start = performance.now();
     await new Promise((resolve, reject) => {
       const take = (reply) => reply.resume().on("end", reply.statusCode === 200 ? resolve : () => reject(new Error(url)));
       request(url, { method: "POST" }, take).on("error", reject).end(body);
     });
-    ms = Math.min(ms, performance.now() - start);
+    times.push(performance.now() - start);
   }
-  return ms;
+  return median(times);
 }
 
 const jobs = [
@@ -71,7 +59,7 @@ async function timePipelines(server, input, tenfold) {
   const rows = [];
   for (const [pipeline, from, emit] of jobs) {
     const file = input.files[from];
-    const { ms, replyBytes } = timeInProcess(pipeline, emit, file, 0.15);
+    const { medianMs: ms, replyBytes } = timeInProcess(pipeline, emit, file, 0.15);
     identity[from] ??= ms;
     const args = (path) => ["run", pipeline, path, ...(emit ? ["--emit", emit] : [])];
     const command = timeCommand(args(file));
@@ -85,7 +73,7 @@ async function timePipelines(server, input, tenfold) {
       "peak MB": command.megabytes,
       "reply MB": replyBytes / 1e6,
       ...(tenfold && {
-        "x10: time": timeInProcess(pipeline, emit, tenfold.files[from], 0).ms / ms,
+        "x10: time": timeInProcess(pipeline, emit, tenfold.files[from], 0).medianMs / ms,
         "x10: peak": timeCommand(args(tenfold.files[from])).megabytes / command.megabytes,
       }),
     });
@@ -126,12 +114,9 @@ const server = await serve();
 try {
   const small = inputOf("factorial", readFileSync(join(programs, "factorial.js"), "utf8"));
   await timePipelines(server, small);
-  const pairs = [["moment", "moment/moment.js"], ["jquery.min", "jquery/dist/jquery.min.js"]].map(([name, path]) => [
-    inputOf(name, library(path)),
-    inputOf(`${name}.x10`, `${library(path)};\n`.repeat(10)),
-  ]);
+  const pairs = untuned.map(({ name, source }) => [inputOf(name, source), inputOf(`${name}.x10`, `${source};\n`.repeat(10))]);
   for (const [input, tenfold] of pairs) await timePipelines(server, input, tenfold);
-  timeTools(library("moment/moment.js"), [small, ...pairs[0]]);
+  timeTools(untuned[0].source, [small, ...pairs[0]]);
 } finally {
   await server.stop();
 }

@@ -6,6 +6,7 @@ import { cpSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { binary, root, scratchFolder } from "../support/hopstage.mjs";
 import { printTable } from "./inputs.mjs";
+import { median, millisecondsOf } from "./timing.mjs";
 
 const packages = join(root, "tests/node_modules");
 const oxlint = [join(packages, "oxlint/bin/oxlint"), "--allow", "all", "--warn", "no-debugger"];
@@ -15,20 +16,14 @@ const commands = {
   "Node's start": [process.execPath, "--eval", ""],
 };
 
-function milliseconds([command, ...args], cwd) {
-  const start = performance.now();
-  execFileSync(command, args, { cwd });
-  return performance.now() - start;
-}
-
 const given = process.argv.slice(2);
 printTable(
   (given.length > 0 ? given : [join(packages, "three/src")]).map((folder) => {
     // A copy, since oxlint passes over what lies in node_modules.
     const copy = scratchFolder();
     cpSync(folder, copy, { recursive: true });
-    const rounds = Array.from({ length: 21 }, () => Object.values(commands).map((command) => milliseconds(command, copy)));
-    const medians = rounds[0].map((_, column) => rounds.map((round) => round[column]).sort((a, b) => a - b)[rounds.length >> 1]);
+    const rounds = Array.from({ length: 21 }, () => Object.values(commands).map(([command, ...args]) => millisecondsOf(() => execFileSync(command, args, { cwd: copy }))));
+    const medians = rounds[0].map((_, column) => median(rounds.map((round) => round[column])));
     return {
       folder: basename(folder),
       files: readdirSync(copy, { recursive: true }).filter((name) => /\.[cm]?js$/.test(name)).length,

@@ -1,69 +1,80 @@
-// `identity` over HTTP against the stage that one would write in Node.
+// `identity` and a stage that edits, over HTTP, against the stage that one would write in Node.
 //
-//   node tests/bench/http.bench.mjs [FILE...]
+//   ./dev bench http [FILE...]
 //
-// Each server has its default settings and logs to a file. They take turns, and the best time counts.
+// Each server has its default settings and logs to a file.
 import { execFile } from "node:child_process";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { binary, scratchFolder } from "../support/hopstage.mjs";
 import { assertServes } from "../support/http_client.mjs";
 import { printTable, requestFiles } from "./inputs.mjs";
-import { best, label, milliseconds, nodeStage, none, shown, start } from "./servers.mjs";
+import { isLarge, label, measureInTurns, milliseconds, start, startNodeStage } from "./servers.mjs";
+import { median, ratios, withSpread } from "./timing.mjs";
 
 const execute = promisify(execFile);
-const folder = scratchFolder();
-const smallestLarge = 256 << 10;
+const script = join(scratchFolder(), "post.lua");
+writeFileSync(script, 'wrk.method = "POST"\nwrk.body = io.open(os.getenv("BODY"), "rb"):read("*a")\n');
 
 const startHopstage = () => start(binary, ["serve", "--port"]);
 
 async function requestsPerSecond(url, file) {
-  const script = join(folder, "post.lua");
-  writeFileSync(script, 'wrk.method = "POST"\nwrk.body = io.open(os.getenv("BODY"), "rb"):read("*a")\n');
-  const { stdout } = await execute("wrk", ["-t1", "-c32", "-d2s", "-s", script, url], { env: { ...process.env, BODY: file } });
-  return stdout.includes("Non-2xx") ? 0 : Number(/Requests\/sec:\s*(\S+)/.exec(stdout)[1]);
+  const { stdout } = await execute("wrk", ["-t1", "-c32", "-d1s", "-s", script, url], { env: { ...process.env, BODY: file } });
+  return stdout.includes("Non-2xx") ? NaN : Number(/Requests\/sec:\s*(\S+)/.exec(stdout)[1]);
 }
 
-/** How far one request raises a new server's peak of resident memory. */
-async function peakBytes(file) {
-  const server = await startHopstage();
-  const bytes = (name) => 1024 * new RegExp(`${name}:\\s*(\\d+)`).exec(readFileSync(`/proc/${server.child.pid}/status`, "utf8"))[1];
-  await assertServes(server);
-  const before = bytes("VmRSS");
-  await milliseconds(`${server.url}/hop/identity`, file);
-  const peak = bytes("VmHWM");
-  server.child.kill();
-  return peak - before;
+/** The first request to each of several new servers: its time, and how far it raises resident memory. */
+async function firstRequests(file) {
+  const found = { ours: [], node: [], peak: [] };
+  for (let round = 0; round < 5; round++) {
+    const [ours, node] = [await startHopstage(), await startNodeStage()];
+    const bytes = (name) => 1024 * new RegExp(`${name}:\\s*(\\d+)`).exec(readFileSync(`/proc/${ours.child.pid}/status`, "utf8"))[1];
+    await assertServes(ours);
+    const before = bytes("VmRSS");
+    found.ours.push(await milliseconds(`${ours.url}/hop/identity`, file));
+    found.node.push(await milliseconds(node.url, file));
+    found.peak.push(bytes("VmHWM") - before);
+    for (const { child } of [ours, node]) child.kill();
+  }
+  return found;
 }
 
 process.setMaxListeners(0);
-const hopstage = await startHopstage();
-const urls = [`${hopstage.url}/hop/identity`];
-if (existsSync(nodeStage)) {
-  const { url } = await start(process.execPath, [nodeStage]);
-  urls.push(`${url}/hop/identity`, `${url}/echo`);
-} else {
-  console.log(`${nodeStage} is absent, so there is nothing to compare with.`);
-}
+const [hopstage, peer] = [await startHopstage(), await startNodeStage()];
+const urls = { ours: `${hopstage.url}/hop/identity`, editing: `${hopstage.url}/hop/js2http`, node: peer.url, echo: `${peer.url}/echo` };
 
 const [small, large] = [[], []];
 for (const file of requestFiles(process.argv.slice(2))) {
   const { size } = statSync(file);
-  if (size < smallestLarge) {
-    const [ours, node, echo] = await best(Math.max, 3, requestsPerSecond, urls, file);
-    small.push({ request: label(file), KB: size / 1e3, "hopstage /s": shown(ours), "Node /s": shown(node),
-      "times Node": shown(ours / node), "echo /s": shown(echo), "times echo": shown(ours / echo) });
+  if (isLarge(file)) {
+    const { ours, editing, node, echo } = await measureInTurns(31, milliseconds, urls, file);
+    const first = await firstRequests(file);
+    large.push({
+      request: label(file),
+      MB: size / 1e6,
+      ms: withSpread(ours),
+      "times faster than Node": withSpread(ratios(node, ours)),
+      "on new servers": withSpread(ratios(first.node, first.ours)),
+      "time / echo": withSpread(ratios(ours, echo)),
+      "js2http ms": withSpread(editing),
+      "peak / body": median(first.peak) / size,
+    });
   } else {
-    const [ours, node, echo] = await best(Math.min, 30, milliseconds, urls, file);
-    large.push({ request: label(file), MB: size / 1e6, "hopstage ms": shown(ours), "Node ms": shown(node),
-      "times faster": shown(node / ours), "echo ms": shown(echo), "time / echo": shown(ours / echo),
-      "peak / body": (await peakBytes(file)) / size });
+    const { ours, editing, node, echo } = await measureInTurns(5, requestsPerSecond, urls, file);
+    small.push({
+      request: label(file),
+      kB: size / 1e3,
+      "per second": withSpread(ours),
+      "times Node's": withSpread(ratios(ours, node)),
+      "time / echo": withSpread(ratios(echo, ours)),
+      "js2http per second": withSpread(editing),
+    });
   }
 }
 for (const rows of [large, small].filter(({ length }) => length > 0)) {
   console.log();
   printTable(rows);
 }
-console.log(`\n${none} is a request that Node's stage refuses: it reads only strict JSON in the URL dialect.`);
+console.log("\nA dash is a request that Node's stage refuses: it reads only strict JSON in the URL dialect.");
 process.exit();

@@ -2,8 +2,7 @@
 //
 //   hopstage_bench PIPELINE EMIT FILE [SECONDS]     EMIT may be "" or "-" for the default
 //
-// Prints one JSON object. Each time, in milliseconds, is the best of the rounds, but for
-// `medianMs`.
+// Prints one JSON object. Each time is the median of the rounds, in milliseconds.
 
 #include <fmt/core.h>
 #include <malloc.h>
@@ -18,17 +17,17 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-void keep_best(std::map<std::string, double>& best, const std::string& name, Clock::duration time) {
-  const double milliseconds = std::chrono::duration<double, std::milli>(time).count();
-  double& kept = best.try_emplace(name, milliseconds).first->second;
-  kept = std::min(kept, milliseconds);
+using Times = std::vector<Clock::duration>;
+
+double median_of(Times& times) {
+  std::ranges::sort(times);
+  return std::chrono::duration<double, std::milli>(times[times.size() / 2]).count();
 }
 
-// `look` costs a lift and nothing else; `touch`, a lift and the least that lowering can cost.
+// `touch` costs a lift and the least that lowering can cost.
 hopstage::StageTable stages_to_measure() {
   using namespace hopstage;
   StageTable stages = StageTable::built_in();
-  stages.add({.name = "look", .run = [](Program&, Context&) {}});
   stages.add({.name = "touch", .run = [](Program& program, Context&) {
                 std::vector<Node> statements = program.root().children(Field::nodes).to_vector();
                 statements.push_back(Builder(program.root()).node(Class::J2SNop));
@@ -52,28 +51,26 @@ nlohmann::json measure(const hopstage::Job& job, std::chrono::duration<double> b
   const bool strict = parser.parse(text).error() == simdjson::SUCCESS;
 
   nlohmann::json result;
-  std::map<std::string, double> best;
-  std::map<std::string, double> phases;
-  std::vector<std::chrono::duration<double, std::milli>> times;
+  std::map<std::string, Times> phases;
+  Times ours;
+  Times simdjsons;
   const auto stop = Clock::now() + budget;
   for (int round = 0; round < 3 || Clock::now() < stop; ++round) {
     auto start = Clock::now();
     const hopstage::Outcome outcome = hopstage::compile(body, job, stages);
-    times.emplace_back(Clock::now() - start);
-    keep_best(best, "ms", Clock::now() - start);
-    for (const auto& [name, time] : outcome.timings) keep_best(phases, name, time);
+    ours.push_back(Clock::now() - start);
+    for (const auto& [name, time] : outcome.timings) phases[name].push_back(time);
     result["nodes"] = outcome.node_count;
     result["replyBytes"] = outcome.body.size();
     if (!strict) continue;
     start = Clock::now();
     const std::string minified = simdjson::minify(parser.parse(text).value());
-    keep_best(best, "simdjsonMs", Clock::now() - start);
+    simdjsons.push_back(Clock::now() - start);
   }
-  for (const auto& [name, time] : best) result[name] = time;
-  std::ranges::sort(times);
-  result["medianMs"] = times[times.size() / 2].count();
+  result["medianMs"] = median_of(ours);
+  if (strict) result["simdjsonMs"] = median_of(simdjsons);
   result["bytes"] = body.size();
-  result["phases"] = phases;
+  for (auto& [name, times] : phases) result["phases"][name] = median_of(times);
   return result;
 }
 

@@ -1,15 +1,22 @@
 // What the benchmarks share: their default inputs, and their tables.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { captures, filesIn, large, scratchFolder } from "../support/hopstage.mjs";
+import { captures, root, scratchFolder } from "../support/hopstage.mjs";
+import { writeRequests } from "./as_hopc.mjs";
 
-/** The given requests, unpacked if need be; else two small captures and the large ones. */
+/** Libraries that nothing was tuned to, one of them minified. */
+export const untuned = Object.entries({ moment: "moment/moment.js", "jquery.min": "jquery/dist/jquery.min.js" })
+  .map(([name, path]) => ({ name, source: readFileSync(join(root, "tests/node_modules", path), "utf8") }));
+
+/** The given requests, unpacked if need be; else a small capture and the untuned libraries, in both dialects. */
 export function requestFiles(given) {
-  const small = ["url", "graph"].map((dialect) => join(captures, `3.7/${dialect}-syntax/factorial.request`));
-  const files = given.length > 0 ? given : [...small, ...(existsSync(large) ? filesIn(large, ".gz") : [])];
   const folder = scratchFolder();
-  return files.map((file) => {
+  if (given.length === 0) {
+    const small = ["url", "graph"].map((dialect) => join(captures, `3.7/${dialect}-syntax/factorial.request`));
+    return [...small, ...untuned.map(({ name, source }) => writeRequests(folder, name, source)).flatMap(({ url, graph }) => [url, graph])];
+  }
+  return given.map((file) => {
     if (!file.endsWith(".gz")) return file;
     const unpacked = join(folder, basename(file, ".gz"));
     writeFileSync(unpacked, gunzipSync(readFileSync(file)));

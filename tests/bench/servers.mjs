@@ -1,17 +1,16 @@
 // What the benchmarks over HTTP share: starting the contenders, and timing them in turn.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { openSync } from "node:fs";
+import { openSync, statSync } from "node:fs";
 import net from "node:net";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { root, scratchFolder } from "../support/hopstage.mjs";
 import { ask, eventually } from "../support/http_client.mjs";
+import { inTurns } from "./timing.mjs";
 
 const execute = promisify(execFile);
 const folder = scratchFolder();
-export const nodeStage = join(root, "../shared/hopc/node-stage.mjs");
-export const none = "-";
 
 export async function start(command, args) {
   const probe = net.createServer().listen(0, "127.0.0.1");
@@ -25,21 +24,19 @@ export async function start(command, args) {
   return { child, port, url: `http://127.0.0.1:${port}` };
 }
 
-/** One request on a new connection, as hopc makes it. Infinity if it is refused. */
+export const startNodeStage = () => start(process.execPath, [join(root, "tests/bench/node_stage.mjs")]);
+
+/** One request on a new connection, as hopc makes it. NaN if it is refused. */
 export async function milliseconds(url, file) {
   const { stdout } = await execute("curl", ["-s", "-o", "/dev/null", "-w", "%{http_code} %{time_total}",
     "-H", "Expect:", "-H", "Content-Type: application/json", "--data-binary", `@${file}`, url]);
   const [status, seconds] = stdout.split(" ");
-  return status === "200" ? seconds * 1000 : Infinity;
+  return status === "200" ? seconds * 1000 : NaN;
 }
 
-export async function best(pick, rounds, measure, urls, file) {
-  const results = urls.map(() => []);
-  for (let round = 0; round < rounds; round++) {
-    for (const [index, url] of urls.entries()) results[index].push(await measure(url, file));
-  }
-  return results.map((measured) => pick(...measured));
-}
+/** For an object of addresses, the list of figures of each. */
+export const measureInTurns = (rounds, measure, urls, file) =>
+  inTurns(rounds, Object.fromEntries(Object.entries(urls).map(([name, url]) => [name, () => measure(url, file)])));
 
-export const shown = (number) => (Number.isFinite(number) && number > 0 ? number : none);
-export const label = (file) => (file.includes("/captures/") ? file.split("/").slice(-2).join("/") : basename(file));
+export const isLarge = (file) => statSync(file).size >= 256 << 10;
+export const label = (file) => file.split("/").slice(file.includes("/captures/") ? -2 : -1).join("/").replace(".request", "");

@@ -3,13 +3,12 @@
 //
 //   node tests/bench/user.bench.mjs [FILE...]
 import { spawnSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
 import { binary, scratchFolder } from "../support/hopstage.mjs";
 import { writeStage } from "../support/stage_folder.mjs";
 import { printTable, requestFiles } from "./inputs.mjs";
-import { best, label, milliseconds, nodeStage, shown, start } from "./servers.mjs";
+import { isLarge, label, measureInTurns, milliseconds, start, startNodeStage } from "./servers.mjs";
+import { median, medianTime, ratios, withSpread } from "./timing.mjs";
 
-const SMALLEST_LARGE = 256 << 10;
 const handlers = {
   // Reads a field of every node of a common class, in Hop's style.
   visit: `walker.J2SBinary = (node) => { count += node.op.__symbol__.length; return walker.walk(node); };`,
@@ -34,50 +33,29 @@ for (const [name, handler] of Object.entries(handlers)) {
 }
 writeStage(stages, "cat", "#!/bin/sh\nexec cat\n");
 
-function nodeStartMilliseconds() {
-  const times = Array.from({ length: 20 }, () => {
-    const before = performance.now();
-    spawnSync("node", ["--eval", "0"]);
-    return performance.now() - before;
-  });
-  return Math.min(...times);
-}
-
 const hopstage = await start(binary, ["serve", "--stages", stages, "--port"]);
-const urls = ["identity", "visit", "edit", "template", "match", "cat"].map((name) => `${hopstage.url}/hop/${name}`);
-const peers = existsSync(nodeStage) ? [(await start(process.execPath, [nodeStage])).url] : [];
-if (peers.length === 0) console.log(`${nodeStage} is absent, so there is nothing to compare with.`);
+const urls = Object.fromEntries(["identity", ...Object.keys(handlers), "cat"].map((name) => [name, `${hopstage.url}/hop/${name}`]));
+const peer = await startNodeStage();
 
 const [small, large] = [[], []];
 for (const file of requestFiles(process.argv.slice(2))) {
-  if (statSync(file).size < SMALLEST_LARGE) {
-    const [identity, visit] = await best(Math.min, 50, milliseconds, urls.slice(0, 2), file);
-    const startUp = nodeStartMilliseconds();
-    small.push({
-      request: label(file),
-      "identity ms": shown(identity),
-      "visit ms": shown(visit),
-      "Node's start ms": startUp,
-      "added / start": shown((visit - identity) / startUp),
-    });
-  } else {
-    const [identity, visit, edit, template, match, cat, node] = await best(
-      Math.min,
-      12,
-      milliseconds,
-      [...urls, ...peers],
-      file,
-    );
+  if (isLarge(file)) {
+    const times = await measureInTurns(11, milliseconds, { ...urls, node: peer.url }, file);
     large.push({
       request: label(file),
-      "Node ms": shown(node),
-      "visit ms": shown(visit),
-      "times faster": shown(node / visit),
-      "identity ms": shown(identity),
-      "edit ms": shown(edit),
-      "template ms": shown(template),
-      "match ms": shown(match),
-      "cat ms": shown(cat),
+      "visit, times faster than Node": withSpread(ratios(times.node, times.visit)),
+      ...Object.fromEntries(Object.keys(urls).map((name) => [`${name} ms`, median(times[name])])),
+    });
+  } else {
+    const times = await measureInTurns(51, milliseconds, { identity: urls.identity, visit: urls.visit }, file);
+    const [identity, visit] = [times.identity, times.visit].map(median);
+    const startUp = medianTime(() => spawnSync("node", ["--eval", "0"]), 0.5);
+    small.push({
+      request: label(file),
+      "identity ms": identity,
+      "visit ms": visit,
+      "Node's start ms": startUp,
+      "added / start": (visit - identity) / startUp,
     });
   }
 }

@@ -1,36 +1,25 @@
-// Intern plus extern, in process, against simdjson's DOM parse plus minify. Then what lifting
-// and lowering add, against intern.
+// Intern plus extern, in process, against simdjson's DOM parse plus minify. Then what a stage that
+// edits adds.
 //
 //   ./dev bench wire [FILE...]
 import { statSync } from "node:fs";
-import { basename } from "node:path";
 import { timeInProcess } from "../support/hopstage.mjs";
-import { requestFiles, printTable } from "./inputs.mjs";
+import { printTable, requestFiles } from "./inputs.mjs";
+import { label } from "./servers.mjs";
+import { inTurns, median, withSpread } from "./timing.mjs";
 
-const files = requestFiles(process.argv.slice(2));
-const rows = files.map((file) => {
-  const { ms, simdjsonMs, nodes } = timeInProcess("identity", "", file, 1);
-  return {
-    request: basename(file, ".request"),
+const rows = [];
+for (const file of requestFiles(process.argv.slice(2))) {
+  const timed = (stage) => () => timeInProcess(stage, "", file, 0.15);
+  const runs = await inTurns(7, { identity: timed("identity"), touch: timed("touch"), js2http: timed("js2http") });
+  const times = (stage) => runs[stage].map(({ medianMs }) => medianMs);
+  rows.push({
+    request: label(file),
     MB: statSync(file).size / 1e6,
-    ms,
-    "ns/node": (ms * 1e6) / nodes,
-    "simdjson ms": simdjsonMs ?? "not JSON",
-    "times as fast": simdjsonMs ? simdjsonMs / ms : "",
-  };
-});
+    ms: withSpread(times("identity")),
+    "times as fast as simdjson": withSpread(runs.identity.map(({ simdjsonMs, medianMs }) => simdjsonMs / medianMs)),
+    "one edit ms": median(times("touch")),
+    "js2http ms": median(times("js2http")),
+  });
+}
 printTable(rows);
-
-console.log();
-printTable(files.map((file) => {
-  const [look, touch, js2http] = ["look", "touch", "js2http"].map((stage) => timeInProcess(stage, "", file).phases);
-  return {
-    request: basename(file, ".request"),
-    "intern ms": look.intern,
-    "lift ms": look.lift,
-    "lower ms, one edit": touch.lower,
-    "lower ms, js2http": js2http.lower,
-    "lift / intern": look.lift / look.intern,
-    "lift and lower / intern": (touch.lift + touch.lower) / touch.intern,
-  };
-}));

@@ -45,13 +45,17 @@ std::unique_ptr<Program> intern_capture(std::string_view name) {
   return intern_text(read_capture(name));
 }
 
+bool lacks_large_captures() {
+  return !std::filesystem::exists(tests_path("../../shared/hopc/large"));
+}
+
 std::string read_large_capture(const std::string& name) {
   const std::string path = tests_path("../../shared/hopc/large/" + name + ".request.gz");
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) MESSAGE("skipped: ../shared/hopc/large is absent");
+  REQUIRE(file);
   std::string text;
   std::array<char, 1 << 16> chunk{};
-  for (int size = 0; file && (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
+  for (int size = 0; (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
     text.append(chunk.data(), size);
   }
   return text;

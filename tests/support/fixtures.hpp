@@ -24,7 +24,9 @@ std::unique_ptr<Program> intern_text(std::string_view body, std::string_view fil
 // Such as "3.7/graph-syntax/factorial".
 std::string read_capture(std::string_view name);
 std::unique_ptr<Program> intern_capture(std::string_view name);
-// Such as "lodash.graph-syntax". Empty, with a message, where the large captures are absent.
+// They are not part of the repository, so a test of them alone is skipped where they are absent.
+bool lacks_large_captures();
+// Such as "lodash.graph-syntax".
 std::string read_large_capture(const std::string& name);
 
 // The reply to a body.

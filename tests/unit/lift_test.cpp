@@ -34,11 +34,10 @@ void for_each_capture(std::initializer_list<std::string> folders, Check check) {
       check(read_fixture(path));
       ++count;
     }
+    if (!folder.starts_with("3.7/graph") || lacks_large_captures()) continue;
     for (const std::string name : {"acorn", "lodash", "underscore"}) {
       INFO(name, " ", folder);
-      const std::string request =
-          folder.starts_with("3.7/graph") ? read_large_capture(name + "." + folder.substr(4)) : "";
-      if (!request.empty()) check(request);
+      check(read_large_capture(name + "." + folder.substr(4)));
     }
   }
   CHECK(count > 20 * folders.size());

@@ -106,12 +106,11 @@ TEST_CASE("the tree lifted from each capture verifies") {
   }
 }
 
-TEST_CASE("every large capture verifies") {
+TEST_CASE("every large capture verifies" * doctest::skip(lacks_large_captures())) {
   for (const std::string library : {"acorn", "lodash", "underscore"}) {
     for (const std::string form : {".graph-syntax", ".graph-symbol", ".url-syntax"}) {
       INFO(library << form);
-      const std::string request = read_large_capture(library + form);
-      if (!request.empty()) CHECK_NOTHROW(verify(*intern_text(request)));
+      CHECK_NOTHROW(verify(*intern_text(read_large_capture(library + form))));
     }
   }
 }
