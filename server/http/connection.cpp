@@ -160,7 +160,9 @@ void Connection::check_body_size(std::uint64_t size) const {
 
 bool Connection::take_room(std::size_t bytes, std::size_t whole) {
   Capacity& capacity = host_.capacity;
-  if (capacity.has_room(held_, whole)) {
+  // One that has come in a single read is in memory already, in the connection's share.
+  const bool is_here = held_.bytes == 0 && input().size() >= whole;
+  if (is_here || capacity.has_room(held_, whole)) {
     capacity.hold(held_, {bytes, held_.large});
     return true;
   }
@@ -257,7 +259,7 @@ std::size_t Connection::allow_memory(std::size_t bytes, std::size_t share) {
 void Connection::work() {
   Exchange& exchange = *exchange_;
   try {
-    const MemoryAccount account(
+    MemoryAccount account(
         [this, share = memory_share()](std::size_t bytes) { return allow_memory(bytes, share); });
     exchange.response = host_.handler.answer(exchange.request);
     MemoryAccount::check();

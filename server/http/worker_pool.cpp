@@ -1,7 +1,7 @@
 #include "server/http/worker_pool.hpp"
 
 #include <algorithm>
-#include <system_error>
+#include <exception>
 #include <utility>
 
 #include "server/http/memory.hpp"
@@ -38,7 +38,7 @@ void WorkerPool::add_threads() try {
   const std::size_t wanted =
       std::min(small_.tasks(), workers_) + std::min(large_.tasks(), workers_);
   while (!stopping_ && threads_.size() < wanted) threads_.emplace_back([this] { work(); });
-} catch (const std::system_error&) {
+} catch (const std::exception&) {
   // Those that exist will get to the task.
 }
 

@@ -1,112 +1,137 @@
-// 64 clients send small, large and bad requests to one server on loopback. It fails on any wrong
-// reply, on memory or descriptors that grow, and on anything that a sanitizer prints.
+// Hostile requests, stalled clients and ordinary compiles, against one server on loopback that has
+// 512 MiB of addresses and a log that nobody reads. It fails on a crash, a wrong reply, or memory
+// that is not given back, and reports how long small compiles took meanwhile.
 //
-//   [HOPSTAGE_BINARY=build-thread/hopstage HOPSTAGE_SANITIZED=1] node tests/bench/soak.mjs [SECONDS]
+//   node tests/bench/soak.mjs [SECONDS]
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, readdirSync } from "node:fs";
-import http from "node:http";
+import { readFileSync } from "node:fs";
+import { setPriority } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { binary, captures, filesIn, hopstage, largeCapture, programs, seededRandom } from "../support/hopstage.mjs";
-import { ask, connect, exchange, metricBecomes, post, postHeader, urlRequest } from "../support/http_client.mjs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Worker, isMainThread, parentPort, workerData } from "node:worker_threads";
+import { root, seededRandom, serve } from "../support/hopstage.mjs";
+import { ask, connect, mebibytes, metric, metricBecomes, post, postHeader, urlRequest } from "../support/http_client.mjs";
 import { printTable } from "./inputs.mjs";
+import { checkReply, known, knownRequests } from "./known_replies.mjs";
 
-const seconds = Number(process.argv[2] ?? 120);
-const clients = 64;
-
-/** A request, and what `hopstage run` makes of it alone. */
-function known(pipeline, emit, body) {
-  const { status, stdout, stderr } = hopstage(["run", pipeline, "-", "--emit", emit], { input: body, encoding: "buffer" });
-  // The advice after an error's first line differs, as a server can give links.
-  return { path: `/hop/${pipeline}?emit=${emit}`, body, reply: status === 0 && stdout, error: String(stderr).split("\n")[0] };
-}
-
-const some = (folder, ending) => filesIn(folder, ending).filter((_, index) => index % 4 === 0).map((file) => readFileSync(file));
-const trees = ["3.7/url-syntax", "3.7/graph-symbol", "3.3/url-symbol"].flatMap((folder) => some(join(captures, folder), ".request"));
-const small = [
-  ...trees.flatMap((body) => [known("identity", "", body), known("js2http", "", body), known("stats", "stats", body)]),
-  ...some(programs, ".js").flatMap((body) => [known("cover", "js", body), known("highlight", "html", body)]),
-];
-const bad = trees.flatMap((body) => [known("identity", "", body.subarray(0, body.length >> 1)), known("idnetity", "", body)]);
-const statement = '{"__node__": "J2SNop", "loc": "a.js:0"},';
-const madeUp = Buffer.from(String(urlRequest).replace('"nodes": [', `"nodes": [${statement.repeat(100_000)}`));
-const large = ["lodash.url-syntax", "underscore.url-syntax", "acorn.graph-symbol"]
-  .map((name) => known("identity", "", largeCapture(name) ?? madeUp));
-
-// A client that reuses an idle connection just as the server closes it sees a reset, with any server.
-const child = spawn(binary, ["serve", "--port", "0", "--header-timeout", String(seconds + 600)]);
-process.on("exit", () => child.kill("SIGKILL"));
-const [greeting] = await once(child.stdout, "data");
-const server = { port: Number(/:(\d+)\n/.exec(greeting)[1]) };
-const complaints = [];
-createInterface(child.stderr).on("line", (line) => {
-  if (complaints.length > 0 || line.includes("Sanitizer")) complaints.push(line);
-});
-
-const counts = { small: 0, large: 0, bad: 0, "broken HTTP": 0, abandoned: 0, listings: 0 };
-const keptAlive = new http.Agent({ keepAlive: true });
-
-async function check({ path, body, reply, error }, random) {
-  const options = [{}, { agent: keptAlive }, { agent: keptAlive, headers: { "transfer-encoding": "chunked" } }][random(3)];
-  const response = await ask(server, path, { body, ...options });
-  if (reply) assert.ok(response.status === 200 && response.body.equals(reply), `${path}: ${response.status}`);
-  else assert.ok(response.status >= 400 && response.text.startsWith(error), `${path}: ${response.text}`);
-  return response;
-}
-
-async function act(random) {
-  const pick = (list) => list[random(list.length)];
-  const roll = random(100);
-  if (roll < 70) return check(pick(small), random).then(() => "small");
-  if (roll < 75) return check(pick(large), random).then(() => "large");
-  if (roll < 88) return check(pick(bad), random).then(() => "bad");
-  if (roll < 93) {
-    const [request, status] = pick([["nonsense\r\n\r\n", 400], [postHeader("/hop/identity", 1 << 30), 413]]);
-    assert.equal((await exchange(server, request)).status, status);
-    return "broken HTTP";
+/** Times one small compile after another, on each server in turn, each on a new connection. */
+async function timeSmallCompiles({ ports, seconds }) {
+  const request = known("js2http", "", urlRequest);
+  const times = ports.map(() => []);
+  for (const end = Date.now() + seconds * 1000; Date.now() < end;) {
+    for (const [index, port] of ports.entries()) {
+      await sleep(5);
+      const start = performance.now();
+      await checkReply({ port }, request);
+      times[index].push(performance.now() - start);
+    }
   }
-  if (roll < 97) {
-    const request = post("/hop/js2http", pick(random(4) ? small : large).body);
+  return times.map((list) => list.sort((a, b) => a - b));
+}
+
+/** The same on a thread of its own, which the other clients' work does not delay. */
+async function timedApart(servers, seconds) {
+  const worker = new Worker(new URL(import.meta.url), { workerData: { ports: servers.map(({ port }) => port), seconds } });
+  return (await once(worker, "message"))[0];
+}
+
+/** Rows of a name, how many clients behave so, their pause in milliseconds, and what they do. */
+function behaviours(server, ended) {
+  const { small, bad, large } = knownRequests();
+  large.push(known("cover", "js", readFileSync(join(root, "tests/node_modules/lodash/lodash.js"))));
+  const oneOf = (requests) => (random) => checkReply(server, requests[random(requests.length)]);
+  const greedy = (pipeline, body) => async () => {
+    const { status, body: reply } = await ask(server, `/hop/${pipeline}`, { body });
+    assert.ok(status === 200 || String(reply).startsWith("error[too-much-memory]"), `${status} ${reply.subarray(0, 200)}`);
+  };
+  const stalls = (bytes, { deaf = false, drip = "" } = {}) => async () => {
     const client = await connect(server);
-    await client.send(request.subarray(0, random(2) ? request.length : random(request.length)));
+    if (deaf) client.socket.pause();
+    client.send(bytes);
+    const dripping = setInterval(() => client.send(drip), 500);
+    await Promise.race([client.ended(), ended, sleep(15_000, null, { ref: false })]);
+    clearInterval(dripping);
     client.close();
-    return "abandoned";
-  }
-  const id = (await check(pick(small), random)).headers["hopstage-run"];
-  const { status } = await ask(server, pick(["/metrics", "/stages", "/runs", `/runs/${id}`, `/runs/${id}/request`]));
-  assert.ok(status === 200 || status === 404, `${status}`); // A run may have made way already.
-  return "listings";
+  };
+  const partOf = (size, sent) => Buffer.concat([Buffer.from(postHeader("/hop/identity", size)), Buffer.alloc(sent, " ")]);
+  const arrows = Buffer.from(`[${"()=>1,".repeat(1 << 20)}];\n`);
+  const longName = `class ${"A".repeat(60_000)} {${Array.from({ length: 6000 }, (_, index) => `m${index}(){}`).join("")}}\n`;
+  return [
+    ["small compile", 4, 20, oneOf(small)],
+    ["large compile", 2, 300, oneOf(large)],
+    ["bad request", 1, 50, oneOf(bad)],
+    ["long name through trace", 2, 3000, greedy("trace", longName)],
+    ["6 MB of arrows through trace", 1, 3000, greedy("trace", arrows)],
+    ["a.b through 32 js2http", 1, 3000, greedy(Array(32).fill("js2http").join("+"), "a.b;\n")],
+    ["leaves during trace", 1, 3000, async (random) => {
+      const client = await connect(server);
+      await Promise.race([client.send(post("/hop/trace", arrows)).then(() => sleep(random(300))), ended]);
+      client.close();
+    }],
+    ["announces 256 MiB", 4, 1000, stalls(partOf(256 << 20, 0))],
+    ["announces 90 MiB", 4, 1000, stalls(partOf(90 << 20, 0))],
+    ["stops within 40 MiB", 3, 1000, stalls(partOf(40 << 20, 25 << 20))],
+    ["drips 1 MiB", 8, 1000, stalls(partOf(1 << 20, 600_000), { drip: " " })],
+    ["never reads its reply", 2, 1000, stalls(post("/hop/identity?emit=json", Buffer.from("f(a);\n".repeat(40_000))), { deaf: true })],
+    ["sends nothing", 100, 1000, stalls("")],
+  ];
 }
 
-const descriptors = () => readdirSync(`/proc/${child.pid}/fd`).length;
-const descriptorsAtStart = descriptors();
-const megabytes = [];
-const sampler = setInterval(() => {
-  megabytes.push(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1] / 1024);
-}, 250);
-const end = Date.now() + seconds * 1000;
-await Promise.all(Array.from({ length: clients }, async (_, seed) => {
-  const random = seededRandom(seed * 7919 + 1);
-  while (Date.now() < end) counts[await act(random)]++;
-})).catch((failure) => assert.fail(`${failure.stack}\n${complaints.join("\n")}`));
-clearInterval(sampler);
-keptAlive.destroy();
-await metricBecomes(server, "connections", 1);
-await metricBecomes(server, "bytes_in_flight", 0);
-const descriptorsAtEnd = descriptors();
-child.kill("SIGTERM");
-const [status] = await once(child, "close");
+async function soak(seconds) {
+  const server = await serve([], { under: ["prlimit", `--as=${512 << 20}`] });
+  // It has no other client, and so shows what the busy machine alone costs.
+  const bystander = await serve(["--log", "off"]);
+  process.on("exit", () => [server, bystander].forEach(({ child }) => child.kill("SIGKILL")));
+  setTimeout(() => assert.fail("the run did not end"), (seconds + 120) * 1000).unref();
+  server.child.stderr.pause();
+  const memoryAtStart = mebibytes(server, "VmRSS");
+  let end;
+  const ended = new Promise((resolve) => (end = resolve));
+  const rows = behaviours(server, ended);
+  const [idle] = await timedApart([server], Math.min(seconds, 10));
 
-const quarters = [0, 1, 2, 3].map((quarter) => {
-  const samples = megabytes.slice(quarter * megabytes.length / 4, (quarter + 1) * megabytes.length / 4).sort((a, b) => a - b);
-  return { quarter: quarter + 1, "median MiB": samples[samples.length >> 1], "peak MiB": samples.at(-1) };
-});
-console.log(`${clients} clients for ${seconds} s, with no wrong reply: ${JSON.stringify(counts)}\n`);
-printTable(quarters);
-assert.equal(complaints.join("\n"), "");
-assert.equal(status, 0);
-assert.ok(descriptorsAtEnd <= descriptorsAtStart + 1, `descriptors went from ${descriptorsAtStart} to ${descriptorsAtEnd}`);
-// The store of runs fills during the first quarter. A sanitizer's own memory never stops growing.
-assert.ok(process.env.HOPSTAGE_SANITIZED || quarters[3]["median MiB"] < 1.15 * quarters[1]["median MiB"], "memory grew");
+  let running = true;
+  const timed = timedApart([server, bystander], seconds).finally(() => end((running = false)));
+  setPriority(10); // Of this thread only. Its clients stand for other machines.
+  const wrong = [];
+  const counts = await Promise.all(rows.map(async ([name, clients, pause, act], row) => {
+    let requests = 0;
+    await Promise.all(Array.from({ length: clients }, async (_, index) => {
+      const random = seededRandom(row * 7919 + index * 104_729);
+      for (await sleep(random(pause)); running; requests++) {
+        await act(random).catch((failure) => wrong.push(`${name}: ${failure.message}`));
+        await sleep(pause);
+      }
+    }));
+    return { client: name, "at once": String(clients), requests: String(requests) };
+  }));
+  const [loaded, beside] = await timed;
+
+  await metricBecomes(server, "bytes_in_flight", 0);
+  await sleep(4000);
+  const [memory, peak] = [mebibytes(server, "VmRSS"), mebibytes(server, "VmHWM")];
+  const kept = (await metric(server, "kept_run_bytes")) / 2 ** 20;
+  const errors = (await ask(server, "/metrics")).text.match(/(?<=errors_total\{code=").*/g).map((line) => line.replace('"}', ""));
+  server.child.kill("SIGTERM");
+  const [status] = await once(server.child, "exit");
+
+  const percentile = (times, share) => times[Math.floor(times.length * share)];
+  printTable(counts);
+  console.log(`\nErrors: ${errors.join(", ")}\n`);
+  printTable(Object.entries({ "idle": idle, "under the mix": loaded, "an idle server meanwhile": beside }).map(([name, times]) => ({
+    "small compile": name, "count": String(times.length), "median ms": percentile(times, 0.5), "99th ms": percentile(times, 0.99),
+    "longest ms": times.at(-1), "99th / idle median": percentile(times, 0.99) / percentile(idle, 0.5),
+    "99th / idle 99th": percentile(times, 0.99) / percentile(idle, 0.99),
+  })));
+  console.log();
+  printTable([{ "exit status": String(status), "wrong replies": wrong.length, "MiB at start": memoryAtStart, "at the peak": peak,
+    "afterwards": memory, "kept runs": kept }]);
+  assert.deepEqual(wrong.slice(0, 10), []);
+  assert.equal(status, 0);
+  assert.ok(memory < memoryAtStart + kept + 50e6 / 2 ** 20, "memory was not given back");
+  process.exit();
+}
+
+if (isMainThread) await soak(Number(process.argv[2] ?? 120));
+else parentPort.postMessage(await timeSmallCompiles(workerData));

@@ -1,12 +1,11 @@
 // No client can exhaust the server's memory, or hold up the others.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { spawnSync } from "node:child_process";
 import test, { describe } from "node:test";
-import { binary, hopstage, seededRandom } from "../support/hopstage.mjs";
+import { hopstage, seededRandom, serve } from "../support/hopstage.mjs";
 import {
-  allButLastByte, ask, assertRefused, assertServes, connect, deafClient, eventually, holdingStage, mebibytes, metric,
-  metricBecomes, post, postHeader, requestOfSize, serveDuring, urlRequest,
+  allButLastByte, ask, assertRefused, assertServes, connect, deafClient, eventually, exchange, holdingStage, mebibytes,
+  metric, metricBecomes, post, postHeader, requestOfSize, serveDuring, urlRequest,
 } from "../support/http_client.mjs";
 
 const compile = (server, body, path = "/hop/identity") => ask(server, path, { body });
@@ -69,16 +68,19 @@ describe("memory", { concurrency: 2 }, () => {
     assert.equal(statuses.size, 2);
   });
 
-  test("the default budget follows a limit on addresses", { skip }, async (t) => {
-    const child = spawn("prlimit", [`--as=${256 << 20}`, binary, "serve", "--port", "0", "--workers", "2", "--log", "off"]);
-    t.after(() => child.kill());
-    const server = { port: Number(/:(\d+)\n/.exec(await once(child.stdout, "data"))[1]) };
-    assert.equal((await compile(server, requestOfSize(2 << 20))).status, 200);
-    const client = await connect(server);
-    await client.send(postHeader("/hop/identity", (48 << 20) + 1));
-    assertRefused(await client.response(), 413, `${48 << 20} bytes (a quarter of --max-memory)`);
-    client.close();
-  });
+  // The control group's file is a stand-in, which only this server sees.
+  const inGroup = ["unshare", "--mount", "sh", "-c", `mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/memory &&
+    echo ${256 << 20} | tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes && exec "$@"`, "sh"];
+  for (const [name, [command, ...words]] of [["a limit on addresses", ["prlimit", `--as=${256 << 20}`]], ["its control group", inGroup]]) {
+    const cannot = spawnSync(command, [...words, "true"]).status !== 0 && `${command} is not allowed`;
+    test(`the default budget follows ${name}`, { skip: skip || cannot }, async (t) => {
+      const server = await serve(["--workers", "2"], { under: [command, ...words] });
+      t.after(server.stop);
+      assert.equal((await compile(server, requestOfSize(2 << 20))).status, 200);
+      const response = await exchange(server, postHeader("/hop/identity", (48 << 20) + 1));
+      assertRefused(response, 413, `${48 << 20} bytes (a quarter of --max-memory)`);
+    });
+  }
 
   test("kept runs are within the budget", async (t) => {
     const server = await serveDuring(t, ["--max-memory", "16M"]);
@@ -151,14 +153,15 @@ describe("room", { concurrency: 4 }, () => {
     assertRefused(await grown, 413, "--max-memory");
   });
 
-  test("/readyz fails while a small request finds no room", async (t) => {
-    const server = await serveDuring(t, ["--max-bytes-in-flight", "50000", "--stall-timeout", "600"]);
-    const slow = await allButLastByte(server, 50_000);
-    const waiting = assertServes(server);
+  test("with no room even for small bodies, /readyz fails, and one that comes in a single read is served", async (t) => {
+    const server = await serveDuring(t, ["--max-bytes-in-flight", "500000", "--stall-timeout", "600"]);
+    const slow = await allButLastByte(server, 500_000);
+    const waiting = compile(server, requestOfSize(100_000));
     await metricBecomes(server, "queued_requests", 1);
     assertRefused(await ask(server, "/readyz"), 503, "no room");
+    assert.equal((await exchange(server, post("/hop/identity", Buffer.from("f();\n")))).status, 200);
     slow.close();
-    await waiting;
+    assert.equal((await waiting).status, 200);
     assert.equal((await ask(server, "/readyz")).status, 200);
   });
 

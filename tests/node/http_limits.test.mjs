@@ -167,15 +167,15 @@ describe("limits", { concurrency: 4 }, () => {
   });
 
   test("bytes in flight: past the limit a body waits, and is refused only if it cannot", async (t) => {
-    const server = await serveDuring(t, ["--max-bytes-in-flight", "50000", "--max-queued", "1", "--stall-timeout", "600"]);
-    assert.equal((await compile(server, requestOfSize(50_000))).status, 200);
-    assertRefused(await compile(server, requestOfSize(50_001)), 413, "--max-bytes-in-flight");
+    const server = await serveDuring(t, ["--max-bytes-in-flight", "500000", "--max-queued", "1", "--stall-timeout", "600"]);
+    assert.equal((await compile(server, requestOfSize(500_000))).status, 200);
+    assertRefused(await compile(server, requestOfSize(500_001)), 413, "--max-bytes-in-flight");
 
-    const slow = await allButLastByte(server, 30_000);
-    assert.equal((await compile(server, requestOfSize(20_000))).status, 200);
-    const waiting = compile(server, requestOfSize(20_001));
+    const slow = await allButLastByte(server, 300_000);
+    assert.equal((await compile(server, requestOfSize(200_000))).status, 200);
+    const waiting = compile(server, requestOfSize(200_001));
     await metricBecomes(server, "queued_requests", 1);
-    assertRefused(await compile(server, requestOfSize(20_001)), 503, "--max-bytes-in-flight");
+    assertRefused(await compile(server, requestOfSize(200_001)), 503, "--max-bytes-in-flight");
     await slow.send(" ");
     assert.deepEqual([(await slow.response()).status, (await waiting).status], [200, 200]);
     slow.close();

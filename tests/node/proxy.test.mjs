@@ -46,7 +46,7 @@ test("replicas behind nginx", async (t) => {
   const flags = (name) => [...hold.args, "--replica", name, "--token", "shared", "--public-url", url, "--shutdown-timeout", "0.01"];
   const ports = { a: await freePort(proxy.port + 1) };
   ports.b = await freePort(ports.a + 1);
-  const replicas = { a: await serve(flags("a"), {}, ports.a), b: await serve(flags("b"), {}, ports.b) };
+  const replicas = { a: await serve(flags("a"), { port: ports.a }), b: await serve(flags("b"), { port: ports.b }) };
   t.after(() => Promise.all(Object.values(replicas).map((replica) => replica.stop())));
   const nginx = await startNginx(proxy.port, replicas);
   t.after(() => nginx.kill() && once(nginx, "exit"));
@@ -104,13 +104,13 @@ test("replicas behind nginx", async (t) => {
   });
 
   await t.test("a compile that outlasts its replica's shutdown goes to the other, even twice", async () => {
-    replicas.a = await serve(flags("a"), {}, ports.a);
+    replicas.a = await serve(flags("a"), { port: ports.a });
     const reply = ask(proxy, "/hop/hold", { body: urlRequest, headers });
     for (const count of [1, 2]) {
       await hold.begun(count);
       const name = /busy_workers 1/.test((await ask(replicas.a, "/metrics", { headers })).text) ? "a" : "b";
       assert.equal(await replicas[name].stop(), 0);
-      replicas[name] = await serve(flags(name), {}, ports[name]);
+      replicas[name] = await serve(flags(name), { port: ports[name] });
     }
     await hold.begun(3);
     hold.release();

@@ -59,10 +59,12 @@ export function timeInProcess(pipeline, emit, file, seconds = 0.5) {
 
 /**
  * Starts a server on loopback, by default on a free port, and waits for the address that it prints.
+ * `under` is a command to start it with, such as prlimit.
  * `output()` is all that it has written; `stop()` gives its exit code.
  */
-export async function serve(args = [], options = {}, wantedPort = 0) {
-  const child = spawn(binary, ["serve", "--port", String(wantedPort), ...args], options);
+export async function serve(args = [], { port: wanted = 0, under = [], ...options } = {}) {
+  const [command, ...words] = [...under, binary, "serve", "--port", String(wanted), ...args];
+  const child = spawn(command, words, options);
   const closed = once(child, "close");
   let output = "";
   const port = await new Promise((resolve, reject) => {
