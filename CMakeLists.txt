@@ -31,6 +31,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/writer.h REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -74,6 +75,7 @@ target_link_libraries(hopstage_schema PUBLIC fmt::fmt nlohmann_json::nlohmann_js
                       PRIVATE unistring Boost::url)
 # Few commands read a rule file, and a shared library would slow the start of them all.
 target_link_libraries(hopstage_stages PRIVATE -l:libyaml-cpp.a -l:libre2.a)
+target_include_directories(hopstage_stages SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(hopstage_stages PUBLIC hopstage_schema Boost::url ZLIB::ZLIB Threads::Threads)
 
 target_link_libraries(hopstage_server PUBLIC hopstage_stages PRIVATE spdlog::spdlog CLI11::CLI11)

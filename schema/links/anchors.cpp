@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "schema/base/symbol_table.hpp"
-#include "schema/links/members.hpp"
+#include "schema/links/names.hpp"
 
 namespace hopstage::links {
 namespace {
@@ -37,7 +37,7 @@ void assign_anchors(Annotated& text) {
   namesakes.reserve(definitions.size());
   const auto assign = [&](Definition& definition) {
     std::string_view path;
-    if (definition.parent == Owner::kExports) {
+    if (definition.parent == kExportsParent) {
       path = "exports";
       definition.parent = kNone;
     } else if (definition.parent != kNone) {

@@ -1,8 +1,6 @@
 #include <algorithm>
 
 #include "schema/base/buffer.hpp"
-#include "schema/graph/written.hpp"
-#include "schema/links/module_links.hpp"
 #include "schema/links/names.hpp"
 
 namespace hopstage::links {
@@ -23,23 +21,10 @@ TokenId Annotated::with_comment(TokenId first) const {
   return leading;
 }
 
-DefinitionId Names::define(TokenId token, Aspect kind, Shape shape) {
-  text.definitions.push_back({text.text(token), token, kind, shape, {token, token, kNone, true}});
-  link(token, text.definitions.size() - 1);
-  return text.definitions.size() - 1;
-}
-
-void Names::link(TokenId token, DefinitionId definition) {
-  Range& range = text.ranges[token];
-  range.definition = definition;
-  range.from_tree = true;
-}
-
-Aspect kind_holding(Node value, Aspect otherwise) {
-  value = without_parentheses(value);
-  if (value.is(Class::J2SSvc)) return Aspect::service;
-  if (value.is(Class::J2SFun)) return Aspect::function;
-  return value.is(Class::J2SClass) ? Aspect::class_ : otherwise;
+DefinitionId Annotated::meant_at(TokenId token) const {
+  if (definition_at(token) != kNone) return definition_at(token);
+  const auto found = std::ranges::lower_bound(likely, token, {}, &Likely::token);
+  return found != likely.end() && found->token == token ? found->definition : kNone;
 }
 
 Annotated annotate(Program& program) {
@@ -57,6 +42,7 @@ Annotated annotate(Program& program) {
   text.storage = copy;
   Names names(program, text);
   claim_variables(names);
+  text.facts = find_facts(names);
   claim_structure(names);
   // A definition's kind and flags are final only now, and go to all its tokens.
   for (Range& range : text.ranges) {
@@ -65,12 +51,6 @@ Annotated annotate(Program& program) {
     range.flags |= text.definitions[range.definition].flags;
   }
   assign_anchors(text);
-  if (program.dialect() == Dialect::source) {
-    text.facts = std::make_shared<Facts>(find_module_links(program, text));
-    for (const auto& [token, foreign] : text.facts->tokens) {
-      if (text.kind(token) == TokenKind::string) text.imports.push_back({token, foreign.specifier});
-    }
-  }
   return text;
 }
 

@@ -18,7 +18,14 @@ namespace hopstage::links {
 
 using TokenId = std::uint32_t;
 using DefinitionId = std::uint32_t;
+using FileId = std::uint32_t;
 inline constexpr std::uint32_t kNone = UINT32_MAX;
+
+struct FileToken {
+  auto operator<=>(const FileToken&) const = default;
+  FileId file = kNone;
+  TokenId token = kNone;  // kNone for the file as a whole
+};
 
 // clang-format off
 enum class Aspect : std::uint8_t {
@@ -63,7 +70,8 @@ struct Range {
   TokenKind kind;
   Aspect aspect;
   std::uint8_t flags;
-  bool from_tree;
+  bool from_tree : 1;
+  bool is_assigned : 1;
 };
 
 // How a definition is written.
@@ -83,7 +91,7 @@ struct Extent {
   TokenId first;
   TokenId last;
   TokenId keyword = kNone;  // the `var`, `let` or `const` that it shares with earlier variables
-  bool is_part = false;     // it is only the name, and no program by itself
+  bool is_part = false;     // it is no program by itself, even in its braces
 };
 
 struct Braces {
@@ -91,6 +99,7 @@ struct Braces {
   TokenId close = kNone;
 };
 
+// One with no name is only the statement around some members, and is not in `in_order`.
 struct Definition {
   std::string_view name;
   TokenId token;
@@ -111,6 +120,12 @@ struct Dependent {
   TokenId owner;
 };
 
+// A member that a token means, unless an heir overrides it. It gets no link.
+struct Likely {
+  TokenId token;
+  DefinitionId definition;
+};
+
 // A path in an `import`, an `export` or a `require`.
 struct Import {
   TokenId token;
@@ -127,6 +142,7 @@ struct Annotated {
   std::vector<Definition> definitions;
   std::vector<DefinitionId> in_order;  // of the source
   std::vector<Dependent> dependents;   // in the order of the source
+  std::vector<Likely> likely;          // the same
   std::vector<Import> imports;
   std::shared_ptr<const Facts> facts;   // what a Project links files by
   std::shared_ptr<const void> storage;  // of `file` and `source`
@@ -142,6 +158,11 @@ struct Annotated {
   DefinitionId definition_at(TokenId token) const {
     return token < ranges.size() ? ranges[token].definition : kNone;
   }
+  // The text of a name, or of a string without its quotes.
+  std::string_view name_at(TokenId token) const {
+    const std::string_view whole = text(token);
+    return kind(token) == TokenKind::string ? whole.substr(1, whole.size() - 2) : whole;
+  }
   // Not a variable or a property that is spelled like it.
   bool is_keyword(TokenId token, TokenKind word) const {
     return kind(token) == word && ranges[token].aspect == Aspect::keyword;
@@ -150,6 +171,9 @@ struct Annotated {
   // Both pass over comments.
   TokenId next(TokenId token) const { return step(token, 1); }
   TokenId previous(TokenId token) const { return step(token, kNone); }
+
+  // The definition that a token links to, or else its likely one.
+  DefinitionId meant_at(TokenId token) const;
 
   // The first of the comments that lead a token; itself if it has none.
   TokenId with_comment(TokenId first) const;

@@ -51,7 +51,8 @@ void Extents::of_variables(Node statement, Node parent) {
 void Extents::of_member(TokenId name, Node member, Braces braces) {
   Definition& defined = text_.definitions[text_.definition_at(name)];
   Extent extent = measure(name, names_.tokens.first(member), member);
-  if (braces.open == kNone || extent.is_part) return;
+  if (extent.is_part) return;
+  extent.is_part = braces.open == kNone;
   extent.last = with_semicolon(extent.last);
   if (defined.token == name) {
     defined.extent = extent;

@@ -1,10 +1,9 @@
 #include "schema/links/project.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "schema/links/imports.hpp"
-#include "schema/links/module_links.hpp"
+#include "schema/links/solver.hpp"
 
 namespace hopstage::links {
 
@@ -20,47 +19,60 @@ std::optional<FileId> Project::find(std::string_view name) const {
   return found != ids_.end() ? std::optional(found->second) : std::nullopt;
 }
 
+std::vector<Link> Project::links_from(FileId file, Solver& solver,
+                                      std::span<const FileId> imported) const {
+  const Annotated& own = text(file);
+  if (!own.facts) return {};
+  std::vector<FileToken> by_token(own.ranges.size());
+  std::vector<FileToken> by_definition(own.definitions.size());
+  for (std::size_t index = 0; index < imported.size(); ++index) {
+    by_token[own.imports[index].token] = {imported[index]};
+  }
+  for (TermId id = 0; id < own.facts->terms.size(); ++id) {
+    const Term& term = own.facts->terms[id];
+    const DefinitionId definition = own.definition_at(term.token);
+    // In `const { a } = o` the token is the variable's.
+    const bool is_variable =
+        definition != kNone && own.definitions[definition].shape == Shape::variable;
+    if (term.is_alias) {
+      by_definition[definition] = solver.origin(file, id);
+    } else if (term.op == Op::member && is_word(own.kind(term.token)) && !is_variable) {
+      by_token[term.token] = solver.origin(file, id);
+    }
+  }
+  std::vector<Link> found;
+  for (TokenId token = 0; token < own.ranges.size(); ++token) {
+    const DefinitionId definition = own.definition_at(token);
+    FileToken target = by_token[token];
+    if (target.file == kNone && definition != kNone) target = by_definition[definition];
+    if (target.file == kNone) continue;
+    const DefinitionId meant = text(target.file).definition_at(target.token);
+    if (meant != kNone) target.token = text(target.file).definitions[meant].token;
+    const bool is_new =
+        target.file != file || (meant != kNone ? meant != definition : target.token != token);
+    if (is_new) found.push_back({token, target});
+  }
+  return found;
+}
+
 void Project::link(const std::filesystem::path& root) {
   // A file that is on disk but not in the project still hides those that Node would try after it.
   const auto is_file = [&](const std::filesystem::path& path) {
     std::error_code ignored;
     return ids_.contains(path.native()) || std::filesystem::is_regular_file(root / path, ignored);
   };
-  const auto file_meant = [&](FileId from, std::string_view specifier) {
-    const auto path = find_imported(root, text(from).file, specifier, is_file);
-    return path ? find(path->native()).value_or(kNone) : kNone;
-  };
-  const auto resolve = [&](FileId from, const Foreign& wanted) {
-    using Step = std::pair<FileId, std::string_view>;
-    std::vector<Step> steps{{file_meant(from, wanted.specifier), wanted.name}};
-    std::set<Step> seen;
-    FileToken best;
-    while (!steps.empty()) {
-      const auto [file, name] = steps.back();
-      steps.pop_back();
-      if (file == kNone || !text(file).facts || !seen.emplace(file, name).second) continue;
-      const Facts& facts = *text(file).facts;
-      auto found = facts.exports.find(name);
-      if (found == facts.exports.end() && name == "default") found = facts.exports.find("*");
-      if (name.empty() || (found == facts.exports.end() && name == "*")) return FileToken{file};
-      if (found != facts.exports.end()) {
-        best = {file, found->second};
-        const auto next = facts.tokens.find(found->second);
-        if (next == facts.tokens.end()) break;
-        steps = {{file_meant(file, next->second.specifier), next->second.name}};
-      } else if (name != "default") {
-        for (const auto& all : facts.exports_all_of)
-          steps.emplace_back(file_meant(file, all), name);
-      }
+  static const Facts kNoFacts;
+  std::vector<Solver::File> given;
+  for (const File& file : files_) {
+    given.push_back({file.text.facts ? file.text.facts.get() : &kNoFacts});
+    for (const Import& import : file.text.imports) {
+      const auto path = find_imported(root, file.text.file, import.specifier, is_file);
+      given.back().imports.push_back(path ? find(path->native()).value_or(kNone) : kNone);
     }
-    return best;
-  };
+  }
+  Solver solver(given);
   for (FileId file = 0; file < size(); ++file) {
-    if (!text(file).facts) continue;
-    for (const auto& [token, foreign] : text(file).facts->tokens) {
-      const FileToken target = resolve(file, foreign);
-      if (target.file != kNone) files_[file].links.push_back({token, target});
-    }
+    files_[file].links = links_from(file, solver, given[file].imports);
   }
   gather_uses();
 }

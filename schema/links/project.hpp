@@ -16,13 +16,7 @@
 
 namespace hopstage::links {
 
-using FileId = std::uint32_t;
-
-struct FileToken {
-  auto operator<=>(const FileToken&) const = default;
-  FileId file = kNone;
-  TokenId token = kNone;  // kNone for the file as a whole
-};
+class Solver;
 
 struct Link {
   TokenId token;
@@ -57,6 +51,7 @@ class Project {
     std::vector<std::vector<FileToken>> uses;  // by definition
   };
 
+  std::vector<Link> links_from(FileId file, Solver& solver, std::span<const FileId> imported) const;
   void gather_uses();
 
   std::deque<File> files_;

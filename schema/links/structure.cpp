@@ -5,8 +5,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "schema/graph/written.hpp"
+#include "schema/links/commonjs.hpp"
 #include "schema/links/extents.hpp"
+#include "schema/links/hop_markup.hpp"
 #include "schema/links/members.hpp"
 
 namespace hopstage::links {
@@ -18,32 +19,36 @@ class Structure {
       : names_(names), text_(names.text), members_(names), extents_(names) {}
 
   void run() {
-    std::vector<NodeId> path;  // from the root to the current node
     for (const WalkedNode& walked : names_.bindings.walked()) {
-      depth_ = walked.depth;
-      while (!saved_.empty() && saved_.back().depth >= depth_) leave();
-      if (path.size() == depth_) path.emplace_back();
-      path[depth_] = walked.node;
-      if (depth_ != 0) enter({names_.program, walked.node}, {names_.program, path[depth_ - 1]});
+      while (!saved_.empty() && saved_.back().depth >= walked.depth) leave();
+      const Node node = path_.step(walked);
+      if (walked.depth != 0) enter(node, path_.up(1));
     }
     members_.link_uses();
+    settle_parents();
+    client_code_.flag_names();
     std::ranges::sort(text_.dependents, {}, &Dependent::token);
   }
 
  private:
   struct Place {
     DefinitionId inside = kNone;
-    Node value;         // what `inside` is defined as, if it is still to come
-    Owner value_owner;  // who has the members of that value
-    Owner value_this;   // what `this` is in that value, if it is a function
-    Owner literal;      // who has the members of the class or object at hand
-    Owner this_owner;
-    bool in_constructor = false;
-    Braces braces;  // of the class or object at hand
+    Node value;  // what `inside` is defined as, if it is still to come
+    // Of the class or object at hand: the definition whose text it is, if any, and the last word of
+    // what it seems to add to, as in `C.extend({})`.
+    DefinitionId frame = kNone;
+    Braces braces;
+    TokenId holder = kNone;
     // Where each starts; at the top level, past any token.
     TokenId function_at = kNone;
     TokenId method_at = kNone;  // of the nearest function that is no arrow
     TokenId class_at = kNone;
+  };
+  // A member's object may be defined further down.
+  struct Orphan {
+    DefinitionId member;
+    NodeId object;
+    TokenId holder;
   };
   struct Saved {
     std::size_t depth;
@@ -58,8 +63,8 @@ class Structure {
 
   // The place, to be changed until the walk leaves the current node.
   Place& change() {
-    if (saved_.empty() || saved_.back().depth != depth_) {
-      saved_.push_back({depth_, here_, scoped_.size()});
+    if (saved_.empty() || saved_.back().depth != path_.depth()) {
+      saved_.push_back({path_.depth(), here_, scoped_.size()});
     }
     return here_;
   }
@@ -107,7 +112,7 @@ class Structure {
         return is_private_name(node) && !parent.is(Class::J2SPropertyInit) ? enter_private_use(node)
                                                                            : void();
       case Class::J2SObjInit:
-        return enter_object(node);
+        return enter_object(node, parent);
       case Class::J2SPatternItem:
         return enter_pattern_item(node);
       case Class::J2SVarDecls:
@@ -115,9 +120,16 @@ class Structure {
       case Class::J2SImportName:
         return extents_.of_statement(place(node), parent);
       case Class::J2SStaticBlock:
-        change().this_owner = owner_of_member(parent);
-        here_.in_constructor = false;
-        return note_start(here_.method_at, node);
+        return note_start(change().method_at, node);
+      case Class::J2SStmtExpr:
+        return enter_property_definition(node.child(Field::expr), node);
+      case Class::J2SExportDefault:
+        return enter_default_export(node);
+      case Class::J2STag:
+        return link_tag(names_, node);
+      case Class::J2STilde:
+      case Class::J2SDollar:
+        return client_code_.note(node);
       case Class::J2SLabel:
       case Class::J2SBreak:
       case Class::J2SContinue:
@@ -128,9 +140,9 @@ class Structure {
     if (info.is(Class::J2SDecl)) {
       if (!parent.is(Class::J2SPatternItem)) enter_declaration(node);
     } else if (info.is(Class::J2SAssig) || info.is(Class::J2SUpdate)) {
-      enter_assignment(node, parent);
+      enter_assignment(node);
     } else if (info.is(Class::J2SFun)) {
-      enter_function(node, parent);
+      enter_function(node);
     } else if (info.is(Class::J2SClass)) {
       enter_class(node);
     } else if (info.is(Class::J2SPropertyInit)) {
@@ -142,9 +154,6 @@ class Structure {
     const TokenId token = names_.tokens.start(node);
     if (token == kNone || text_.ranges[token].from_tree) return;
     switch (text_.kind(token)) {
-      case TokenKind::word_this:
-        if (here_.this_owner) members_.note_this(token, here_.this_owner);
-        return;
       case TokenKind::word_yield:
       case TokenKind::word_await:
         return text_.dependents.push_back({token, here_.function_at});
@@ -196,11 +205,10 @@ class Structure {
     return id;
   }
 
-  void go_inside(DefinitionId definition, Node value, Owner this_owner = {}) {
+  void go_inside(DefinitionId definition, Node value) {
     change().inside = definition;
-    here_.value = without_parentheses(value);
-    here_.value_owner = {definition};
-    here_.value_this = this_owner;
+    here_.value = names_.held_value(value);
+    if (here_.value) named_by_[here_.value.id()] = definition;
   }
 
   void enter_declaration(Node declaration) {
@@ -217,7 +225,7 @@ class Structure {
     if (key != kNone) mark_property(key, Aspect::property);
     const Node target = item.child(Field::target);
     const TokenId property = names_.tokens.key(target.optional(Field::field));
-    if (property != kNone) members_.note_write(property);
+    if (property != kNone) text_.ranges[property].is_assigned = true;
     const DefinitionId definition = place(target);
     if (definition != kNone && item.flag(Field::default_)) go_inside(definition, {});
   }
@@ -230,45 +238,54 @@ class Structure {
     if (here_.value != value) go_inside(own, value);
   }
 
-  void enter_function(Node function, Node parent) {
+  void enter_function(Node function) {
     enter_named_value(function, function.optional(Field::decl));
     note_start(change().function_at, function);
-    if (function.is(Class::J2SArrow)) {
-      here_.in_constructor = false;
-      return;
-    }
-    here_.method_at = here_.function_at;
-    const bool is_value = here_.value == function && here_.inside != kNone;
-    const bool is_accessor = parent.is(Class::J2SAccessorPropertyInit);
-    here_.this_owner = is_value || is_accessor ? here_.value_this : Owner();
-    here_.in_constructor = false;
-    if (!is_value) return;
-    const Definition& definition = text_.definitions[here_.inside];
-    here_.in_constructor = definition.kind == Aspect::constructor;
-    // By custom, a function with a capital is called with `new`.
-    const char initial = definition.name.front();
-    if (!here_.this_owner && definition.kind == Aspect::function && initial >= 'A' &&
-        initial <= 'Z') {
-      here_.this_owner = {here_.inside, true};
-      here_.in_constructor = true;
-    }
+    if (!function.is(Class::J2SArrow)) here_.method_at = here_.function_at;
   }
 
-  void enter_object(Node object) {
-    if (here_.value != object && !here_.literal) return;
-    change().literal = here_.value == object ? here_.value_owner : Owner();
-    here_.braces = extents_.braces_of(object);
+  void enter_body(Node node) {
+    change().frame = here_.value == node ? here_.inside : kNone;
+    here_.braces = here_.frame != kNone ? extents_.braces_of(node) : Braces();
+    here_.holder = kNone;
+  }
+
+  // The last word of the object before a property's dot, passing over `prototype`.
+  TokenId holder_before(TokenId property) const {
+    const TokenId dot = text_.previous(property);
+    return text_.kind(dot) == TokenKind::dot ? past_prototype(text_.previous(dot)) : kNone;
+  }
+  TokenId past_prototype(TokenId word) const {
+    return text_.text(word) == "prototype" ? text_.previous(text_.previous(word)) : word;
+  }
+
+  void enter_object(Node object, Node parent) {
+    enter_body(object);
+    if (here_.frame != kNone || !parent.is(Class::J2SCall)) return;
+    const NodeList arguments = parent.children(Field::args);
+    if (arguments.empty() || arguments.back() != object) return;
+    const TokenId method = names_.tokens.key(parent.child(Field::fun).optional(Field::field));
+    if (names_.object_method(parent) == "defineProperty") descriptor_ = object;
+    if (arguments.size() == 1 && method != kNone) here_.holder = holder_before(method);
+    if (arguments.size() == 2 && arguments.front().is(Class::J2SAccess)) {
+      here_.holder = past_prototype(names_.tokens.last(arguments.front()));
+    }
+    // The statement frames the members of `Object.assign(C.prototype, {...});`.
+    const Braces braces = extents_.braces_of(object);
+    if (!path_.up(2).is(Class::J2SStmtExpr) || braces.open == kNone || descriptor_ == object)
+      return;
+    here_.braces = braces;
+    here_.frame = text_.definitions.size();
+    text_.definitions.push_back({{}, braces.open, Aspect::property, Shape::assignment});
+    text_.definitions.back().container = here_.inside;
+    extents_.of_statement(here_.frame, path_.up(2));
   }
 
   void enter_class(Node node) {
     const Node declaration = node.optional(Field::decl);
     enter_named_value(node, names_.defined_by(declaration) != kNone ? declaration : node);
-    const bool has_name = here_.value == node && here_.inside != kNone;
-    change().literal = has_name ? Owner{here_.inside} : Owner();
-    here_.braces = extents_.braces_of(node);
+    enter_body(node);
     note_start(here_.class_at, node);
-    const Node parent = node.optional(Field::super);
-    if (has_name && parent && !parent.is(Class::J2SUndefined)) members_.note_heir(here_.inside);
 
     // Private names are in sight before their definitions.
     for (const Node element : node.children(Field::elements)) {
@@ -281,44 +298,78 @@ class Structure {
     }
   }
 
-  static Aspect member_kind(Node value) {
-    const Aspect kind = kind_holding(value, Aspect::property);
+  Aspect member_kind(Node value) const {
+    const Aspect kind = names_.kind_holding(value, Aspect::property);
     return kind == Aspect::function ? Aspect::method : kind;
   }
 
-  Owner owner_of_member(Node parent) const {
-    if (!parent.is(Class::J2SClassElement)) return here_.literal;
-    return {here_.literal.definition, !parent.flag(Field::static_)};
+  // A string is a name only if a word could stand for it.
+  bool can_define(TokenId token) const {
+    if (token == kNone || text_.definition_at(token) != kNone) return false;
+    const std::string_view name = text_.name_at(token);
+    return text_.kind(token) != TokenKind::string ||
+           (!name.empty() && word_length(name) == name.size());
   }
 
+  DefinitionId define_member(TokenId token, Aspect kind, Shape shape, TokenId holder) {
+    const DefinitionId id = names_.define(token, kind, shape);
+    text_.definitions[id].parent = text_.definitions[id].container = here_.inside;
+    const Solver::Member* member = members_.set_at(token);
+    orphans_.push_back({id, member != nullptr ? member->owner_node : kNone, holder});
+    return id;
+  }
+
+  void settle_parents() {
+    for (const auto& [member, object, holder] : orphans_) {
+      const auto named = named_by_.find(object);
+      const DefinitionId parent =
+          named != named_by_.end() ? named->second : text_.definition_at(holder);
+      Definition& definition = text_.definitions[member];
+      if (parent == kNone || parent == member || definition.parent == kExportsParent) continue;
+      definition.parent = parent;
+      // The members of a plain `module.exports = {...}` are listed as `exports.name = ...` is.
+      if (parent == exported_literal_) mark_exported(member);
+    }
+  }
+
+  void mark_exported(DefinitionId member) {
+    text_.definitions[member].parent = kExportsParent;
+    text_.definitions[member].flags |= kExported;
+  }
+
+  // Data in a literal that has no name is a definition only if something links to it.
   DefinitionId add_member(Node member, Node parent, TokenId token) {
-    if (text_.definition_at(token) != kNone) return kNone;
-    const Owner owner = owner_of_member(parent);
+    if (!can_define(token)) return kNone;
     const bool in_class = parent.is(Class::J2SClassElement);
     Aspect kind = member_kind(member.optional(Field::val));
-    if (in_class && owner.instance && text_.text(token) == "constructor")
+    if (in_class && !parent.flag(Field::static_) && text_.text(token) == "constructor") {
       kind = Aspect::constructor;
-    DefinitionId definition = kNone;
-    if (owner) {
-      definition =
-          members_.add(owner, token, kind, in_class ? Shape::class_member : Shape::object_member);
-      extents_.of_member(token, in_class ? parent : member, here_.braces);
-    } else if (text_.kind(token) == TokenKind::private_name) {
-      definition = names_.define(token, kind, Shape::part);
-      text_.definitions[definition].parent = here_.inside;
-    } else {
-      mark_property(token, kind);
     }
-    if (definition != kNone) text_.definitions[definition].container = here_.inside;
+    const Solver::Member* known = members_.set_at(token);
+    const bool is_accessor = member.is(Class::J2SAccessorPropertyInit);
+    const DefinitionId twin =
+        known != nullptr && is_accessor ? text_.definition_at(known->site->token) : kNone;
+    const bool is_string = text_.kind(token) == TokenKind::string;
+    const bool is_named_data = here_.frame != kNone && here_.frame == here_.inside && !is_string;
+    const bool is_code = (kind != Aspect::property || is_accessor) && parent != descriptor_;
+    DefinitionId definition = kNone;
+    if (twin != kNone) {
+      names_.link(token, twin);
+    } else if (in_class || is_code || is_named_data || members_.is_used(token)) {
+      const Shape shape = in_class ? Shape::class_member : Shape::object_member;
+      definition = define_member(token, kind, shape, here_.holder);
+      if (here_.frame != kNone) text_.definitions[definition].container = here_.frame;
+    } else {
+      if (!is_string) mark_property(token, kind);
+      return kNone;
+    }
+    extents_.of_member(token, in_class ? parent : member, here_.braces);
     return definition;
   }
 
   void enter_member(Node member, Node parent) {
-    const Node value = member.optional(Field::val);
     const bool in_class = parent.is(Class::J2SClassElement);
-    const Owner owner = owner_of_member(parent);
-    const Owner this_owner = in_class || owner.instance ? owner : Owner();
-    const TokenId token = names_.tokens.key(member.optional(Field::name));
+    const TokenId token = names_.tokens.property(member.optional(Field::name));
     // In `{ x }` the token is the variable's.
     const bool is_key = token != kNone && (text_.kind(token) == TokenKind::private_name ||
                                            !text_.ranges[token].from_tree);
@@ -326,79 +377,103 @@ class Structure {
     const DefinitionId definition = is_key ? text_.definition_at(token) : kNone;
     const bool joins_twin = !in_class && member.is(Class::J2SAccessorPropertyInit);
     if (definition != kNone && (text_.definitions[definition].token == token || joins_twin)) {
-      go_inside(definition, value, this_owner);
-    } else {
-      change().value_this = this_owner;
+      go_inside(definition, member.optional(Field::val));
     }
-    if (!in_class) return;
-    here_.this_owner = this_owner;  // for a field's initialiser
-    here_.in_constructor = false;
-    note_start(here_.method_at, member);
+    if (in_class) note_start(change().method_at, member);
   }
 
-  // `C.prototype.m = function () {}`, `exports.x = 1`, and a constructor's `this.x = 1`.
-  void enter_assignment(Node assignment, Node parent) {
+  // Each assignment of `a.b = c.d = value` has the whole statement as its text.
+  void measure_assignment(DefinitionId definition) {
+    constexpr std::size_t kLongestChain = 16;
+    std::size_t up = 1;
+    while (up < kLongestChain && path_.up(up).kind() == Class::J2SAssig) ++up;
+    if (path_.up(up).is(Class::J2SStmtExpr)) extents_.of_statement(definition, path_.up(up));
+  }
+
+  // `C.prototype.m = function () {}`, `exports.x = 1`, and `this.x = 1`. A function is a definition
+  // even if its object is not known, so that search finds it.
+  void enter_assignment(Node assignment) {
     const Node target = assignment.optional(Field::lhs);
-    const TokenId token = names_.tokens.key(target.optional(Field::field));
-    if (token == kNone || text_.definition_at(token) != kNone) return;
-    const TokenId object = text_.previous(text_.previous(token));
-    const bool on_this = text_.is_keyword(object, TokenKind::word_this);
-    const Node value = assignment.optional(Field::rhs);
-    const bool may_define = assignment.kind() == Class::J2SAssig && parent.is(Class::J2SStmtExpr) &&
-                            (!on_this || here_.in_constructor) &&
-                            text_.kind(token) != TokenKind::private_name;
-    const Owner whole = may_define ? members_.owner_at(token) : Owner();
-    if (whole && (whole.instance || whole.definition == Owner::kExports) &&
-        (text_.text(token) == "prototype" || text_.text(token) == "exports")) {
-      return extents_.of_statement(define_whole(whole, token, value), parent);
-    }
-
-    members_.note_write(token);
-    const Owner owner = !may_define ? Owner()
-                        : on_this   ? here_.this_owner
-                                    : members_.owner_before(token);
-    const Aspect kind = member_kind(value);
-    if (!owner || !owner.open || (kind == Aspect::property && !on_this && !is_namespace(owner))) {
+    const TokenId token = names_.tokens.property(target.optional(Field::field));
+    if (token == kNone) return;
+    text_.ranges[token].is_assigned = true;
+    if (assignment.kind() != Class::J2SAssig || !can_define(token) ||
+        text_.kind(token) == TokenKind::private_name)
       return;
+    const Node value = assignment.child(Field::rhs);
+    if (names_.means_exports(target) || text_.text(token) == "prototype") {
+      return enter_whole(token, value, names_.means_exports(target));
     }
+    const Aspect kind = member_kind(value);
+    const Solver::Member* known = members_.set_at(token);
+    if (known != nullptr ? known->site->token != token : kind == Aspect::property) return;
+    const Node object = target.child(Field::obj);
+    const bool on_this = spells(object, "this");
     const DefinitionId definition =
-        members_.add(owner, token, kind, on_this ? Shape::part : Shape::assignment);
-    if (definition == kNone) return;
-    if (!on_this) extents_.of_statement(definition, parent);
-    if (owner.instance && !on_this) members_.note_heir(owner.definition);
-    text_.definitions[definition].container = here_.inside;
-    go_inside(definition, value, owner.instance && !on_this ? owner : Owner());
+        define_member(token, kind, on_this ? Shape::part : Shape::assignment, holder_before(token));
+    if (names_.means_exports(object)) mark_exported(definition);
+    if (!on_this) measure_assignment(definition);
+    go_inside(definition, value);
   }
 
-  // Data stored in any other object is an effect, not a definition.
-  bool is_namespace(Owner owner) const {
-    if (owner.definition == Owner::kExports) return true;
-    const Definition& definition = text_.definitions[owner.definition];
-    return definition.kind == Aspect::function || definition.kind == Aspect::class_;
+  // A function, a class or a literal that has no other name than this word.
+  DefinitionId define_whole(TokenId token, Node value) {
+    const Aspect kind = names_.kind_holding(value, Aspect::property);
+    if (kind == Aspect::property && !names_.held_value(value).is(Class::J2SObjInit)) return kNone;
+    const DefinitionId definition = names_.define(token, kind, Shape::assignment);
+    text_.definitions[definition].container = here_.inside;
+    go_inside(definition, value);
+    return definition;
   }
 
   // `C.prototype = {...}` and `module.exports = ...`.
-  DefinitionId define_whole(Owner whole, TokenId token, Node value) {
-    const Node held = without_parentheses(value);
-    const Aspect kind = kind_holding(held, Aspect::property);
-    if (kind == Aspect::property && !held.is(Class::J2SObjInit)) return kNone;
-    const DefinitionId definition = names_.define(token, kind, Shape::assignment);
-    text_.definitions[definition].container = here_.inside;
-    text_.definitions[definition].parent = whole.instance ? whole.definition : kNone;
-    text_.definitions[definition].flags = whole.instance ? 0 : kExported;
-    if (whole.instance) members_.note_heir(whole.definition);
-    go_inside(definition, value);
-    if (held.is(Class::J2SObjInit)) here_.value_owner = whole;
-    return definition;
+  void enter_whole(TokenId token, Node value, bool is_export) {
+    const DefinitionId definition = define_whole(token, value);
+    if (definition == kNone) return;
+    measure_assignment(definition);
+    if (!is_export) return orphans_.push_back({definition, kNone, holder_before(token)});
+    text_.definitions[definition].flags = kExported;
+    if (here_.value.is(Class::J2SObjInit)) exported_literal_ = definition;
+  }
+
+  void enter_default_export(Node statement) {
+    const TokenId word = text_.next(names_.tokens.first(statement));
+    const Node value = statement.child(Field::expr);
+    if (text_.kind(word) != TokenKind::word_default || !can_define(word)) return;
+    const DefinitionId definition = define_whole(word, value);
+    if (definition == kNone) return;
+    text_.definitions[definition].flags = kExported;
+    extents_.of_statement(definition, statement);
+  }
+
+  // `Object.defineProperty(owner, "name", {...});`.
+  void enter_property_definition(Node call, Node statement) {
+    if (names_.object_method(call) != "defineProperty") return;
+    const TokenId token = names_.tokens.property(argument_of(call, 1));
+    const Solver::Member* known = members_.set_at(token);
+    if (known == nullptr || known->site->token != token || !can_define(token) ||
+        text_.name_at(token) == "__esModule")
+      return;
+    const bool on_this = spells(argument_of(call, 0), "this");
+    const DefinitionId definition =
+        define_member(token, Aspect::property, on_this ? Shape::part : Shape::assignment, kNone);
+    if (names_.means_exports(argument_of(call, 0))) mark_exported(definition);
+    if (!on_this) extents_.of_statement(definition, statement);
+    go_inside(definition, {});
   }
 
   Names& names_;
   Annotated& text_;
   Members members_;
   Extents extents_;
+  ClientCode client_code_{names_};
   Place here_;
   std::vector<Saved> saved_;
-  std::size_t depth_ = 0;
+  Ancestors path_{names_.program};
+  boost::unordered_flat_map<NodeId, DefinitionId> named_by_;  // functions, classes and literals
+  std::vector<Orphan> orphans_;
+  DefinitionId exported_literal_ = kNone;
+  Node descriptor_;
   std::unordered_map<std::string_view, DefinitionId> in_sight_;
   std::vector<Scoped> scoped_;
 };

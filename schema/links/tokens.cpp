@@ -7,6 +7,7 @@
 #include "schema/parse/literals.hpp"
 #include "schema/parse/parser.hpp"
 #include "schema/parse/recorded.hpp"
+#include "schema/source/tags.hpp"
 
 namespace hopstage::links {
 namespace {
@@ -18,7 +19,6 @@ Aspect aspect_of(TokenKind kind) {
   if (kind == TokenKind::name) return Aspect::name;
   // Until the tree claims it as a name, a word that the grammar knows is a keyword.
   if (is_word(kind)) return Aspect::keyword;
-  if (kind == TokenKind::markup) return Aspect::symbol;
   if (kind == TokenKind::markup_name) return Aspect::attribute;
   if (kind == TokenKind::markup_text) return Aspect::text;
   if (kind == TokenKind::scheme_escape) return Aspect::keyword;
@@ -39,11 +39,31 @@ Aspect aspect_of(TokenKind kind) {
   }
 }
 
-std::vector<Range> merged(const SourceRecord& record) {
+// `<ui.box` and `</p>` are one token each to the parser, and here a range for each name in them.
+void add_tag(std::vector<Range>& ranges, std::string_view source, const Token& token) {
+  const std::string_view text = source.substr(token.begin, token.end - token.begin);
+  std::uint32_t at = 0;
+  const auto add = [&](std::size_t length, Aspect aspect) {
+    if (length == 0) return;
+    const std::uint32_t begin = token.begin + std::exchange(at, at + length);
+    ranges.push_back({begin, token.begin + at, kNone, token.kind, aspect});
+  };
+  if (text.starts_with("<!") || text.starts_with("<?")) return add(text.size(), Aspect::comment);
+  if (text.starts_with('<')) {
+    add(text.starts_with("</") ? 2 : 1, Aspect::symbol);
+    while (const std::size_t length = tags::attribute_name_length(text.substr(at))) {
+      add(length, Aspect::tag);
+      add(text.substr(at).starts_with('.') ? 1 : 0, Aspect::symbol);
+    }
+  }
+  add(text.size() - at, Aspect::symbol);
+}
+
+std::vector<Range> merged(const SourceRecord& record, std::string_view source) {
   std::vector<Range> ranges;
   ranges.reserve(record.tokens.size() + record.comments.size());
   const auto add = [&](const Token& token, Aspect aspect) {
-    ranges.push_back({token.begin, token.end, kNone, token.kind, aspect, 0, false});
+    ranges.push_back({token.begin, token.end, kNone, token.kind, aspect});
   };
   const Token* comment = record.comments.begin();
   const auto add_comments_before = [&](std::uint32_t offset) {
@@ -54,8 +74,16 @@ std::vector<Range> merged(const SourceRecord& record) {
   bool after_dot = false;
   for (const Token& token : record.tokens) {
     add_comments_before(token.begin);
+    if (token.kind == TokenKind::markup) {
+      add_tag(ranges, source, token);
+      continue;
+    }
     Aspect aspect = aspect_of(token.kind);
-    if (after_dot && (aspect == Aspect::name || aspect == Aspect::keyword)) {
+    if (aspect == Aspect::text) {
+      const bool is_value = !ranges.empty() && source[ranges.back().begin] == '=';
+      if (is_value) aspect = Aspect::string;
+      if (source.substr(token.begin).starts_with("<!--")) aspect = Aspect::comment;
+    } else if (after_dot && (aspect == Aspect::name || aspect == Aspect::keyword)) {
       aspect = Aspect::property;
     } else if (token.kind == TokenKind::open_paren && !ranges.empty() &&
                ranges.back().aspect == Aspect::property) {
@@ -72,7 +100,7 @@ std::vector<Range> merged(const SourceRecord& record) {
 
 std::vector<Range> read_ranges(Program& program) {
   const SourceRecord& record = source_record(program);
-  if (record.exact) return merged(record);
+  if (record.exact) return merged(record, *program.source());
   // This raises the parser's own error, if that is why there is no record.
   Program parsed(program, program.shared_classes());
   parse_javascript(parsed);
@@ -131,6 +159,13 @@ TokenId TokenFinder::key(Node name) const {
   if (!is_private_name(name)) return spelling(name, name.text(Field::val));
   const TokenId token = start(name);
   return text_.kind(token) == TokenKind::private_name ? token : kNone;
+}
+
+TokenId TokenFinder::property(Node name) const {
+  const TokenId token = name.is(Class::J2SString) ? start(name) : kNone;
+  const bool is_plain = text_.kind(token) == TokenKind::private_name ||
+                        (token != kNone && text_.name_at(token) == name.text(Field::val));
+  return is_plain ? token : key(name);
 }
 
 TokenId TokenFinder::declaring(Node node, std::string_view word) const {

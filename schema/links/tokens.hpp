@@ -25,6 +25,8 @@ class TokenFinder {
   TokenId spelling(Node node, std::string_view name) const;
   // The name of a property, if it is written as a word.
   TokenId key(Node name) const;
+  // The same, or the string that it is written as, if that has no escape.
+  TokenId property(Node name) const;
   // The name in a declaration, a label or a jump, which may follow some keywords.
   TokenId declaring(Node node, std::string_view word) const;
   // The words of `a as b` in an import or export. Without `as`, both are one token.

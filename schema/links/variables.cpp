@@ -6,11 +6,6 @@
 namespace hopstage::links {
 namespace {
 
-bool calls_require(const BindingTable& bindings, Node value) {
-  const Binding* callee = bindings.binding_of(value.optional(Field::fun));
-  return callee != nullptr && callee->kind == BindingKind::global && callee->name == "require";
-}
-
 Aspect kind_of(const Names& names, const Binding& binding, Node declaration) {
   switch (binding.kind) {
     case BindingKind::function:
@@ -28,8 +23,11 @@ Aspect kind_of(const Names& names, const Binding& binding, Node declaration) {
       const Aspect plain =
           binding.kind == BindingKind::constant ? Aspect::constant : Aspect::variable;
       if (binding.reassigned) return plain;
-      if (calls_require(names.bindings, binding.initial_value)) return Aspect::module;
-      return kind_holding(binding.initial_value, plain);
+      if (const Node callee = binding.initial_value.optional(Field::fun);
+          names.is_global(callee) && spells(callee, "require")) {
+        return Aspect::module;
+      }
+      return names.kind_holding(binding.initial_value, plain);
   }
 }
 
@@ -97,7 +95,9 @@ void claim_declared(Names& names, const Binding& binding) {
   }
   for (const Use& use : binding.uses) {
     if (use.access == Access::initialise || use.access == Access::exported) continue;
-    claim(names.tokens.spelling(use.node, binding.name), use.dynamic);
+    const TokenId token = names.tokens.spelling(use.node, binding.name);
+    claim(token, use.dynamic);
+    if (token != kNone && use.access != Access::read) names.text.ranges[token].is_assigned = true;
   }
 }
 

@@ -78,7 +78,7 @@ test("every capture: the page is its source, and each use links where hopc says"
       const sites = new Map(tokens.filter((t) => t.definitionSite?.here).map((t) => [t.definitionSite.anchor, t]));
       for (const token of tokens) {
         const site = sites.get(token.definitionSite?.anchor);
-        if (site) assert.equal(site.text, token.text, `${what}: a made-up node has claimed ${token.position}`);
+        if (site) assert.equal(site.text.replace(/^['"]|['"]$/g, ""), token.text.replace(/^['"]|['"]$/g, ""), `${what}: a made-up node has claimed ${token.position}`);
         if (token.atoms[0] === "keyword" || !choices.has(`${token.position} ${token.text}`)) continue;
         const declaration = choices.get(`${token.position} ${token.text}`);
         compared++;
@@ -157,8 +157,8 @@ test("each extracted definition parses, with and without its dependencies", asyn
 test("a definition comes with its comment, and a member in its brackets", async () => {
   const expected = {
     first: "/** Leads `first`. */\nvar first = 1;\n",
-    second: "  // Leads `second`.\n  var second = first + 1;\n",
-    fifth: "  var { third, fourth: [fifth = second], ...others } = {};\n",
+    second: "// Leads `second`.\nvar second = first + 1;\n",
+    fifth: "var { third, fourth: [fifth = second], ...others } = {};\n",
     quotient: "let quotient = first\n  / second / 2;\n",
     arrow: "const arrow = () => {};\n",
     "round.cents": "function round(cents) { return Math.round(cents * SCALE) / SCALE; }\n",
@@ -167,9 +167,9 @@ test("a definition comes with its comment, and a member in its brackets", async 
       "class Account extends Base {\n  #cents = 0;\n  // Adds money.\n  deposit(cents) {\n" +
       "    const total = this.#cents + round(cents);\n    this.#store(total);\n  }\n" +
       "  #store(total) { this.#cents = total }\n}\n",
-    "shapes.circle.area": "const shapes = {\n  circle: {\narea(r) { return r * shapes.unit; },\n},\n};\n",
+    "shapes.circle.area": "const shapes = {\n  circle: {\n    area(r) { return r * shapes.unit; },\n  },\n};\n",
     "Point.twice": "proto.twice = function () { return 2 * this.norm(); };\n",
-    inner: "  function inner() { return round(SCALE); }\n",
+    inner: "function inner() { return round(SCALE); }\n",
   };
   for (const [anchor, text] of Object.entries(expected)) assert.equal(await excerpt(forms, anchor), text);
   assert.match(await excerpt(forms, "Account.balance"), /get balance[^]*set balance/);
@@ -245,7 +245,7 @@ test("a source with tags has its links, and gives whole definitions", async () =
     assert.equal(checkPage(await report(request, "html"), stage), source);
     const uses = Object.fromEntries((await definitionsOf(request)).map((definition) => [definition.anchor, definition.uses.length]));
     assert.deepEqual([uses.row, uses["row.name"], uses["row.price"], uses["row.cheap"]], [1, 2, 3, 1], stage);
-    assert.equal(await excerpt(request, "cheap"), "   const cheap = price < 5;\n", stage);
+    assert.equal(await excerpt(request, "cheap"), "const cheap = price < 5;\n", stage);
     assert.equal(await excerpt(request, "row"), source.slice(source.indexOf("//"), source.indexOf("console")), stage);
     // `note` ends in a tag.
     const prose = readFileSync(join(captures, "../forms", stage, "hop-prose.request"));

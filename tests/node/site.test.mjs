@@ -69,6 +69,7 @@ test("imports lead to the definition, through re-exports", () => {
     BASE: "lib/rates.mjs.html#BASE",
     readFileSync: "#readFileSync",
     account: "#account",
+    deposit: "lib/account.mjs.html#Account.deposit",
   });
 });
 

@@ -18,6 +18,19 @@ export function readPage(html) {
   };
 }
 
+/** A page's links by their index in the source, and the index of each id. */
+export function readCode(html) {
+  const [hrefs, ids] = [new Map(), new Map()];
+  let index = 0;
+  for (const [, tag, text] of /<pre class="hopstage"[^>]*>(<code>[^]*?)<\/code>/.exec(html)[1].matchAll(/(<[^>]*>)([^<]*)/g)) {
+    const [href, id] = ["href", "id"].map((name) => new RegExp(` ${name}="([^"]*)"`).exec(tag)?.[1]);
+    if (href && text) hrefs.set(index, href);
+    if (id) ids.set(id, index);
+    index += text.replace(/&[^;]*;/g, "&").length;
+  }
+  return { hrefs, ids };
+}
+
 /** Ids are unique, and every link within the page has its target. Gives the code's text. */
 export function checkPage(html, what) {
   const { text, ids, links } = readPage(html);

@@ -12,6 +12,7 @@ std::string_view colour_of(Aspect aspect) {
     case Aspect::markup:
       return "90";
     case Aspect::keyword:
+    case Aspect::tag:
       return "33";
     case Aspect::string:
     case Aspect::regexp:
@@ -19,6 +20,7 @@ std::string_view colour_of(Aspect aspect) {
     case Aspect::number:
     case Aspect::label:
     case Aspect::property:
+    case Aspect::attribute:
       return "35";
     case Aspect::function:
     case Aspect::service:

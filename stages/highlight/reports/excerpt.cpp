@@ -12,11 +12,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "schema/base/error.hpp"
 #include "schema/base/text.hpp"
+#include "stages/highlight/reports/excerpt_layout.hpp"
+#include "stages/highlight/reports/excerpt_notes.hpp"
 
 namespace hopstage::highlight {
 namespace {
@@ -29,14 +33,15 @@ class Cutter {
       : text_(text), with_dependencies_(with_dependencies) {}
 
   // Empty if only the whole file will do.
-  std::vector<Piece> cut(DefinitionId wanted) {
-    for (choose(wanted); !unread_.empty() && !needs_file_;) {
-      const auto [first, last] = unread_.back();
-      unread_.pop_back();
+  std::vector<Part> cut(DefinitionId wanted) {
+    asked_ = cuttable(wanted);
+    for (choose(asked_); !unread_.empty();) {
+      const auto [first, last] = unread_.front();
+      unread_.pop_front();
       choose_needs(first, last);
       if (unread_.empty()) separate_roots();
     }
-    return needs_file_ ? std::vector<Piece>() : pieces();
+    return parts();
   }
 
  private:
@@ -52,7 +57,9 @@ class Cutter {
   }
 
   bool is_field(DefinitionId id) const {
-    return defined(id).kind == Aspect::property || defined(id).kind == Aspect::method;
+    const Aspect kind = defined(id).kind;
+    return kind == Aspect::property || kind == Aspect::method ||
+           defined(id).shape == Shape::assignment;
   }
 
   // The outermost frame of a member; anything else is its own.
@@ -78,14 +85,18 @@ class Cutter {
     return after != chosen_.begin() && extent(std::prev(after)->second).last >= token;
   }
 
-  void choose(DefinitionId id) {
+  // Itself, or the nearest definition around it that parses alone; kNone if there is none.
+  DefinitionId cuttable(DefinitionId id) {
     while (id != kNone && (!can_be_cut(id) || !stands_alone(root_of(id)))) {
       id = defined(can_be_cut(id) ? root_of(id) : id).container;
     }
-    if (id == kNone) {
-      needs_file_ = true;
-      return;
-    }
+    return id;
+  }
+
+  void choose(DefinitionId id) {
+    id = cuttable(id);
+    if (id == kNone || left_out_.contains(root_of(id))) return;
+    reached_.emplace(root_of(id), reached_.size());
     const Extent span = extent(id);
     if (is_chosen(span.first) && is_chosen(span.last)) return;
     chosen_.erase(chosen_.lower_bound(span.first), chosen_.upper_bound(span.last));
@@ -103,7 +114,7 @@ class Cutter {
   // A private name must be declared for the text to parse, so it is always needed.
   void choose_needs(TokenId first, TokenId last) {
     for (TokenId token = first; token <= last && token < text_.ranges.size(); ++token) {
-      const DefinitionId used = text_.definition_at(token);
+      const DefinitionId used = text_.meant_at(token);
       if (used == kNone || defined(used).token == token || is_chosen(defined(used).token)) continue;
       if (!with_dependencies_ && text_.kind(token) != TokenKind::private_name) continue;
       // A parameter or a loop's variable is given from outside; a field brings its constructor.
@@ -128,45 +139,45 @@ class Cutter {
   }
 
   // Texts from different scopes end up side by side. Where two then have one name, or one would
-  // land in the frame of another, the inner one comes as its container instead.
+  // land in the frame of another, the inner one comes as its container instead. If it has none, the
+  // one that is farther from the asked definition is left out.
   void separate_roots() {
     std::map<TokenId, DefinitionId> roots;
     for (const auto& [first, id] : chosen_) roots.emplace(extent(root_of(id)).first, root_of(id));
     std::map<std::string_view, DefinitionId> by_name;
-    std::vector<DefinitionId> crowded;
-    TokenId reached = 0;
+    std::vector<std::pair<DefinitionId, DefinitionId>> crowded;
+    DefinitionId widest = kNone;
     for (const auto& [first, root] : roots) {
-      const Extent span = extent(root);
-      if (first < reached) crowded.push_back(root);
-      reached = std::max(reached, span.last);
+      if (widest != kNone && first < extent(widest).last) crowded.emplace_back(root, widest);
+      if (widest == kNone || extent(root).last > extent(widest).last) widest = root;
       for (const std::string_view name : names_declared_by(root)) {
         const DefinitionId other = by_name.emplace(name, root).first->second;
-        if (other != root) crowded.push_back(defined(root).container != kNone ? root : other);
+        if (other != root) crowded.emplace_back(root, other);
       }
     }
-    for (const DefinitionId root : crowded) choose(defined(root).container);
-  }
-
-  // With the indentation before it, if it starts its line.
-  std::uint32_t start_of(TokenId token) const {
-    const std::uint32_t begin = text_.ranges[token].begin;
-    const std::size_t other = text_.source.substr(0, begin).find_last_not_of(" \t");
-    if (other == std::string_view::npos) return 0;
-    return text_.source[other] == '\n' || text_.source[other] == '\r' ? other + 1 : begin;
-  }
-
-  void add_start(std::vector<Piece>& pieces, const Extent& span, TokenId from, TokenId last,
-                 std::string_view glue) const {
-    std::uint32_t begin = start_of(from);
-    if (span.keyword != kNone) {
-      const TokenKind word = text_.kind(span.keyword);
-      pieces.push_back({begin, text_.ranges[span.first].begin,
-                        word == TokenKind::word_var   ? "var "
-                        : word == TokenKind::word_let ? "let "
-                                                      : "const "});
-      begin = text_.ranges[span.first].begin;
+    const std::size_t were_left_out = left_out_.size();
+    for (const auto& [root, other] : crowded) {
+      DefinitionId container = cuttable(defined(root).container);
+      if (container == kNone) container = cuttable(defined(other).container);
+      if (container != kNone && !left_out_.contains(root_of(container))) {
+        choose(container);
+      } else {
+        left_out_.insert(
+            holds_asked(root) || (!holds_asked(other) && reached_[root] < reached_[other]) ? other
+                                                                                           : root);
+      }
     }
-    pieces.push_back({begin, text_.ranges[last].end, std::string(glue)});
+    if (left_out_.size() == were_left_out) return;
+    const auto is_left_out = [&](const auto& entry) {
+      return left_out_.contains(root_of(entry.second));
+    };
+    std::erase_if(chosen_, is_left_out);
+    std::erase_if(frames_, is_left_out);
+    unread_.emplace_back(1, 0);  // nothing to read, but three of one name need another look
+  }
+
+  bool holds_asked(DefinitionId id) const {
+    return extent(id).first <= extent(asked_).first && extent(asked_).last <= extent(id).last;
   }
 
   std::string_view ending(DefinitionId id) {
@@ -175,40 +186,51 @@ class Cutter {
     if (definition.shape == Shape::object_member) return ",\n";
     const bool is_method = definition.shape == Shape::class_member &&
                            text_.kind(text_.next(definition.token)) == TokenKind::open_paren;
+    const bool is_declaration =
+        text_.kind(definition.token) == TokenKind::word_default &&
+        definition.shape == Shape::assignment &&
+        (text_.kind(text_.next(definition.token)) == TokenKind::word_function ||
+         definition.kind == Aspect::class_) &&
+        text_.kind(last) == TokenKind::close_brace;
     const bool is_closed =
-        is_method || definition.shape == Shape::class_ ||
+        is_declaration || is_method || definition.shape == Shape::class_ ||
         text_.kind(last) == TokenKind::semicolon ||
         (definition.shape == Shape::function && text_.kind(last) == TokenKind::close_brace);
     return is_closed ? "\n" : ";\n";
   }
 
-  std::vector<Piece> pieces() {
-    std::vector<Piece> all;
+  Part part_of(DefinitionId id, TokenId first, TokenId last, std::string_view ending) const {
+    std::size_t depth = 0;
+    DefinitionId root = id;
+    for (; is_member(root) && defined(root).container != kNone; ++depth)
+      root = defined(root).container;
+    return {first, last, extent(root).first, depth, ending, extent(id).keyword, extent(id).first};
+  }
+
+  std::vector<Part> parts() {
+    std::vector<Part> all;
     for (const auto& [first, id] : chosen_) {
-      add_start(all, extent(id), text_.with_comment(first), extent(id).last, ending(id));
+      all.push_back(part_of(id, text_.with_comment(first), extent(id).last, ending(id)));
+      all.back().is_asked = holds_asked(id);
     }
     for (const auto& [open, member] : frames_) {
       if (is_chosen(open)) continue;
       const DefinitionId id = defined(member).container;
-      const Extent& span = extent(id);
-      add_start(all, span, span.first, open, "\n");  // its comment is about the whole of it
-      all.push_back({start_of(defined(member).braces.close), text_.ranges[span.last].end,
-                     std::string(ending(id))});
+      all.push_back(part_of(id, extent(id).first, open, "\n"));  // its comment is about the whole
+      all.push_back(part_of(id, defined(member).braces.close, extent(id).last, ending(id)));
+      all.back().closes = true;
     }
-    std::ranges::stable_sort(all, {}, &Piece::begin);
-    // Only a graph whose positions contradict its source gives pieces that cross.
-    const auto crosses = [](const Piece& a, const Piece& b) { return a.end > b.begin; };
-    const auto is_backward = [](const Piece& piece) { return piece.begin > piece.end; };
-    if (std::ranges::adjacent_find(all, crosses) != all.end()) return {};
-    return std::ranges::any_of(all, is_backward) ? std::vector<Piece>() : all;
+    return all;
   }
 
   const Annotated& text_;
   bool with_dependencies_;
-  bool needs_file_ = false;
+  DefinitionId asked_ = kNone;
+  std::map<DefinitionId, std::size_t> reached_;  // roots, numbered from the nearest
+  std::set<DefinitionId> left_out_;
   std::map<TokenId, DefinitionId> chosen_;  // by first token; none holds another
   std::map<TokenId, DefinitionId> frames_;  // one member of each, by its opening brace
-  std::vector<std::pair<TokenId, TokenId>> unread_;
+  std::deque<std::pair<TokenId, TokenId>> unread_;
   std::unordered_map<DefinitionId, bool> stands_alone_;
 };
 
@@ -218,8 +240,18 @@ Excerpt::Excerpt(const Annotated& text)
     : pieces_{{0, static_cast<std::uint32_t>(text.source.size()), {}}} {}
 
 Excerpt::Excerpt(const Annotated& text, DefinitionId definition, bool with_dependencies)
-    : pieces_(Cutter(text, with_dependencies).cut(definition)), subject_(definition) {
-  if (pieces_.empty()) *this = Excerpt(text);
+    : subject_(definition) {
+  const std::string& anchor = text.definitions[definition].anchor;
+  pieces_ = lay_out(text, Cutter(text, with_dependencies).cut(definition),
+                    with_dependencies ? anchor : std::string_view());
+  if (pieces_.empty()) {
+    *this = Excerpt(text);
+    pieces_.back().glue =
+        fmt::format("{}// This is the whole file: no smaller part that holds {} parses.\n",
+                    text.source.ends_with('\n') ? "" : "\n", anchor);
+  } else if (with_dependencies) {
+    pieces_.back().glue += not_followed(text, *this);
+  }
 }
 
 bool Excerpt::shows(std::uint32_t offset) const {

@@ -197,7 +197,7 @@ class CodeWriter {
   void write_text(std::string_view rest, Aspect aspect) {
     while (!rest.empty()) {
       // A line that an excerpt adds has no number.
-      if (aspect == Aspect::markup && !std::exchange(in_line_, true))
+      if (aspect == Aspect::markup && rest.ends_with('\n') && !std::exchange(in_line_, true))
         out_.append("<span class=\"line\">");
       start_line();
       if (aspect != Aspect::symbol) {

@@ -53,7 +53,8 @@ Module summarise(const links::Project& project, links::FileId file) {
     const Definition& definition = text.definitions[id];
     const bool outlined = is_outlined(text, definition);
     if (!outlined && definition.kind != Aspect::property) continue;
-    if (project.target_of({file, definition.token})->file != file) continue;
+    const links::FileToken here{file, definition.token};
+    if (project.target_of(here) != here) continue;  // it only passes on another
     const bool in_index = outlined && definition.parent == kNone;
     summary.listed.push_back({definition.anchor, searched_name(text, definition),
                               fragment_for(definition), definition.kind,
