@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "schema/base/text.hpp"
+#include "server/cli/basic_commands.hpp"
 #include "server/cli/commands.hpp"
 #include "server/service/trace_view.hpp"
 #include "stages/trace/viewers/text.hpp"
@@ -26,29 +27,60 @@ struct Settings {
   std::uint64_t output = 0;
   std::uint64_t call = 0;
   bool error = false;
+  bool hides_recursive = false;
+  std::string bad_file;
+  bool ignores_source = false;
 };
 
 constexpr std::string_view kAnswers =
-    "Answer y (right), n (wrong), s (skip), t (trust this function), u (undo) or q (quit).\n";
+    "Answer y (right), n (wrong), s (skip), t (trust this function), u (undo) or q (quit).\n"
+    "First, v views the source, and o PART opens a value, as in: o 1[0], o this, o result.name\n";
 
 void print_json(const Json& result) {
-  std::cout << result.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n' << std::flush;
+  print(result.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
 void print_notices(const Json& result) {
-  for (const Json& notice : result["notices"]) {
+  for (const Json& notice : result.value("notices", Json::array())) {
     std::cerr << "Note: " << notice.get<std::string>() << '\n';
   }
 }
 
-void print(const Settings& settings, const Json& result, std::string (*as_text)(const Json&)) {
+void print_view(const Settings& settings, const Json& result, std::string (*as_text)(const Json&)) {
   if (settings.json) return print_json(result);
-  std::cout << as_text(result) << std::flush;
+  print(as_text(result));
   print_notices(result);
 }
 
+void print_part(const TraceFile& file, std::uint64_t call, const std::string& part,
+                const Settings& settings) {
+  print_view(settings, trace::open_part(file, call, part, settings.view), trace::part_text);
+}
+
+// A look at the call that leaves the question open. False if the word asks for none.
+bool look_closer(const TraceFile& file, const Json& call, const std::string& word,
+                 const Settings& settings) {
+  if (word == "v" || word == "view") {
+    if (!settings.json)
+      print(call.contains("source") ? trace::source_text(call)
+                                    : "The trace has no source for it.\n");
+    return true;
+  }
+  if (word != "o" && word != "open") return false;
+  std::string part;
+  std::getline(std::cin, part);
+  try {
+    print_part(file, call["id"].get<std::uint64_t>(), CLI::detail::trim(part), settings);
+  } catch (const Error& error) {
+    if (error.code != "bad-part") throw;
+    std::cerr << error.text();
+  }
+  return true;
+}
+
 // False if the user has stopped answering.
-bool read_answer(Detector& detector, std::uint64_t call) {
+bool read_answer(const TraceFile& file, Detector& detector, const Json& call,
+                 const Settings& settings) {
   using Answer = Detector::Answer;
   static const std::map<std::string, Answer> kByWord = {
       {"y", Answer::right}, {"yes", Answer::right}, {"n", Answer::wrong}, {"no", Answer::wrong},
@@ -57,10 +89,12 @@ bool read_answer(Detector& detector, std::uint64_t call) {
     word = CLI::detail::to_lower(word.substr(word.starts_with(kByteOrderMark) ? 3 : 0));
     if (word == "q" || word == "quit") break;
     if (const auto found = kByWord.find(word); found != kByWord.end()) {
-      detector.answer(call, found->second);
+      detector.answer(call["id"].get<std::uint64_t>(), found->second);
       return true;
     }
-    if (word != "u" && word != "undo") {
+    if (look_closer(file, call, word, settings)) {
+      if (!settings.json) print("  Is the equation right? ");
+    } else if (word != "u" && word != "undo") {
       std::cerr << kAnswers;
     } else if (detector.undo()) {
       return true;
@@ -75,24 +109,42 @@ void detect(const TraceFile& file, const Settings& settings) {
   Detector detector(file, settings.call, settings.view);
   Json step = detector.next();
   if (!settings.json) print_notices(step);
-  if (!settings.json && step.contains("question")) std::cout << kAnswers;
+  if (!settings.json && step.contains("question")) print(kAnswers);
   for (; step.contains("question"); step = detector.next()) {
     if (settings.json) {
       print_json(step);
     } else {
-      std::cout << '\n' << trace::question_text(step) << std::flush;
+      print('\n' + trace::question_text(step));
     }
-    if (!read_answer(detector, step["question"]["id"].get<std::uint64_t>())) {
+    if (!read_answer(file, detector, step["question"], settings)) {
       std::cerr << "\nStopped before the fault was found.\n";
       throw CLI::RuntimeError(1);
     }
   }
   if (settings.json) return print_json(step);
-  std::cout << '\n' << trace::verdict_text(step);
+  print('\n' + trace::verdict_text(step));
+}
+
+void show(const TraceFile& file, const Settings& settings) {
+  for (const std::string& part : settings.parts) print_part(file, settings.call, part, settings);
+  if (!settings.parts.empty()) return;
+  print_view(settings, trace::show_call(file, settings.call, settings.view), trace::show_call_text);
+}
+
+void diff(const TraceFile& good, const Settings& settings) {
+  const TraceFile bad = TraceFile::open(settings.bad_file);
+  print_view(settings, trace::diff(good, bad, !settings.ignores_source, settings.view),
+             trace::diff_text);
+}
+
+void nonterm(const TraceFile& file, const Settings& settings) {
+  print_view(settings, trace::nonterm(file, settings.view), trace::nonterm_text);
 }
 
 void observe(const TraceFile& file, const Settings& settings) {
-  print(settings, trace::observe(file, settings.query, settings.view), trace::observe_text);
+  print_view(settings,
+             trace::observe(file, settings.query, settings.view, settings.hides_recursive),
+             trace::observe_text);
 }
 
 void trail(const TraceFile& file, const Settings& settings) {
@@ -101,15 +153,15 @@ void trail(const TraceFile& file, const Settings& settings) {
   if (settings.error) start = {From::error};
   if (settings.output != 0) start = {From::output, settings.output};
   if (settings.call != 0) start = {From::call, settings.call};
-  print(settings, trace::trail(file, start, settings.parts, settings.view), trace::trail_text);
+  print_view(settings, trace::trail(file, start, settings.parts, settings.view), trace::trail_text);
 }
 
 void stack(const TraceFile& file, const Settings& settings) {
-  print(settings, trace::stack(file, settings.view), trace::stack_text);
+  print_view(settings, trace::stack(file, settings.view), trace::stack_text);
 }
 
 void check(const TraceFile& file, const Settings& settings) {
-  print(settings, trace::check(file), trace::check_text);
+  print_view(settings, trace::check(file), trace::check_text);
 }
 
 }  // namespace
@@ -119,24 +171,34 @@ void add_trace_command(CLI::App& app, StageSource& stages) {
   command.require_subcommand(1);
   const auto settings = std::make_shared<Settings>();
   const CLI::Range positive(std::uint64_t{1}, std::uint64_t{UINT32_MAX}, "POSITIVE");
-  const auto add_view = [&](const char* name, const char* summary, auto show) -> CLI::App& {
+  const auto add_view = [&](const char* name, const char* summary, auto viewer) -> CLI::App& {
     CLI::App& view = *command.add_subcommand(name, summary);
-    view.add_option("FILE", settings->file, "The trace, such as program.hat")->required();
+    view.add_option(
+            viewer == diff ? "GOOD" : "FILE", settings->file,
+            viewer == diff ? "The trace of a run that works" : "The trace, such as program.hat")
+        ->required();
     view.add_flag("--json", settings->json, "Print JSON");
-    view.callback([settings, show] { show(TraceFile::open(settings->file), *settings); });
-    if (show == check) return view;
+    view.callback([settings, viewer] { viewer(TraceFile::open(settings->file), *settings); });
+    if (viewer == check) return view;
     view.add_option("--width", settings->view.width, "About how many characters a value may take")
         ->check(positive)
         ->capture_default_str();
-    if (show == detect) return view;
+    if (viewer == detect || viewer == show) return view;
     view.add_option("--limit", settings->view.limit, "How many calls or parts to show")
         ->check(positive)
         ->capture_default_str();
     return view;
   };
 
-  add_view("observe", "List the functions, or the distinct calls that match a query", observe)
-      .add_option("QUERY", settings->query, "Such as 'insert(_, [2, ...]) = [1, _] in sort'");
+  CLI::App& calls =
+      add_view("observe", "List the functions, or the distinct calls that match a query", observe);
+  calls.add_option("QUERY", settings->query, "Such as 'insert(_, [2, ...]) = [1, _] in sort'");
+  calls.add_flag("--no-recursive", settings->hides_recursive,
+                 "Hide calls under another call of the same function");
+
+  CLI::App& one = add_view("show", "Show one call, or open a part of its values", show);
+  one.add_option("CALL", settings->call, "Its number")->required()->check(positive);
+  one.add_option("PART", settings->parts, "Such as this, 1[0] or result.name");
 
   CLI::App& steps = add_view("trail", "Step back from an output, an error or a call", trail);
   steps.add_option("PART", settings->parts,
@@ -152,6 +214,12 @@ void add_trace_command(CLI::App& app, StageSource& stages) {
   add_view("detect", "Find the faulty function by asking whether calls are right", detect)
       .add_option("--call", settings->call, "Start from this call, which is wrong")
       ->check(positive);
+  CLI::App& runs = add_view(
+      "diff", "Find the call that was given the same in two runs, and did something else", diff);
+  runs.add_option("BAD", settings->bad_file, "The trace of a run that does not")->required();
+  runs.add_flag("--ignore-source", settings->ignores_source,
+                "Do not put functions whose text differs first");
+  add_view("nonterm", "Show the cycle of calls, or the loop, that did not end", nonterm);
   add_view("stack", "Show the calls behind an uncaught error or a kill", stack);
   add_view("check", "Validate a trace, and count its nodes and bytes", check);
   add_trace_view_command(command, stages);

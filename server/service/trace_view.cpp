@@ -6,11 +6,14 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <filesystem>
 #include <iostream>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "server/http/access.hpp"
 #include "server/http/listener.hpp"
 #include "server/http/url.hpp"
 #include "server/page/page_files.hpp"
@@ -27,7 +30,9 @@ constexpr std::string_view kPageFolder = "/page/";
 constexpr const char* kViewType = "application/json";
 // A row of the tree has one line; the selected call can take several.
 constexpr trace::View kRow{.width = 60, .limit = 200};
-constexpr trace::View kSelected{.width = 600};
+constexpr trace::View kSelected{.width = 200};
+// What went wrong is shown by its innermost call and its outermost.
+constexpr trace::View kEnding{.width = 200, .limit = 2};
 
 // 0 if the query lacks it.
 std::uint64_t number_in(const HttpRequest& request, std::string_view name) {
@@ -39,19 +44,27 @@ std::uint64_t number_in(const HttpRequest& request, std::string_view name) {
               fmt::format("`{}` is a whole number, not {}", name, quoted_excerpt(text)));
 }
 
-class TraceService : public HttpHandler {
+// Tells one run's file from the next; empty if there is no file.
+std::string edition_of(const std::string& path) {
+  std::error_code failure;
+  const auto written = std::filesystem::last_write_time(path, failure).time_since_epoch().count();
+  const std::uintmax_t size = std::filesystem::file_size(path, failure);
+  return failure ? "" : fmt::format("{:x}-{:x}", static_cast<std::uint64_t>(written), size);
+}
+
+// The file as it was at one time, and the routes that show it.
+class TraceEdition {
  public:
-  TraceService(std::string path, StageSource& stages)
-      : path_(std::move(path)), trace_(trace::TraceFile::open(path_)), compiler_({}, stages) {}
+  TraceEdition(const std::string& path, const Compiler& compiler)
+      : path_(path),
+        edition_(edition_of(path)),
+        trace_(trace::TraceFile::open(path)),
+        compiler_(compiler) {}
 
-  void listening(const std::string& url) override {
-    std::cout << "The trace is at " << url << "/ (Ctrl-C stops)\n" << std::flush;
-  }
+  const std::string& edition() const { return edition_; }
 
-  HttpResponse answer(HttpRequest& request) override {
+  HttpResponse answer(const HttpRequest& request) const {
     const std::string& path = request.path;
-    if (path == "/") return page_response("trace/trace.html");
-    if (path.starts_with(kPageFolder)) return page_response(path.substr(kPageFolder.size()));
     if (path == "/source") return text_response("application/octet-stream", source(request));
     if (path == "/tokens") return tokens(request);
     return text_response(kViewType,
@@ -67,9 +80,15 @@ class TraceService : public HttpHandler {
       return trace::call_tree(trace_, number_in(request, "parent"), number_in(request, "from"),
                               kRow);
     }
-    if (path == "/path") return trace::call_path(trace_, number_in(request, "call"), kSelected);
+    if (path == "/path") return trace::call_path(trace_, number_in(request, "call"));
+    if (path == "/call") return trace::show_call(trace_, number_in(request, "call"), kSelected);
+    if (path == "/part") {
+      return trace::open_part(trace_, number_in(request, "call"),
+                              query_value(request.query, "path").value_or(""), kSelected);
+    }
     if (path == "/observe") {
-      return trace::observe(trace_, query_value(request.query, "query").value_or(""));
+      return trace::observe(trace_, query_value(request.query, "query").value_or(""), {},
+                            number_in(request, "outermost") != 0);
     }
     if (path == "/detect") return detect(request);
     throw Error(404, "not-found", "there is nothing at " + quoted_excerpt(path));
@@ -81,6 +100,10 @@ class TraceService : public HttpHandler {
     for (Json& module : json["modules"]) module.erase("source");
     json["file"] = path_;
     json["page"] = kRow.limit;
+    json["edition"] = edition_;
+    json["isGone"] = edition_of(path_).empty();
+    json["stack"] = trace::stack(trace_, kEnding);
+    json["nonterm"] = trace::nonterm(trace_, kEnding);
     return json;
   }
 
@@ -135,8 +158,60 @@ class TraceService : public HttpHandler {
   }
 
   std::string path_;
+  std::string edition_;
   trace::TraceFile trace_;
+  const Compiler& compiler_;
+};
+
+// Only the file's owner may read a trace, and any user can reach a port. So all is served under a
+// secret path, which only the terminal is told.
+class TraceService : public HttpHandler {
+ public:
+  TraceService(std::string path, StageSource& stages)
+      : path_(std::move(path)),
+        compiler_({}, stages),
+        latest_(std::make_shared<TraceEdition>(path_, compiler_)) {}
+
+  void listening(const std::string& url) override {
+    std::cout << "The trace is at " << url << folder_ << " (Ctrl-C stops)\n" << std::flush;
+  }
+
+  std::optional<HttpResponse> answer_at_once(const HttpRequest& request,
+                                             const HttpLoad& /*load*/) override {
+    if (same_secret(std::string_view(request.path).substr(0, folder_.size()), folder_))
+      return std::nullopt;
+    throw Error(403, "needs-secret", "this is not the trace's address")
+        .hint("Open the whole address that `hopstage trace view` printed, with its last slash.");
+  }
+
+  HttpResponse answer(HttpRequest& request) override {
+    const std::string& path = request.path.erase(0, folder_.size() - 1);
+    if (path == "/") return page_response("trace/trace.html");
+    if (path.starts_with(kPageFolder)) return page_response(path.substr(kPageFolder.size()));
+    const std::shared_ptr<const TraceEdition> shown = latest(path == "/summary");
+    if (query_value(request.query, "edition").value_or(shown->edition()) != shown->edition()) {
+      throw Error(409, "trace-changed", "the program has run again since this page was loaded")
+          .hint("Reload the page.");
+    }
+    return shown->answer(request);
+  }
+
+ private:
+  // The file is read again only as a page loads, so that a call's number keeps its meaning.
+  std::shared_ptr<const TraceEdition> latest(bool is_loading) {
+    const std::lock_guard lock(mutex_);
+    const std::string edition = is_loading ? edition_of(path_) : "";
+    if (!edition.empty() && edition != latest_->edition()) {
+      latest_ = std::make_shared<TraceEdition>(path_, compiler_);
+    }
+    return latest_;
+  }
+
+  std::string folder_ = "/" + random_name() + "/";
+  std::string path_;
   Compiler compiler_;
+  std::mutex mutex_;
+  std::shared_ptr<const TraceEdition> latest_;
 };
 
 }  // namespace

@@ -46,10 +46,14 @@ void view(const TraceFile& trace, std::size_t seed, std::string_view query) {
   attempt([&] { return check(trace); }, check_text);
   attempt([&] { return stack(trace, few); }, stack_text);
   attempt([&] { return call_tree(trace, call - 1, 0, few); });
-  attempt([&] { return call_path(trace, call, few); });
+  attempt([&] { return call_path(trace, call); });
+  attempt([&] { return show_call(trace, call, few); }, show_call_text);
+  attempt([&] { return open_part(trace, call, "1", few); }, part_text);
+  attempt([&] { return nonterm(trace, few); }, nonterm_text);
+  attempt([&] { return diff(trace, trace, seed % 2 == 0, few); }, diff_text);
   for (const std::string_view each :
        {{}, query, std::string_view("_ _ = [_, ...] in _"), std::string_view("_")}) {
-    attempt([&] { return observe(trace, each, few); }, observe_text);
+    attempt([&] { return observe(trace, each, few, seed % 2 == 0); }, observe_text);
   }
   attempt([&] { return trail(trace, {}, {"1"}, few); }, trail_text);
   for (const char* part : {"result", "1[0]", "this.cents", "caller"}) {

@@ -1,28 +1,17 @@
 // detect, answered by hand and by the correct program.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
-import { binary, hopstage, programs, root } from "../support/hopstage.mjs";
+import { detect as session } from "../support/detect_session.mjs";
+import { hopstage, programs, root } from "../support/hopstage.mjs";
+import { PLANTED_FAULTS } from "../support/planted_faults.mjs";
 import { traced } from "../support/traced_programs.mjs";
 
 const sort = traced(readFileSync(join(programs, "buggy-sort.js"))).file;
 
-/** Runs a session. `reply` gives the answer to each call. */
-async function detect(file, reply) {
-  const child = spawn(binary, ["trace", "detect", file, "--json", "--width", "100000"]);
-  const asked = [];
-  for await (const line of createInterface(child.stdout)) {
-    const step = JSON.parse(line);
-    if (step.verdict) return { ...step.verdict, asked };
-    asked.push(step.question.equation);
-    child.stdin.write(reply(step.question, asked.length) + "\n");
-  }
-  throw new Error("no verdict");
-}
+const detect = (file, reply, ...args) => session(file, reply, "--width", 100_000, ...args);
 
 /** Answers by making the same call in the correct program, which declares and prints. */
 function oracle(source) {
@@ -59,27 +48,8 @@ test("detect finds insert in buggy-sort.js, and shows its source", async () => {
 });
 
 const correct = readFileSync(join(root, "tests/fixtures/traced/correct.cjs"), "utf8");
-const faults = [
-  ["merge", "a[0] <= b[0]", "a[0] >= b[0]"],
-  ["merge", "return a.concat(b)", "return a"],
-  ["mergeSort", "list.slice(half)", "list.slice(half + 1)"],
-  ["gcd", "b === 0 ? a", "b === 1 ? a"],
-  ["lcm", "(a * b) /", "(a + b) /"],
-  ["isPrime", "d * d <= n", "d * d < n"],
-  ["range", "n < to", "n <= to"],
-  ["primes", "[...range(2, to)]", "[...range(3, to)]"],
-  ["add", "left: add(tree.left, key)", "left: add(tree.right, key)"],
-  ["keys", "keys(tree.right)", "keys(tree.left)"],
-  ["fib", "n < 2 ? n", "n < 2 ? 1"],
-  ["Stack", "this.items = []", "this.items = null"],
-  ["Stack.push", "this.items.push(item)", "this.items.unshift(item)"],
-  ["Stack.pop", "this.items.pop()", "this.items[this.items.length - 1]"],
-  ["operate", "a - b", "b - a"],
-  ["calculate", "const b = stack.pop(), a", "const a = stack.pop(), b"],
-  ["words", '" "', '"  "'],
-];
 
-for (const [name, right, wrong] of faults) {
+for (const [name, right, wrong] of PLANTED_FAULTS) {
   test(`detect names ${name} when \`${right}\` becomes \`${wrong}\``, async () => {
     assert.equal(correct.split(right).length, 2);
     const verdict = await detect(traced(correct.replace(right, wrong)).file, oracle(correct));

@@ -1,11 +1,11 @@
 // observe, trail, stack and check, and the file format that they read.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { hopstage, programs, root, scratchFolder, seededRandom } from "../support/hopstage.mjs";
 import { decodeTrace } from "../support/trace_decoder.mjs";
-import { equations, traced, view } from "../support/traced_programs.mjs";
+import { equations, traced, view, viewText } from "../support/traced_programs.mjs";
 
 const sortSource = readFileSync(join(programs, "buggy-sort.js"), "utf8");
 const sort = traced(sortSource).file;
@@ -61,6 +61,47 @@ test("observe matches objects, classes and errors, and counts repeats", () => {
   assert.deepEqual([cut.calls.length, cut.more], [2, true]);
 });
 
+test("observe can hide recursive calls, through callbacks too", () => {
+  const { file } = traced(`function size(tree) { return tree.reduce((sum, child) => sum + size(child), 1); } size([[[]], []]); size([]);`);
+  assert.deepEqual(equations(file, "size", "--no-recursive"), ["size([[[]], []]) = 4", "size([]) = 1"]);
+  assert.equal(equations(file, "size").length, 3);
+});
+
+test("observe finds the calls of every function that it lists, whatever its name", () => {
+  const { file } = traced(`const o = { new() {}, "a b"() {}, 'q"('() {}, _() {} };
+    o.new(); o["a b"](); o['q"('](); o._(); [Math.abs][0](1); [1].map((n) => n);`);
+  const { functions } = view("observe", file);
+  assert.ok(functions.length >= 7);
+  for (const { name, query } of functions) assert.equal(view("observe", file, query).calls.length, 1, name);
+  const callback = functions.find(({ name }) => name.startsWith("callback of map"));
+  assert.equal(equations(file, callback.name).length, 1);
+  assert.equal(equations(file, `${callback.query}(2)`).length, 0);
+});
+
+test("a value keeps the member that the call used, and show opens any part that was cut", () => {
+  const { file } = traced(`function test(range) { return range.set[0][0].version.major > 1; }
+    const options = { loose: false, includePrerelease: false };
+    test({ options, loose: false, raw: "x".repeat(300) + "end", set: [[{ options, operator: ">=", version: { options, major: 7 } }]] });`);
+  const [{ id, equation }] = view("observe", file, "test").calls;
+  assert.match(equation, /major: 7/);
+  assert.match(equation, /…/);
+  assert.match(viewText("show", file, [id]), /defined at main.js:1:[^]*function test\(range\)[^]*\n {2}1: \{/);
+  assert.match(viewText("show", file, [id, "1.set[0][0]"]), /\n {2}1.set\[0\]\[0\].operator: ">="\n/);
+  assert.equal(view("show", file, id, "1.raw").value, `"${"x".repeat(300)}end"`);
+  assert.match(refusal("show", file, id, "1.sets"), /shows no `.sets`/);
+});
+
+test("every viewer fails when its output cannot be written", () => {
+  const full = openSync("/dev/full", "w");
+  for (const [viewer, ...args] of [["observe"], ["trail"], ["stack"], ["check"], ["nonterm"], ["detect"], ["show", 2], ["diff", sort]]) {
+    for (const json of [[], ["--json"]]) {
+      const { status, stderr } = hopstage(["trace", viewer, sort, ...args, ...json], { input: "y ".repeat(20), stdio: ["pipe", full, "pipe"] });
+      assert.deepEqual([status, /cannot write the output/.test(stderr)], [1, true], viewer);
+    }
+  }
+  closeSync(full);
+});
+
 test("a bad query, part or number gets an error that says what to do", () => {
   assert.match(refusal("observe", sort, "insert(1 2)"), /expected `,` or `\)` at column 10/);
   assert.match(refusal("observe", sort, "insert " + "[".repeat(5000)), /less deeply nested/);
@@ -108,6 +149,33 @@ test("trail follows parameters, variables, awaits and assignments, and never gue
   assert.deepEqual([step("4").origin.call.function, from(source, step("4").origin.position, 4)], ["make", "{ n:"]);
   assert.deepEqual([step("4.n").how, step("4.n").call.function], ["assigned", "bump"]);
   assert.equal(from(source, step("4.inner").position, 2), "[]");
+});
+
+test("trail follows a variable that is assigned more than once to the assignment that gave its value", () => {
+  const source = `function parse(text) { return Number(text) + 0; }
+    function largest(texts) {
+      let max = null;
+      texts.forEach((text) => { const n = parse(text); if (max === null || n > max) max = n; });
+      return max;
+    }
+    function clamp(n) { if (n > 9) n = 9; return n; }
+    largest(["1", "7", "3"]); clamp(4); clamp(40);`;
+  const { file } = traced(source);
+  const result = (query) => view("trail", file, "--call", view("observe", file, query).calls[0].id, "result").steps[0];
+  const max = result("largest");
+  assert.deepEqual([max.how, from(source, max.position, 7), max.call.arguments], ["assigned here", "max = n", ['"7"']]);
+  assert.equal(max.origin.call.left, 'parse("7")');
+  assert.deepEqual([result("clamp(40)").how, from(source, result("clamp(40)").position, 5)], ["assigned here", "n = 9"]);
+  assert.equal(from(source, result("clamp(4)").origin.position, 2), "4)");
+});
+
+test("stack goes on through the calls that scheduled or awaited one", () => {
+  const frames = (source) => view("stack", traced(source).file).frames.map(({ call, how }) => [how, call.function].join(" ").trim());
+  assert.deepEqual(frames(`function fail() { null.x; } function plan() { setTimeout(fail, 1); } plan();`), ["fail", "scheduled setTimeout", "plan", "main.js"]);
+  assert.deepEqual(
+    frames(`async function fail() { await null; null.x; } async function use(job) { await job; } use(fail());`),
+    ["fail", "awaited use", "main.js"],
+  );
 });
 
 for (const onHop of [false, true]) {

@@ -33,6 +33,21 @@ export function traced(source, { pipeline, name = "main.js", ...options } = {}) 
   return runIn(folder, name, options);
 }
 
+/** Traces several files, given by name, and runs the first. */
+export function tracedFiles(files) {
+  const folder = scratchFolder();
+  for (const [name, source] of Object.entries(files)) writeTraced(folder, name, source);
+  const file = join(folder, "run.hat");
+  return { ...runIn(folder, Object.keys(files)[0], { env: { HOPSTAGE_TRACE: file } }), file };
+}
+
+/** The text of `hopstage trace VIEWER FILE ...`, given that input. */
+export function viewText(viewer, file, args = [], input = "") {
+  const result = hopstage(["trace", viewer, file, ...args], { input });
+  assert.equal(result.status, 0, result.stderr);
+  return result.stdout;
+}
+
 /** The JSON of `hopstage trace VIEWER FILE ...`. */
 export function view(viewer, file, ...args) {
   const result = hopstage(["trace", viewer, file, "--json", ...args]);

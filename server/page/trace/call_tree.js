@@ -1,9 +1,9 @@
 // A trace's calls as a tree, fetched a page of children at a time.
 
-import { requestJson } from "../shared/api.js";
 import { byId, make } from "../shared/dom.js";
 import { clipped, counted } from "../shared/format.js";
 import { TreeView } from "../shared/tree_view.js";
+import { askJson } from "./trace_api.js";
 
 /**
  * @typedef {import("../shared/api.js").Place & {module: number, offset: number}} Position
@@ -15,11 +15,11 @@ import { TreeView } from "../shared/tree_view.js";
  * @property {string} equation
  * @property {string} left the start of the equation: the callee and its arguments
  * @property {boolean} trusted
- * @property {string[]} arguments
  * @property {string} [this]
- * @property {string} [result]
  * @property {string} [printed]
- * @property {Record<string, string>} [changes]
+ * @property {string[]} [gaps]
+ * @property {boolean} [topLevel]
+ * @property {boolean} [fatal] it threw the error that ended the run
  * @property {number} [children]
  * @property {Position} [site]
  * @property {Position} [returnedAt]
@@ -29,8 +29,9 @@ import { TreeView } from "../shared/tree_view.js";
  * @typedef {import("../shared/tree_view.js").Row<Call | Gap>} Row
  */
 
-// A call deeper than this shows under its nearest callers only, as each level is a request.
-const MOST_LEVELS = 48;
+// A call deeper than this shows under its nearest callers only: each level is a request, and its
+// indentation takes room from the equations.
+const MOST_LEVELS = 12;
 
 const LONGEST_BRIEF_RECEIVER = 24;
 
@@ -65,13 +66,18 @@ export class CallTree {
   #answers = new Map();
   #turn = 0;
   #pageSize;
+  #hasCrashed;
+  #onSelect;
   #tree;
 
   /**
    * @param {number} pageSize
+   * @param {boolean} hasCrashed
    * @param {(call: Call) => void} onSelect
    */
-  constructor(pageSize, onSelect) {
+  constructor(pageSize, hasCrashed, onSelect) {
+    this.#hasCrashed = hasCrashed;
+    this.#onSelect = onSelect;
     this.#pageSize = pageSize;
     /** @type {import("../shared/tree_view.js").Model<Call | Gap>} */
     const model = {
@@ -103,7 +109,7 @@ export class CallTree {
   async reveal(id) {
     const turn = ++this.#turn;
     /** @type {{path: {id: number, index: number}[]}} */
-    const { path } = await requestJson(`path?call=${id}`);
+    const { path } = await askJson("path", { call: id });
     const hidden = Math.max(0, path.length - MOST_LEVELS);
     /** @type {Row | undefined} */
     let row;
@@ -116,16 +122,23 @@ export class CallTree {
         const items = await this.#page(parent, step.index - (step.index % this.#pageSize));
         if (turn !== this.#turn) return;
         if (level === hidden && hidden > 0) {
-          items.unshift({
-            label: `↑ ${counted(hidden, "caller")} above`,
-            fill: () => this.reveal(parent),
-          });
+          items.unshift(
+            { label: "↑ To the top", fill: () => this.#show(path[0].id) },
+            { label: `↑ ${counted(hidden, "caller")} above`, fill: () => this.#show(parent) },
+          );
         }
         this.#tree.adopt(row, items);
       }
       row = find();
     }
     if (row && turn === this.#turn) this.#tree.select(row);
+  }
+
+  /** @param {number} id */
+  async #show(id) {
+    await this.reveal(id);
+    const item = this.#tree.current?.item;
+    if (item && "id" in item) this.#onSelect(item);
   }
 
   /** @param {Row | undefined} row */
@@ -141,7 +154,7 @@ export class CallTree {
    */
   async #page(parent, from, { earlier = true, later = true } = {}) {
     /** @type {{total: number, calls: Call[]}} */
-    const { total, calls } = await requestJson(`calls?parent=${parent}&from=${from}`);
+    const { total, calls } = await askJson("calls", { parent, from });
     const end = from + calls.length;
     const before = () => this.#page(parent, from - this.#pageSize, { later: false });
     const after = () => this.#page(parent, end, { earlier: false });
@@ -176,6 +189,11 @@ export class CallTree {
     if ("fill" in item) return [make("span", "follow", item.label)];
     const answer = this.#answers.get(item.id);
     const tone = answer === "right" ? "good" : answer === "wrong" ? "bad" : "";
-    return [answer && make("span", `badge ${tone}`, answer), drawEquation(item, true)];
+    return [
+      answer && make("span", `badge ${tone}`, answer),
+      item.fatal && make("span", "badge bad", "uncaught"),
+      this.#hasCrashed && item.state === "threw" && !item.fatal && make("span", "badge", "caught"),
+      drawEquation(item, true),
+    ];
   }
 }

@@ -1,13 +1,16 @@
 // Algorithmic debugging: shows the server's next question, and keeps the answers given so far.
 
-import { requestJson } from "../shared/api.js";
+import { shortLabel } from "./call_details.js";
 import { drawEquation } from "./call_tree.js";
 import { button, byId, fill, make } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
+import { askJson } from "./trace_api.js";
 
 /**
  * @typedef {import("./call_tree.js").Call} Call
- * @typedef {{function: string, topLevel: boolean, call?: Call, right: Call[], unsure: Call[]}} Verdict
+ * @typedef {{function: string, topLevel: boolean, sure: boolean, call?: Call, right: Call[],
+ *   modules: {file: string, call: number}[], unsure: (Call & {why: string})[],
+ *   doubts: string[]}} Verdict
  * @typedef {{root: number, answers: [number, string][]}} Session
  */
 
@@ -16,31 +19,37 @@ const ANSWERS = ["right", "wrong", "skip", "trust"];
 const KEYS = { y: "right", n: "wrong", s: "skip", t: "trust", u: "undo" };
 
 export class DetectPanel {
-  /** @type {Session} */
-  #session = { root: 0, answers: [] };
+  /** @type {Session[]} the present one last; Undo goes back into those that were left */
+  #sessions = [{ root: 0, answers: [] }];
   /** @type {Call | undefined} */
   #question;
   #host = byId("detect");
+  #storageKey;
   #showCall;
   #showAnswers;
 
   /**
+   * @param {string} edition of the trace: answers about another run mean nothing
    * @param {(id: number) => unknown} showCall
    * @param {(answers: Map<number, string>) => void} showAnswers
    */
-  constructor(showCall, showAnswers) {
+  constructor(edition, showCall, showAnswers) {
+    this.#storageKey = `answers ${location.pathname} ${edition}`;
     this.#showCall = showCall;
     this.#showAnswers = showAnswers;
     for (const answer of ANSWERS) {
-      byId(answer).addEventListener("click", () => {
-        const { root, answers } = this.#session;
-        if (this.#question) this.#ask({ root, answers: [...answers, [this.#question.id, answer]] });
+      // The second click of a double one may come after the next question, which nobody has read.
+      byId(answer).addEventListener("click", ({ detail }) => {
+        if (!this.#question || detail > 1) return;
+        this.#answerWith([...this.#session.answers, [this.#question.id, answer]]);
       });
     }
     byId("undo").addEventListener("click", () => {
-      this.#ask({ ...this.#session, answers: this.#session.answers.slice(0, -1) });
+      const { answers } = this.#session;
+      if (answers.length > 0) this.#answerWith(answers.slice(0, -1));
+      else this.#ask(this.#sessions.slice(0, -1));
     });
-    byId("restart").addEventListener("click", () => this.start(0));
+    byId("restart").addEventListener("click", ({ detail }) => detail > 1 || this.start(0));
     addEventListener("keydown", ({ key, target, ctrlKey, metaKey, altKey, repeat }) => {
       const isTyping = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
       const id = KEYS[key];
@@ -48,42 +57,70 @@ export class DetectPanel {
     });
   }
 
-  /** @param {number} root a call that is wrong, or 0 for the whole run */
-  start(root) {
-    return this.#ask({ root, answers: [] });
+  /**
+   * Goes on with the answers from before a reload, if there are any.
+   * @param {number} [firstShown] the call to show otherwise, in place of the first question's
+   */
+  resume(firstShown) {
+    const saved = sessionStorage.getItem(this.#storageKey);
+    return saved ? this.#ask(JSON.parse(saved)) : this.#ask(this.#sessions, firstShown);
   }
 
-  /** @param {Session} session */
-  async #ask(session) {
+  /** @param {number} root a call that is wrong, or 0 for the whole run */
+  start(root) {
+    return this.#ask([...this.#sessions, { root, answers: [] }]);
+  }
+
+  get #session() {
+    return this.#sessions[this.#sessions.length - 1];
+  }
+
+  /** @param {Session["answers"]} answers */
+  #answerWith(answers) {
+    return this.#ask([...this.#sessions.slice(0, -1), { root: this.#session.root, answers }]);
+  }
+
+  /**
+   * @param {Session[]} sessions
+   * @param {number} [shown]
+   */
+  async #ask(sessions, shown) {
     // A second press must not answer a question that nobody has seen yet.
     if (this.#host.ariaBusy === "true") return;
     this.#host.ariaBusy = "true";
     try {
-      const { root, answers } = session;
-      const step = await requestJson(`detect?root=${root}`, {
-        method: "POST",
-        body: JSON.stringify(answers),
-      });
-      this.#session = session;
+      const { root, answers } = sessions[sessions.length - 1];
+      const step = await askJson(
+        "detect",
+        { root },
+        { method: "POST", body: JSON.stringify(answers) },
+      );
+      this.#sessions = sessions;
       this.#question = step.question;
+      if (this.#canUndo()) sessionStorage.setItem(this.#storageKey, JSON.stringify(sessions));
+      else sessionStorage.removeItem(this.#storageKey);
       fill(
         byId("finding"),
         step.question ? this.#drawQuestion(step) : this.#drawVerdict(step.verdict),
       );
       this.#enableButtons();
       this.#showAnswers(new Map([[root, "wrong"], ...answers]));
-      const call = step.question ?? step.verdict.call;
-      if (call) await this.#showCall(call.id);
+      const id = shown ?? (step.question ?? step.verdict.call)?.id;
+      if (id) await this.#showCall(id);
     } finally {
       this.#host.ariaBusy = "false";
     }
+  }
+
+  #canUndo() {
+    return this.#sessions.length > 1 || this.#session.answers.length > 0;
   }
 
   #enableButtons() {
     const { root, answers } = this.#session;
     const hadFocus = this.#host.contains(document.activeElement);
     for (const answer of ANSWERS) byId(answer).hidden = !this.#question;
-    byId("undo", HTMLButtonElement).disabled = answers.length === 0;
+    byId("undo", HTMLButtonElement).disabled = !this.#canUndo();
     byId("restart").hidden = answers.length === 0 && root === 0;
     const usable = "button:enabled:not([hidden])";
     if (hadFocus && !document.activeElement?.matches(usable)) {
@@ -102,36 +139,66 @@ export class DetectPanel {
   /** @param {{question: Call, suspects: number}} step */
   #drawQuestion({ question, suspects }) {
     const left = make("span", "quiet", ` ${counted(suspects, "suspect")} left`);
-    return [make("h3", "", "Is this right?", left), this.#link(question)];
+    const { definition, site, gaps = [] } = question;
+    const places = [
+      definition && `defined at ${shortLabel(definition)}`,
+      site && `called at ${shortLabel(site)}`,
+    ];
+    return [
+      make("h3", "", "Is this right?", left),
+      this.#link(question),
+      make("p", "quiet", places.filter(Boolean).join(", ")),
+      ...gaps.map((gap) => make("p", "doubt", `Not all is known: ${gap}.`)),
+    ];
   }
 
   /** @param {Verdict} verdict */
-  #drawVerdict({ function: name, topLevel, call, right, unsure }) {
+  #drawVerdict({ function: name, topLevel, sure, call, modules, right, unsure, doubts }) {
     /**
      * @param {string} heading
-     * @param {Call[]} calls
+     * @param {Node[]} items
      */
-    const list = (heading, calls) =>
-      calls.length > 0 ? [make("p", "quiet", heading), ...calls.map((one) => this.#link(one))] : [];
-    const skipped = list("It may instead be in a call that you skipped:", unsure);
-    if (topLevel || !call) {
-      return [
-        make(
-          "h3",
-          "",
-          `No call was wrong, so a fault is in the top level of ${name}, or in trusted code`,
+    const list = (heading, items) =>
+      items.length > 0 ? [make("p", "quiet", heading), ...items] : [];
+    /** @param {Call[]} calls */
+    const links = (calls) => calls.map((one) => this.#link(one));
+    const topLevels = modules.map((module) =>
+      button(module.file, () => this.#showCall(module.call), "link"),
+    );
+    const reasons = [
+      ...doubts.map((doubt) => make("p", "doubt", `The cause may lie elsewhere, as ${doubt}.`)),
+      ...[...new Set(unsure.map(({ why }) => why))].flatMap((reason) =>
+        list(
+          `It may instead be in such a call, as ${reason}:`,
+          links(unsure.filter(({ why }) => why === reason)),
         ),
-        ...skipped,
+      ),
+    ];
+    if (!call) {
+      const heading = sure
+        ? `No call was wrong, so a fault is in the top level of ${name}, or in trusted code`
+        : "Unsure: no call was found wrong";
+      return [
+        make("h3", "", heading),
+        ...(sure ? [] : list("The fault may be in trusted code, or the top level of:", topLevels)),
+        ...reasons,
       ];
     }
+    const culprit = make(
+      "code",
+      "badge bad",
+      topLevel ? `the top level of ${name}` : name || "<function>",
+    );
+    const isAlone = right.length === 0 && unsure.length === 0;
     return [
-      make("h3", "", "The fault is in ", make("code", "badge bad", name || "<function>")),
+      make("h3", "", sure ? "The fault is in " : "Unsure: the fault may be in ", culprit),
       ...list(
-        right.length > 0 ? "This call is wrong:" : "This call is wrong, and no call under it is:",
-        [call],
+        isAlone ? "This call is wrong, and no call under it is:" : "This call is wrong:",
+        links([call]),
       ),
-      ...list("Though these calls under it are right:", right),
-      ...skipped,
+      ...list("Though these calls during it are right:", links(right)),
+      ...list("It may instead be in the top level of:", topLevels),
+      ...reasons,
     ];
   }
 }

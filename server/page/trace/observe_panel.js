@@ -1,14 +1,15 @@
 // Observe's search: the distinct calls that match a query, or the functions that were called.
 
-import { problemBox, problemOf, requestJson } from "../shared/api.js";
+import { problemBox, problemOf } from "../shared/api.js";
 import { drawEquation } from "./call_tree.js";
 import { button, byId, fill, make } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
+import { askJson } from "./trace_api.js";
 
 /**
  * @typedef {object} Observation
- * @property {{name: string, calls: number, trusted: boolean}[]} [functions]
- * @property {(import("./call_tree.js").Call & {count?: number})[]} [calls]
+ * @property {{name: string, query: string, calls: number, trusted: boolean}[]} [functions]
+ * @property {(import("./call_tree.js").Call & {count?: number, resembles?: number})[]} [calls]
  * @property {boolean} [more]
  */
 
@@ -18,6 +19,7 @@ export class ObservePanel {
   #query = byId("query", HTMLInputElement);
   #found = byId("found");
   #listing = byId("list-functions");
+  #outermost = byId("outermost");
   #turn = 0;
   #showCall;
 
@@ -29,6 +31,10 @@ export class ObservePanel {
       setTimeout(() => turn === this.#turn && this.#search(), PAUSE_MILLISECONDS);
     });
     this.#query.addEventListener("keydown", ({ key }) => key === "Enter" && this.#search());
+    this.#outermost.addEventListener("click", () => {
+      this.#outermost.ariaPressed = String(this.#outermost.ariaPressed !== "true");
+      this.#search(this.#listing.ariaPressed === "true");
+    });
     this.#listing.addEventListener("click", () => {
       this.#query.value = "";
       this.#search(this.#listing.ariaPressed !== "true");
@@ -39,9 +45,10 @@ export class ObservePanel {
     const turn = ++this.#turn;
     const query = this.#query.value.trim();
     this.#listing.ariaPressed = String(listsFunctions);
+    const outermost = Number(this.#outermost.ariaPressed === "true");
     const rows =
       query || listsFunctions
-        ? await requestJson(`observe?query=${encodeURIComponent(query)}`).then(
+        ? await askJson("observe", { query, outermost }).then(
             (observation) => this.#draw(observation),
             (error) => [problemBox(problemOf(error))],
           )
@@ -52,9 +59,9 @@ export class ObservePanel {
   /** @param {Observation} observation */
   #draw({ functions, calls = [], more }) {
     const rows =
-      functions?.map(({ name, calls: count, trusted }) => {
+      functions?.map(({ name, query, calls: count, trusted }) => {
         const search = () => {
-          this.#query.value = name;
+          this.#query.value = query;
           this.#query.focus();
           this.#search();
         };
@@ -68,9 +75,11 @@ export class ObservePanel {
       calls.map((call) => {
         const times =
           (call.count ?? 1) > 1 && make("span", "quiet", counted(call.count ?? 1, "time"));
+        const likeness =
+          call.resembles !== undefined && make("span", "quiet", "not recorded whole");
         return fill(
           button("", () => this.#showCall(call.id)),
-          [drawEquation(call), times],
+          [drawEquation(call), times, likeness],
         );
       });
     if (rows.length === 0) return [make("p", "quiet", "No call matches.")];

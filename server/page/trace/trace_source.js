@@ -1,10 +1,10 @@
 // The traced program's text, with one call's definition, site and result marked in it.
 
-import { request, requestJson } from "../shared/api.js";
 import { CodeView } from "../shared/code_view.js";
 import { Colours } from "../shared/colours.js";
 import { byId, fill, make } from "../shared/dom.js";
 import { SourceText } from "../shared/source_text.js";
+import { ask, askJson } from "./trace_api.js";
 
 /**
  * @typedef {import("./call_tree.js").Call} Call
@@ -13,12 +13,12 @@ import { SourceText } from "../shared/source_text.js";
 
 /** @param {number} module */
 async function load(module) {
-  const response = await request(`source?module=${module}`);
+  const response = await ask("source", { module });
   const source = new SourceText(new Uint8Array(await response.arrayBuffer()));
   // Text that only hopc can parse shows without colours.
-  const { tokens } = await requestJson(`tokens?module=${module}`).catch(() => ({ tokens: [] }));
+  const { tokens } = await askJson("tokens", { module }).catch(() => ({ tokens: [] }));
   /** @type {Map<number, number>} from a call's position to its end, in bytes */
-  const callEnds = new Map(await requestJson(`call-ends?module=${module}`).catch(() => []));
+  const callEnds = new Map(await askJson("call-ends", { module }).catch(() => []));
   return { source, colours: Colours.of(source, tokens), callEnds };
 }
 
@@ -72,7 +72,11 @@ export class TraceSource {
    * @param {number} module
    * @param {Awaited<ReturnType<typeof load>>} loaded
    */
-  #marksOf({ definition, site, returnedAt, state }, module, { source, colours, callEnds }) {
+  #marksOf(
+    { definition, site, returnedAt, state, topLevel },
+    module,
+    { source, colours, callEnds },
+  ) {
     /** @type {import("../shared/code_view.js").Mark[]} */
     const marks = [];
     /**
@@ -87,7 +91,7 @@ export class TraceSource {
       marks.push({ kind, from: at, to });
     };
     // A module's own extent would be the whole text.
-    if (definition?.module === module && site) {
+    if (definition?.module === module && !topLevel) {
       marks.push({
         kind: "extent",
         from: source.indexOf(definition.start),

@@ -1,41 +1,50 @@
-// `detect`: Shapiro's divide and query. The suspects are the calls under the last wrong one, less
-// those under a right one, and each question is the call that splits them most evenly.
+// `detect`: keeps the answers, and works out from them who is still a suspect.
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <nlohmann/json.hpp>
 
-#include "schema/base/text.hpp"
 #include "stages/trace/viewers/equation.hpp"
+#include "stages/trace/viewers/extent.hpp"
+#include "stages/trace/viewers/suspects.hpp"
 
 namespace hopstage::trace {
-
-enum class Standing : std::uint8_t {
-  outside,      // not under the wrong call, or under a right one
-  transparent,  // not asked about, though its children may be
-  suspect,
-  right,
-  wrong,
-  skipped,
-};
-
 namespace {
 
-bool is_open(Standing standing) {
-  return standing != Standing::outside && standing != Standing::right;
+bool is_under(const TraceFile& trace, CallId call, CallId above) {
+  while (call > above) call = trace.red(call).parent;
+  return call == above;
 }
 
-constexpr std::size_t kMostListed = 20;
+// Marks as suspects the calls that started, or went on, while the wrong one was under way.
+void gather(const TraceFile& trace, Suspects& suspects) {
+  const Red& wrong = trace.red(suspects.wrong);
+  std::vector<Standing>& standings = suspects.standings;
+  standings.assign(trace.call_count() + 1, Standing::outside);
+  for (CallId id = suspects.wrong + 1; id <= trace.call_count(); ++id) {
+    if (trace.red(id).start < suspects.until) standings[id] = Standing::suspect;
+  }
+  for (const Event& resumed : trace.index().switches) {
+    if (resumed.offset > wrong.start && resumed.offset < suspects.until) {
+      standings[resumed.call] = Standing::suspect;
+    }
+  }
+  const bool pauses = trace.definition_of(suspects.wrong).pauses;
+  suspects.waited = (pauses && standings[suspects.wrong] == Standing::suspect) ||
+                    (wrong.finish != 0 && wrong.finish < suspects.until);
+  for (CallId id = suspects.wrong; id != 0; id = trace.red(id).parent) {
+    standings[id] = Standing::outside;
+  }
+  standings[0] = Standing::outside;
+}
 
 }  // namespace
 
-struct Detector::Round {
-  CallId wrong;
-  std::vector<Standing> standings;
-};
-
 Detector::Detector(const TraceFile& trace, std::uint64_t root, View view)
-    : trace_(&trace), root_(root == 0 ? 0 : trace.call(root).id), view_(view) {}
+    : trace_(&trace),
+      root_(root == 0 ? 0 : trace.call(root).id),
+      view_(view),
+      outcomes_(outcome_moments(trace)) {}
 
 void Detector::answer(std::uint64_t call, Answer answer) {
   given_.push_back({trace_->call(call).id, answer});
@@ -58,21 +67,26 @@ std::uint64_t Detector::fingerprint(CallId call) {
   return fingerprints_[call];
 }
 
+// Of two wrong calls, the one under the other is nearer the fault; else the one that ended first.
+bool Detector::narrow(Suspects& suspects, CallId wrong) const {
+  if (outcomes_[wrong] >= suspects.until && !is_under(*trace_, wrong, suspects.wrong)) return false;
+  suspects.wrong = wrong;
+  suspects.until = std::min(suspects.until, outcomes_[wrong]);
+  return true;
+}
+
 // An answer holds for every call with the same equation.
-void Detector::apply_answers(Round& round) {
+void Detector::apply_answers(Suspects& suspects) {
   const std::vector<Definition>& definitions = trace_->tables().definitions;
-  std::vector<Standing> by_definition;
-  by_definition.reserve(definitions.size());
-  for (const Definition& definition : definitions) {
-    const bool is_asked = !definition.trusted && !definition.is_module();
-    by_definition.push_back(is_asked ? Standing::suspect : Standing::transparent);
-  }
+  std::vector<bool> is_asked;
+  is_asked.reserve(definitions.size());
+  for (const Definition& each : definitions) is_asked.push_back(!each.trusted && !each.is_module());
   std::vector<bool> has_answers(definitions.size());
   boost::unordered_flat_map<std::uint64_t, Standing> by_equation;
   for (const auto& [call, answer] : given_) {
     const std::uint32_t definition = trace_->red(call).definition;
     if (answer == Answer::trust) {
-      by_definition[definition] = Standing::transparent;
+      is_asked[definition] = false;
       continue;
     }
     has_answers[definition] = true;
@@ -81,81 +95,47 @@ void Detector::apply_answers(Round& round) {
                                                                : Standing::skipped;
   }
 
-  round.standings.assign(trace_->call_count() + 1, Standing::outside);
-  round.standings[round.wrong] = Standing::wrong;
-  for (CallId id = round.wrong + 1; id <= trace_->call_count(); ++id) {
+  gather(*trace_, suspects);
+  suspects.vouchers.assign(trace_->call_count() + 1, 0);
+  for (CallId id = 1; id <= trace_->call_count(); ++id) {
     const Red& red = trace_->red(id);
-    if (!is_open(round.standings[red.parent])) continue;
-    Standing standing = by_definition[red.definition];
-    if (has_answers[red.definition]) {
-      const auto found = by_equation.find(fingerprint(id));
-      if (found != by_equation.end()) standing = found->second;
+    Standing& standing = suspects.standings[id];
+    const CallId voucher = suspects.vouchers[id] = suspects.vouchers[red.parent];
+    if (standing == Standing::outside) continue;
+    if (voucher != 0 && outcomes_[id] <= outcomes_[voucher]) {
+      standing = Standing::cleared;
+      continue;
     }
-    if (standing == Standing::suspect && trace_->state_of(id) == State::unstarted) {
+    if (!is_asked[red.definition] || trace_->state_of(id) == State::unstarted) {
       standing = Standing::transparent;
     }
-    round.standings[id] = standing;
+    if (!has_answers[red.definition]) continue;
+    const auto found = by_equation.find(fingerprint(id));
+    if (found != by_equation.end()) standing = found->second;
+    if (standing == Standing::right) suspects.vouchers[id] = id;
   }
-}
-
-Json Detector::verdict(const Round& round) const {
-  // With every call right, what is left is the top level of the first module.
-  const CallId faulty = round.wrong != 0 ? round.wrong : std::min<CallId>(trace_->call_count(), 1);
-  const Definition& function = trace_->definition_of(faulty);
-  Json json = {{"function", function.name}, {"topLevel", round.wrong == 0 || function.is_module()}};
-  if (round.wrong != 0) {
-    json["call"] = call_json(*trace_, trace_->call(faulty), view_);
-    json["function"] = json["call"]["function"];
-  }
-  if (!function.trusted) {
-    json["definition"] = definition_json(*trace_, function);
-    const std::string_view source = trace_->tables().modules[function.module].source;
-    if (!function.is_module() && function.start < function.end && function.end <= source.size()) {
-      json["source"] = valid_utf8(source.substr(function.start, function.end - function.start));
-    }
-  }
-  json["right"] = json["unsure"] = Json::array();
-  for (CallId id = round.wrong + 1; id <= trace_->call_count(); ++id) {
-    const Standing standing = round.standings[id];
-    if (standing != Standing::right && standing != Standing::skipped) continue;
-    Json& list = json[standing == Standing::right ? "right" : "unsure"];
-    if (list.size() < kMostListed) list.push_back(call_json(*trace_, trace_->call(id), view_));
-  }
-  return json;
 }
 
 Json Detector::next() {
-  Round round{.wrong = root_};
+  Suspects suspects{.wrong = root_, .until = outcomes_[root_]};
   for (const auto& [call, answer] : given_) {
-    if (answer == Answer::wrong) round.wrong = call;
+    if (answer == Answer::wrong) narrow(suspects, call);
   }
-  apply_answers(round);
+  apply_answers(suspects);
   // Children come after their parents, so the last wrong call has no wrong one under it.
-  const auto last = std::find(round.standings.rbegin(), round.standings.rend(), Standing::wrong);
-  if (const auto id = static_cast<CallId>(round.standings.rend() - last - 1); id != round.wrong) {
-    round.wrong = id;
-    apply_answers(round);
+  for (CallId id = trace_->call_count(); id > suspects.wrong; --id) {
+    if (suspects.standings[id] != Standing::wrong || !narrow(suspects, id)) continue;
+    apply_answers(suspects);
+    break;
   }
 
-  std::vector<std::uint32_t> weights(round.standings.size());
-  for (CallId id = trace_->call_count(); id > round.wrong; --id) {
-    if (!is_open(round.standings[id])) continue;
-    if (round.standings[id] == Standing::suspect) ++weights[id];
-    weights[trace_->red(id).parent] += weights[id];
+  Json json;
+  if (const CallId question = next_question(*trace_, suspects, outcomes_)) {
+    json = {{"question", show_call(*trace_, question, view_)["call"]},
+            {"suspects", std::ranges::count(suspects.standings, Standing::suspect) + 1}};
+  } else {
+    json = {{"verdict", verdict_json(*trace_, suspects, view_)}};
   }
-  const std::int64_t suspects = std::int64_t{weights[round.wrong]} + 1;
-  const auto imbalance = [&](CallId id) {
-    return std::abs(suspects - 2 * std::int64_t{weights[id]});
-  };
-  CallId best = 0;
-  for (CallId id = round.wrong + 1; id <= trace_->call_count(); ++id) {
-    if (round.standings[id] != Standing::suspect) continue;
-    if (best == 0 || imbalance(id) < imbalance(best)) best = id;
-  }
-
-  Json json = best == 0 ? Json{{"verdict", verdict(round)}}
-                        : Json{{"question", call_json(*trace_, trace_->call(best), view_)},
-                               {"suspects", suspects}};
   json["answers"] = given_.size();
   json["notices"] = notices_json(*trace_);
   return json;

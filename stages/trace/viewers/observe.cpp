@@ -18,11 +18,13 @@ namespace {
 // The callees that a name in a query stands for. Untraced ones are known only by their sites.
 class Named {
  public:
-  Named(const TraceFile& trace, const std::string& name) : trace_(trace) {
-    const bool any = name == "_";
+  Named(const TraceFile& trace, const std::optional<std::string>& wanted) : trace_(trace) {
+    const bool any = !wanted;
+    const std::string name = wanted.value_or("");
     for (const Definition& definition : trace.tables().definitions) {
       definitions_.push_back(any ? !definition.is_module()
-                                 : definition.name == name || definition.key == name);
+                                 : definition.name == name ||
+                                       (!name.empty() && definition.key == name));
     }
     for (const Site& site : trace.tables().sites) {
       sites_.push_back(any || site.name == name || site.on + "." + site.name == name);
@@ -62,6 +64,27 @@ bool is_called_in(const TraceFile& trace, const Named& callers, CallId parent) {
          callers.includes(red.parent, trace.red(red.parent));
 }
 
+// By call, whether it is under another call of its own function.
+std::vector<bool> find_recursive(const TraceFile& trace) {
+  std::vector<bool> is_recursive(trace.call_count() + 1);
+  std::vector<std::uint32_t> open_calls(trace.tables().definitions.size());
+  std::vector<std::pair<CallId, std::size_t>> path = {{0, 0}};
+  while (!path.empty()) {
+    const CallId id = path.back().first;
+    const std::span<const CallId> children = trace.children(id);
+    if (path.back().second == children.size()) {
+      --open_calls[trace.red(id).definition];
+      path.pop_back();
+      continue;
+    }
+    const CallId child = children[path.back().second++];
+    const std::uint32_t function = trace.red(child).definition;
+    is_recursive[child] = open_calls[function]++ > 0 && function != 0;
+    path.emplace_back(child, 0);
+  }
+  return is_recursive;
+}
+
 Json list_functions(const TraceFile& trace) {
   const Tables& tables = trace.tables();
   std::vector<std::uint64_t> by_definition(tables.definitions.size());
@@ -81,6 +104,7 @@ Json list_functions(const TraceFile& trace) {
     const Definition& definition = tables.definitions[number];
     if (by_definition[number] == 0 || definition.is_module()) continue;
     Json& row = rows.emplace_back(Json{{"name", definition.name},
+                                       {"query", name_in_query(definition.name)},
                                        {"calls", by_definition[number]},
                                        {"trusted", definition.trusted},
                                        {"module", tables.modules[definition.module].file}});
@@ -94,8 +118,10 @@ Json list_functions(const TraceFile& trace) {
     untraced[is_qualified ? site.on + "." + site.name : site.name] += by_site[number];
   }
   for (const auto& [name, calls] : untraced) {
-    rows.push_back(
-        {{"name", name.empty() ? "<function>" : name}, {"calls", calls}, {"trusted", true}});
+    rows.push_back({{"name", name.empty() ? "<function>" : name},
+                    {"query", name_in_query(name)},
+                    {"calls", calls},
+                    {"trusted", true}});
   }
   std::ranges::stable_sort(rows, {}, [](const Json& row) {
     return std::pair(row["trusted"].get<bool>(), -row["calls"].get<std::int64_t>());
@@ -103,29 +129,31 @@ Json list_functions(const TraceFile& trace) {
   return {{"functions", rows}, {"notices", notices_json(trace)}};
 }
 
-Json list_calls(const TraceFile& trace, const Query& query, View view) {
+Json list_calls(const TraceFile& trace, const Query& query, View view, bool hides_recursive) {
   struct Distinct {
     CallId first;
     std::uint64_t count;
+    CallId resembles;
   };
   const Named callees(trace, query.name);
-  const Named callers(trace, query.caller.empty() ? "_" : query.caller);
+  const Named callers(trace, query.caller);
+  const std::vector<bool> is_hidden = hides_recursive ? find_recursive(trace) : std::vector<bool>();
   std::vector<Distinct> found;
   boost::unordered_flat_map<std::uint64_t, std::size_t> by_fingerprint;
   bool more = false;
   Call call;
   auto red = trace.index().calls.begin();
   for (CallId id = 1; id <= trace.call_count() && !more; ++id) {
-    if (!callees.includes(id, *++red)) continue;
-    if (!query.caller.empty() && !is_called_in(trace, callers, red->parent)) continue;
+    if (!callees.includes(id, *++red) || (hides_recursive && is_hidden[id])) continue;
+    if (query.has_caller && !is_called_in(trace, callers, red->parent)) continue;
     trace.read_call(id, call);
     if (!matches_values(trace, query, call)) continue;
-    const auto [entry, is_new] =
-        by_fingerprint.try_emplace(fingerprint_of(trace, call, Likeness::one_run).hash(), found.size());
-    if (!is_new) {
+    const Fingerprint print = fingerprint_of(trace, call, Likeness::exact);
+    const auto [entry, is_new] = by_fingerprint.try_emplace(print.hash(), found.size());
+    if (!is_new && print.complete()) {
       ++found[entry->second].count;
     } else if (!(more = found.size() == view.limit)) {
-      found.push_back({id, 1});
+      found.push_back({id, 1, is_new ? 0 : found[entry->second].first});
     }
   }
 
@@ -133,15 +161,20 @@ Json list_calls(const TraceFile& trace, const Query& query, View view) {
   for (const Distinct& distinct : found) {
     Json& row = calls.emplace_back(call_json(trace, trace.call(distinct.first), view));
     if (!more) row["count"] = distinct.count;
+    if (distinct.resembles != 0) row["resembles"] = distinct.resembles;
   }
   return {{"calls", std::move(calls)}, {"more", more}, {"notices", notices_json(trace)}};
 }
 
 }  // namespace
 
-Json observe(const TraceFile& trace, std::string_view query, View view) {
+Json observe(const TraceFile& trace, std::string_view query, View view, bool hides_recursive) {
   if (query.find_first_not_of(" \t\r\n") == std::string_view::npos) return list_functions(trace);
-  return list_calls(trace, parse_query(query), view);
+  // A name such as `callback of map in total` needs no quotes by itself.
+  const std::vector<Definition>& functions = trace.tables().definitions;
+  const bool is_name = query != "_" && std::ranges::count(functions, query, &Definition::name) > 0;
+  return list_calls(trace, is_name ? Query{.name = std::string(query)} : parse_query(query), view,
+                    hides_recursive);
 }
 
 }  // namespace hopstage::trace

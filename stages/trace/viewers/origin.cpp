@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stages/trace/reader/variables.hpp"
+
 namespace hopstage::trace {
 namespace {
 
@@ -73,16 +75,48 @@ const Occurrence* occurrence_of(const TraceFile& trace, const Call& call, int pa
   return nullptr;
 }
 
+// Moves from the reading of a variable to the expression that was assigned to it, and on through
+// any other variables. Each assignment is earlier than the last.
+bool follow_variable(const TraceFile& trace, Occurrence& occurrence, CallId& inside, Offset& moment,
+                     std::vector<Hop>& hops) {
+  bool was_assigned = false;
+  while (occurrence.from == From::variable) {
+    const std::optional<Assigned> assigned =
+        last_assignment(trace, inside, occurrence.detail, moment);
+    if (!assigned) break;
+    // A parameter that still has its argument was never assigned.
+    const bool is_argument = assigned->value.from == From::parameter &&
+                             assigned->at == trace.tables().variables[occurrence.detail].at;
+    if (!is_argument || assigned->call != inside) {
+      hops.push_back({inside, "passed on", &trace.definition_of(inside), occurrence.at});
+      occurrence.at = assigned->value.at;
+    }
+    if (!is_argument) {
+      hops.push_back({assigned->call, "assigned here", &trace.definition_of(assigned->call),
+                      assigned->at, true});
+      was_assigned = true;
+    }
+    occurrence.from = assigned->value.from;
+    occurrence.detail = assigned->value.detail;
+    inside = assigned->call;
+    moment = assigned->moment;
+  }
+  return was_assigned;
+}
+
 }  // namespace
 
 std::vector<Hop> hops_of_part(const TraceFile& trace, const Call& first, int part, Code value) {
   std::vector<Hop> hops;
   Call call = first;
   // Each turn moves to an earlier record, so the loop ends.
-  while (const Occurrence* occurrence = occurrence_of(trace, call, part, hops)) {
+  while (const Occurrence* given = occurrence_of(trace, call, part, hops)) {
     const bool is_result = part == kResultPart;
-    const CallId inside = is_result ? call.id : call.parent;
-    const Offset moment = is_result ? call.finish : call.start;
+    CallId inside = is_result ? call.id : call.parent;
+    Offset moment = is_result ? call.finish : call.start;
+    Occurrence source = *given;
+    const bool was_assigned = follow_variable(trace, source, inside, moment, hops);
+    const Occurrence* occurrence = &source;
     CallId next = 0;
     if (occurrence->from == From::call) {
       next = last_call_from(trace, inside, occurrence->detail, moment);
@@ -101,10 +135,12 @@ std::vector<Hop> hops_of_part(const TraceFile& trace, const Call& first, int par
     Hop hop{inside, "computed here", &trace.definition_of(inside), occurrence->at, true};
     if (goes_on) {
       // The memo's indirection: a `return` of a value that exists has a position of its own.
-      hop.produces = is_result && part != kResultPart;
+      hop.produces = is_result && part != kResultPart && !was_assigned;
       hop.how = hop.produces ? "returned here" : "passed on";
-    } else if (occurrence->from == From::literal || occurrence->from == From::read) {
-      hop.how = occurrence->from == From::read ? "read here" : "written here";
+    } else if (occurrence->from == From::literal) {
+      hop.how = "written here";
+    } else if (occurrence->from == From::read || occurrence->from == From::variable) {
+      hop.how = "read here";
     }
     hops.push_back(hop);
     if (!goes_on) break;

@@ -1,5 +1,5 @@
-// Where a value came from. A primitive is followed along parameters, results and literals only;
-// an object also has the place where it was made. Nothing is guessed from equal values.
+// Where a value came from. A primitive is followed along parameters, results, variables and
+// literals; an object also has the place where it was made. Nothing is guessed from equal values.
 #pragma once
 
 #include <cstdint>

@@ -1,20 +1,14 @@
-// The views of a trace as a whole: its summary, its call tree, and `check`.
+// The views of a trace as a whole: its summary, its call tree, one call, and `check`.
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "schema/base/text.hpp"
 #include "stages/trace/viewers/equation.hpp"
+#include "stages/trace/viewers/failure.hpp"
 
 namespace hopstage::trace {
 namespace {
-
-Json tree_node(const TraceFile& trace, std::uint64_t id, View view) {
-  const Call call = trace.call(id);
-  Json node = call_json(trace, call, view);
-  node["children"] = trace.children(call.id).size();
-  return node;
-}
 
 Json count_nodes(const TraceFile& trace) {
   std::array<std::uint64_t, 3> reds{};
@@ -50,14 +44,18 @@ Json summary(const TraceFile& trace) {
 
 Json call_tree(const TraceFile& trace, std::uint64_t parent, std::size_t from, View view) {
   const std::span<const CallId> children = trace.children(parent == 0 ? 0 : trace.call(parent).id);
+  const std::optional<Seen> error = fatal_error(trace);
   Json calls = Json::array();
   for (std::size_t index = from; index < children.size() && calls.size() < view.limit; ++index) {
-    calls.push_back(tree_node(trace, children[index], view));
+    const CallId id = children[index];
+    Json& node = calls.emplace_back(call_json(trace, trace.call(id), view));
+    node["children"] = trace.children(id).size();
+    if (error && threw(trace, id, error->code)) node["fatal"] = true;
   }
   return {{"parent", parent}, {"from", from}, {"total", children.size()}, {"calls", calls}};
 }
 
-Json call_path(const TraceFile& trace, std::uint64_t id, View view) {
+Json call_path(const TraceFile& trace, std::uint64_t id) {
   Json path = Json::array();
   for (CallId call = trace.call(id).id; call != 0; call = trace.red(call).parent) {
     const std::span<const CallId> siblings = trace.children(trace.red(call).parent);
@@ -65,7 +63,33 @@ Json call_path(const TraceFile& trace, std::uint64_t id, View view) {
         {{"id", call}, {"index", std::ranges::lower_bound(siblings, call) - siblings.begin()}});
   }
   std::reverse(path.begin(), path.end());
-  return {{"call", tree_node(trace, id, view)}, {"path", path}};
+  return {{"path", path}};
+}
+
+std::string_view source_of(const TraceFile& trace, const Definition& function) {
+  if (function.trusted || function.is_module()) return {};
+  const std::string_view source = trace.tables().modules[function.module].source;
+  if (function.start >= function.end || function.end > source.size()) return {};
+  return source.substr(function.start, function.end - function.start);
+}
+
+Json show_call(const TraceFile& trace, std::uint64_t id, View view) {
+  const Call call = trace.call(id);
+  Json json = call_json(trace, call, view);
+  json["topLevel"] = call.callee->is_module();
+  json["gaps"] = gaps_of(trace, call);
+  if (const std::string_view source = source_of(trace, *call.callee); !source.empty()) {
+    json["source"] = valid_utf8(source);
+  }
+  return {{"call", std::move(json)},
+          {"parts", part_json(trace, call, "", view)["members"]},
+          {"notices", notices_json(trace)}};
+}
+
+Json open_part(const TraceFile& trace, std::uint64_t id, std::string_view path, View view) {
+  const Call call = trace.call(id);
+  Json part = part_json(trace, call, path, {.width = view.width, .limit = UINT32_MAX});
+  return part["members"].empty() ? part_json(trace, call, path, {.width = UINT32_MAX}) : part;
 }
 
 Json check(const TraceFile& trace) {

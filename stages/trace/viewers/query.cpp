@@ -16,6 +16,7 @@ namespace {
 using Form = Pattern::Form;
 
 constexpr int kDeepestPattern = 32;
+constexpr std::string_view kEndsOfName = "(= \t\r\n";
 constexpr std::string_view kSpaces = " \t\r\n";
 
 class QueryParser {
@@ -25,8 +26,7 @@ class QueryParser {
   Query parse() {
     Query query;
     take_word("new");
-    query.name = word("(= \t\r\n");
-    if (query.name.empty()) refuse("a function's name");
+    query.name = name("a function's name");
     if (take("(")) {
       query.arguments = list(")", 0);
     } else {
@@ -40,7 +40,8 @@ class QueryParser {
     } else if (query.throws || take("=")) {
       query.result = pattern(0);
     }
-    if (take_word("in") && (query.caller = word(kSpaces)).empty()) refuse("the caller's name");
+    query.has_caller = take_word("in");
+    if (query.has_caller) query.caller = name("the caller's name");
     if (!at_end()) refuse("`= PATTERN`, `throws PATTERN`, `in CALLER` or the end");
     return query;
   }
@@ -101,6 +102,15 @@ class QueryParser {
   }
 
   bool sees_string() { return sees("\"") || sees("'"); }
+
+  std::optional<std::string> name(std::string_view wanted) {
+    if (sees_string()) return string();
+    std::string text = word(kEndsOfName);
+    if (text.empty()) refuse(wanted);
+    if (text == "_") return std::nullopt;
+    return text;
+  }
+
   bool take_rest() { return take("...") || take("…"); }
 
   Pattern list(std::string_view close, int depth) {
@@ -220,6 +230,12 @@ bool matches(const TraceFile& trace, const Pattern& pattern, Seen value) {
 }  // namespace
 
 Query parse_query(std::string_view text) { return QueryParser(text).parse(); }
+
+std::string name_in_query(const std::string& name) {
+  const bool is_plain = !name.empty() && name != "_" && name != "new" && name[0] != '"' &&
+                        name[0] != '\'' && name.find_first_of(kEndsOfName) == std::string::npos;
+  return is_plain ? name : Json(name).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 bool matches_values(const TraceFile& trace, const Query& query, const Call& call) {
   const std::vector<Pattern>& wanted = query.arguments.members;

@@ -26,15 +26,19 @@ struct Pattern {
 };
 
 struct Query {
-  std::string name;  // `_` for any
+  std::optional<std::string> name;  // empty for `_`, which is any
   Pattern arguments{.form = Pattern::Form::list, .open = true};
   std::optional<Pattern> result;
   bool throws = false;
-  std::string caller;
+  bool has_caller = false;
+  std::optional<std::string> caller;
 };
 
 // Raises `bad-query`.
 Query parse_query(std::string_view text);
+
+// A function's name as a query must spell it: in quotes, unless it is one plain word.
+std::string name_in_query(const std::string& name);
 
 bool matches_values(const TraceFile& trace, const Query& query, const Call& call);
 

@@ -6,39 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "schema/base/text.hpp"
+#include "stages/trace/viewers/text_lines.hpp"
 
 namespace hopstage::trace {
 namespace {
-
-std::string text_of(const Json& json, const char* key) { return json.value(key, ""); }
-std::uint64_t count_of(const Json& json, const char* key) { return json[key].get<std::uint64_t>(); }
-
-std::string label(const Json& position) {
-  const std::string file = printable(text_of(position, "file"));
-  if (!position.contains("line")) return fmt::format("{}@{}", file, count_of(position, "offset"));
-  return fmt::format("{}:{}:{}", file, count_of(position, "line"), count_of(position, "column"));
-}
-
-// Source keeps its tabs, and loses what a terminal would act on.
-std::string indented(std::string_view lines, std::string_view margin) {
-  std::string text;
-  while (!lines.empty()) {
-    std::string_view line = lines.substr(0, lines.find('\n'));
-    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    text += margin;
-    for (std::size_t tab = 0; (tab = line.find('\t')) != std::string_view::npos;) {
-      text += printable(line.substr(0, tab)) + '\t';
-      line.remove_prefix(tab + 1);
-    }
-    text += printable(line) + '\n';
-  }
-  return text;
-}
-
-std::string numbered(const Json& call) {
-  return fmt::format("{}  [call {}]", text_of(call, "equation"), count_of(call, "id"));
-}
 
 std::string place_text(const Json& hop, std::string_view margin) {
   std::string text = fmt::format("{}{}", margin, text_of(hop, "how"));
@@ -55,6 +26,51 @@ std::string place_text(const Json& hop, std::string_view margin) {
 std::string part_title(const Json& step) {
   const std::string part = printable(text_of(step, "part"));
   return step.contains("value") ? part + " is " + text_of(step, "value") : part;
+}
+
+std::string members_text(const Json& members) {
+  std::string text;
+  for (const Json& member : members) {
+    text += fmt::format("  {}: {}\n", printable(text_of(member, "path")), text_of(member, "value"));
+  }
+  return text;
+}
+
+std::string frame_text(const Json& frame, bool with_excerpt) {
+  const Json& call = frame["call"];
+  std::string text = fmt::format("  {}{}  [call {}]\n",
+                                 frame.contains("how") ? text_of(frame, "how") + " by " : "",
+                                 text_of(call, "left"), count_of(call, "id"));
+  if (!frame.contains("position")) return text;
+  text += "    at " + label(frame["position"]) + "\n";
+  return with_excerpt ? text + indented(text_of(frame["position"], "excerpt"), "    ") : text;
+}
+
+std::string cycle_text(const Json& cycle) {
+  std::string text = fmt::format(
+      "These calls went round {} times, {}:\n", count_of(cycle, "turns"),
+      cycle["repeats"].get<bool>() ? "and came back to the same inputs" : "each calling the next");
+  for (Json frame : cycle["frames"]) {
+    frame.erase("how");
+    text += frame_text(frame, true);
+  }
+  text += fmt::format("The last time round was\n  {}  [call {}]\n", text_of(cycle["last"], "left"),
+                      count_of(cycle["last"], "id"));
+  if (cycle.contains("entry"))
+    text += "The cycle was entered from\n" + frame_text(cycle["entry"], true);
+  return text;
+}
+
+std::string loop_text(const Json& loop) {
+  std::string text = fmt::format("A loop had turned at least {} times in\n  {}\n",
+                                 count_of(loop, "turns"), numbered(loop["call"]));
+  if (loop.contains("position")) {
+    text += "at " + label(loop["position"]) + "\n" +
+            indented(loop.value("source", text_of(loop["position"], "excerpt")), "  ");
+  }
+  if (!loop["calls"].empty()) text += "Its last whole turn made these calls:\n";
+  for (const Json& call : loop["calls"]) text += "  " + numbered(call) + "\n";
+  return text;
 }
 
 }  // namespace
@@ -76,8 +92,12 @@ std::string observe_text(const Json& result) {
   }
   for (const Json& call : result["calls"]) {
     const std::uint64_t count = call.value("count", std::uint64_t{1});
-    text += fmt::format("{}  [call {}{}]\n", text_of(call, "equation"), count_of(call, "id"),
-                        count > 1 ? fmt::format(", {} times", count) : "");
+    std::string remark = count > 1 ? fmt::format(", {} times", count) : "";
+    if (call.contains("resembles")) {
+      remark = fmt::format(", like call {} as far as was recorded", count_of(call, "resembles"));
+    }
+    text +=
+        fmt::format("{}  [call {}{}]\n", text_of(call, "equation"), count_of(call, "id"), remark);
   }
   if (result["more"].get<bool>()) text += "There are more: narrow the query, or raise --limit.\n";
   return text.empty() ? "No call matches.\n" : text;
@@ -131,13 +151,23 @@ std::string stack_text(const Json& result) {
       text += fmt::format("  … {} more calls\n", count_of(result, "omitted"));
     }
     depth = count_of(frame, "depth") + 1;
-    const Json& call = frame["call"];
-    text += fmt::format("  {}  [call {}]\n", text_of(call, "left"), count_of(call, "id"));
-    if (frame.contains("position")) {
-      text += "    at " + label(frame["position"]) + "\n";
-      if (depth <= 2) text += indented(text_of(frame["position"], "excerpt"), "    ");
-    }
+    text += frame_text(frame, depth <= 2);
   }
+  return text;
+}
+
+std::string nonterm_text(const Json& result) {
+  const std::string reason = text_of(result, "reason");
+  if (reason == "finished") return "The program finished, and so did all its calls.\n";
+  if (reason == "error") return "The program ended in an uncaught error, which `stack` shows.\n";
+  std::string text = reason == "overflow"  ? "The stack overflowed.\n"
+                     : reason == "waiting" ? "The program ran out of things to do.\n"
+                                           : "The run was interrupted.\n";
+  if (result.contains("cycle")) return text + cycle_text(result["cycle"]);
+  if (result.contains("loop")) return text + loop_text(result["loop"]);
+  if (!result.contains("unfinished")) return text + "No call was running or waiting.\n";
+  text += "No cycle or loop was found. These calls had not ended:\n";
+  for (const Json& call : result["unfinished"]) text += "  " + numbered(call) + "\n";
   return text;
 }
 
@@ -157,34 +187,17 @@ std::string check_text(const Json& result) {
   return text;
 }
 
-std::string question_text(const Json& result) {
-  return fmt::format("{}\n  Is that right? ({} suspects) ", text_of(result["question"], "equation"),
-                     count_of(result, "suspects"));
+std::string show_call_text(const Json& result) {
+  const Json& call = result["call"];
+  std::string text = numbered(call) + "\n" + whereabouts(call) + source_text(call);
+  if (!result["parts"].empty()) text += "\nTo open a part, add it to the command:\n";
+  return text + members_text(result["parts"]);
 }
 
-std::string verdict_text(const Json& result) {
-  const Json& verdict = result["verdict"];
-  const std::string name = printable(text_of(verdict, "function"));
-  std::string text = verdict["topLevel"].get<bool>()
-                         ? "No call was wrong, so a fault is in the top level of " + name +
-                               ", or in trusted code.\n"
-                         : "The fault is in " + name + ":\n  " + numbered(verdict["call"]) + "\n";
-  if (!verdict["topLevel"].get<bool>()) {
-    text += verdict["right"].empty() ? "is wrong, and no call under it is.\n"
-                                     : "is wrong, though these calls under it are right:\n";
-    for (const Json& call : verdict["right"]) text += "  " + text_of(call, "equation") + "\n";
-  }
-  if (!verdict["unsure"].empty()) text += "It may instead be in a call that you skipped:\n";
-  for (const Json& call : verdict["unsure"]) text += "  " + numbered(call) + "\n";
-  if (verdict.contains("definition") && !verdict["topLevel"].get<bool>()) {
-    text += "\n" + label(verdict["definition"]) + "\n" + indented(text_of(verdict, "source"), "  ");
-  }
-  if (verdict.contains("call") && verdict["call"].contains("returnedAt")) {
-    const Json& position = verdict["call"]["returnedAt"];
-    text += "\nThe wrong call ended at " + label(position) + "\n" +
-            indented(text_of(position, "excerpt"), "");
-  }
-  return text;
+std::string part_text(const Json& result) {
+  std::string text = printable(text_of(result, "path")) + " is " + text_of(result, "value") + "\n";
+  text += members_text(result["members"]);
+  return result.value("cut", false) ? text + "  … and more, which was not recorded\n" : text;
 }
 
 }  // namespace hopstage::trace

@@ -10,8 +10,15 @@ namespace hopstage::trace {
 std::string observe_text(const Json& result);
 std::string trail_text(const Json& result);
 std::string stack_text(const Json& result);
+std::string nonterm_text(const Json& result);
+std::string diff_text(const Json& result);
+std::string show_call_text(const Json& result);
+std::string part_text(const Json& result);
 std::string check_text(const Json& result);
 std::string question_text(const Json& result);
 std::string verdict_text(const Json& result);
+
+// The function of a call that `show_call` gave.
+std::string source_text(const Json& call);
 
 }  // namespace hopstage::trace

@@ -32,15 +32,28 @@ struct View {
 Json summary(const TraceFile& trace);
 
 // {parent, from, total, calls}: the children of a call, or with 0 the outermost calls, starting
-// at index `from`. Each call also has `children`, a count.
+// at index `from`. Each call also has `children`, a count, and `fatal` if it threw the error that
+// ended the run.
 Json call_tree(const TraceFile& trace, std::uint64_t parent, std::size_t from, View view = {});
 
-// {call, path: [{id, index}]}: the way down to a call, itself last; `index` is among siblings.
-Json call_path(const TraceFile& trace, std::uint64_t id, View view = {});
+// {path: [{id, index}]}: the way down to a call, itself last; `index` is among siblings.
+Json call_path(const TraceFile& trace, std::uint64_t id);
 
-// With an empty query {functions: [{name, calls, trusted, definition?}], notices}; else
-// {calls, more, notices}, the distinct calls that match. Unless `more`, each has a `count`.
-Json observe(const TraceFile& trace, std::string_view query, View view = {});
+// {call, parts, notices}. The call also has `topLevel`, its function's `source` if the trace has
+// that, and `gaps`: what the equation lacks. `parts` are those that can be opened.
+Json show_call(const TraceFile& trace, std::uint64_t id, View view = {});
+
+// As `part_json`, with all its members; a value that has none, such as a long string, is not cut.
+Json open_part(const TraceFile& trace, std::uint64_t id, std::string_view path, View view = {});
+
+// The text of a function; empty for a module, and where the trace lacks it.
+std::string_view source_of(const TraceFile& trace, const Definition& function);
+
+// With an empty query {functions: [{name, query, calls, trusted, definition?}], notices}; else
+// {calls, more, notices}, the distinct calls that match. Unless `more`, each has a `count`. One
+// that looks like an earlier one, but was not recorded whole, names that in `resembles`.
+Json observe(const TraceFile& trace, std::string_view query, View view = {},
+             bool hides_recursive = false);
 
 struct TrailStart {
   enum class From : std::uint8_t { last_event, output, error, call };
@@ -54,11 +67,20 @@ struct TrailStart {
 Json trail(const TraceFile& trace, TrailStart start, const std::vector<std::string>& parts,
            View view = {});
 
-// {reason, error?, frames: [{depth, call, position?}], omitted, notices}, innermost first.
+// {reason, error?, frames: [{depth, call, how?, position?}], omitted, notices}, innermost first.
 Json stack(const TraceFile& trace, View view = {});
+
+// {reason, cycle?, loop?, unfinished?, notices}: what kept the run from ending.
+Json nonterm(const TraceFile& trace, View view = {});
+
+// {differences: [{good, bad, kind, edited, part?, parting?}], edited, compared, notices}, the
+// likeliest cause first. With `uses_source`, functions whose text differs come before the others.
+Json diff(const TraceFile& good, const TraceFile& bad, bool uses_source = true, View view = {});
 
 // {version, bytes, chunks, calls, nodes, records, notices}.
 Json check(const TraceFile& trace);
+
+struct Suspects;
 
 // Algorithmic debugging: asks about equations until one is wrong and all its children are right.
 class Detector {
@@ -72,8 +94,9 @@ class Detector {
   void answer(std::uint64_t call, Answer answer);
   bool undo();  // false if there is no answer left
 
-  // {question: CALL, suspects, answers}, or {verdict: {function, call?, definition?, source?,
-  // right: [CALL], unsure: [CALL]}, answers}. Both have `notices`.
+  // {question: CALL, suspects, answers}, or {verdict: {function, topLevel, sure, call?,
+  // definition?, source?, modules, right: [CALL], unsure: [CALL], doubts}, answers}. Both have
+  // `notices`.
   Json next();
 
  private:
@@ -81,15 +104,15 @@ class Detector {
     CallId call;
     Answer answer;
   };
-  struct Round;
 
   std::uint64_t fingerprint(CallId call);
-  void apply_answers(Round& round);
-  Json verdict(const Round& round) const;
+  bool narrow(Suspects& suspects, CallId wrong) const;
+  void apply_answers(Suspects& suspects);
 
   const TraceFile* trace_;
   CallId root_;
   View view_;
+  std::vector<Offset> outcomes_;  // by call, as extent.hpp has them
   std::vector<Given> given_;
   std::vector<std::uint64_t> fingerprints_;  // by call; 0 until it is needed
 };

@@ -1,0 +1,138 @@
+// `detect`'s verdict, and every reason that the trace and the answers leave for doubting it.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "schema/base/text.hpp"
+#include "stages/trace/reader/variables.hpp"
+#include "stages/trace/viewers/equation.hpp"
+#include "stages/trace/viewers/suspects.hpp"
+
+namespace hopstage::trace {
+namespace {
+
+constexpr std::size_t kMostListed = 20;
+
+// Such as `writeFileSync` or a promise's `resolve`: what it did is in no equation.
+bool has_unseen_effect(const TraceFile& trace, CallId id) {
+  if (!trace.definition_of(id).trusted || !trace.children(id).empty()) return false;
+  const Call call = trace.call(id);
+  if (call.state != State::returned || call.result != kUndefined) return false;
+  const std::vector<Event>& outputs = trace.index().outputs;
+  const auto output = std::ranges::lower_bound(outputs, call.start, {}, &Event::offset);
+  if (output != outputs.end() && output->offset < call.finish) return false;
+  const std::optional<Contents> receiver = contents_of(trace, {call.receiver, call.start});
+  return !receiver || receiver->shape < Shape::array;
+}
+
+class Verdict {
+ public:
+  Verdict(const TraceFile& trace, const Suspects& suspects, View view)
+      : trace_(trace), suspects_(suspects), view_(view) {
+    for (CallId id = 1; id <= trace.call_count(); ++id) weigh(id);
+    if (suspects.wrong != 0) weigh_wrong_call();
+    if (!notices_json(trace).empty() && suspects.wrong == 0) {
+      doubts_.emplace_back("the trace does not hold the whole run");
+    }
+  }
+
+  Json json() const {
+    // With no wrong call, the last module to finish is the program's own.
+    const auto finish = [&](CallId id) { return trace_.red(id).finish - 1; };
+    std::vector<CallId> modules(modules_.begin(), modules_.end());
+    std::ranges::sort(modules, std::greater(), finish);
+    const CallId faulty = suspects_.wrong != 0 || modules.empty() ? suspects_.wrong : modules[0];
+    const bool has_rivals = suspects_.wrong != 0 ? !modules.empty() : modules.size() != 1;
+    const Definition& function = trace_.definition_of(faulty);
+    Json json = {{"function", function.name},
+                 {"topLevel", suspects_.wrong == 0 || function.is_module()},
+                 {"sure", unsure_.empty() && doubts_.empty() && !has_rivals}};
+    if (suspects_.wrong != 0) {
+      json["call"] = call_json(trace_, trace_.call(faulty), view_);
+      json["function"] = json["call"]["function"];
+    }
+    if (!function.trusted) json["definition"] = definition_json(trace_, function);
+    if (const std::string_view source = source_of(trace_, function); !source.empty()) {
+      json["source"] = valid_utf8(source);
+    }
+    json["modules"] = json["right"] = json["unsure"] = Json::array();
+    for (const CallId id : modules) {
+      json["modules"].push_back({{"file", trace_.definition_of(id).name}, {"call", id}});
+    }
+    for (const CallId id : right_)
+      json["right"].push_back(call_json(trace_, trace_.call(id), view_));
+    for (const auto& [why, calls] : unsure_) {
+      for (const CallId id : calls) {
+        json["unsure"].emplace_back(call_json(trace_, trace_.call(id), view_))["why"] = why;
+      }
+    }
+    json["doubts"] = doubts_;
+    return json;
+  }
+
+ private:
+  void doubt(CallId id, const std::string& why) {
+    if (doubted_.size() < kMostListed && doubted_.insert(id).second) unsure_[why].push_back(id);
+  }
+
+  void weigh(CallId id) {
+    const Standing standing = suspects_.standings[id];
+    const Definition& function = trace_.definition_of(id);
+    // What a module sets up outlasts the call that loaded it, however right that looked.
+    if (standing != Standing::outside && function.is_module() && !function.trusted) {
+      modules_.insert(id);
+    } else if (standing == Standing::skipped) {
+      doubt(id, "you skipped it");
+    } else if (standing == Standing::wrong) {
+      doubt(id, "it is wrong too, and ran meanwhile");
+    } else if (standing == Standing::right) {
+      if (right_.size() < kMostListed) right_.push_back(id);
+      if (doubted_.size() < kMostListed) weigh_right_call(trace_.call(id));
+    } else if (standing == Standing::cleared && has_unseen_effect(trace_, id)) {
+      doubt(suspects_.vouchers[id], "its equation cannot show what it had untraced code do");
+    }
+  }
+
+  void weigh_right_call(const Call& call) {
+    for (const std::string& gap : gaps_of(trace_, call)) doubt(call.id, gap);
+    for (const OuterValue& outer : outer_state(trace_, call).values) {
+      const CallId maker = suspects_.vouchers[outer.owner];
+      if (maker == 0 || maker == call.id || outer.constant) continue;
+      doubt(maker, "its equation does not show the variables of a function that it made");
+    }
+  }
+
+  void weigh_wrong_call() {
+    const Call call = trace_.call(suspects_.wrong);
+    doubts_ = gaps_of(trace_, call);
+    if (suspects_.waited) doubts_.emplace_back("other code ran while the call waited");
+    for (const OuterValue& outer : outer_state(trace_, call).values) {
+      if (!outer.constant || !outer.own || !outer.before) continue;
+      if (trace_.datum(outer.before->code).type == Datum::Type::function) continue;
+      doubts_.push_back(fmt::format("it takes {} as given, from the top level of {}",
+                                    valid_utf8(outer.variable->name),
+                                    trace_.tables().definitions[outer.variable->definition].name));
+    }
+  }
+
+  const TraceFile& trace_;
+  const Suspects& suspects_;
+  View view_;
+  std::vector<CallId> right_;
+  std::set<CallId> modules_;
+  std::set<CallId> doubted_;
+  std::map<std::string, std::vector<CallId>> unsure_;  // by the reason
+  std::vector<std::string> doubts_;                    // that are about no other call
+};
+
+}  // namespace
+
+Json verdict_json(const TraceFile& trace, const Suspects& suspects, View view) {
+  return Verdict(trace, suspects, view).json();
+}
+
+}  // namespace hopstage::trace

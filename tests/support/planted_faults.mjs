@@ -1,0 +1,20 @@
+// Faults to plant in fixtures/traced/correct.cjs: the function, its right text, and the wrong one.
+export const PLANTED_FAULTS = [
+  ["merge", "a[0] <= b[0]", "a[0] >= b[0]"],
+  ["merge", "return a.concat(b)", "return a"],
+  ["mergeSort", "list.slice(half)", "list.slice(half + 1)"],
+  ["gcd", "b === 0 ? a", "b === 1 ? a"],
+  ["lcm", "(a * b) /", "(a + b) /"],
+  ["isPrime", "d * d <= n", "d * d < n"],
+  ["range", "n < to", "n <= to"],
+  ["primes", "[...range(2, to)]", "[...range(3, to)]"],
+  ["add", "left: add(tree.left, key)", "left: add(tree.right, key)"],
+  ["keys", "keys(tree.right)", "keys(tree.left)"],
+  ["fib", "n < 2 ? n", "n < 2 ? 1"],
+  ["Stack", "this.items = []", "this.items = null"],
+  ["Stack.push", "this.items.push(item)", "this.items.unshift(item)"],
+  ["Stack.pop", "this.items.pop()", "this.items[this.items.length - 1]"],
+  ["operate", "a - b", "b - a"],
+  ["calculate", "const b = stack.pop(), a", "const a = stack.pop(), b"],
+  ["words", '" "', '"  "'],
+];
