@@ -73,7 +73,8 @@ target_include_directories(hopstage_schema PUBLIC $<BUILD_INTERFACE:${PROJECT_SO
                            $<BUILD_INTERFACE:${generated}> $<INSTALL_INTERFACE:include/hopstage>)
 target_link_libraries(hopstage_schema PUBLIC fmt::fmt nlohmann_json::nlohmann_json Boost::headers
                       PRIVATE unistring Boost::url)
-# Few commands read a rule file, and a shared library would slow the start of them all.
+# Few commands read a rule file or Markdown, and a shared library would slow the start of them all.
+target_link_libraries(hopstage_schema PRIVATE -l:libcmark-gfm-extensions.a -l:libcmark-gfm.a)
 target_link_libraries(hopstage_stages PRIVATE -l:libyaml-cpp.a -l:libre2.a)
 target_include_directories(hopstage_stages SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(hopstage_stages PUBLIC hopstage_schema Boost::url ZLIB::ZLIB Threads::Threads)

@@ -31,5 +31,6 @@ set(CPACK_DEBIAN_RUNTIME_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS nodejs)
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS
     "libboost1.81-dev, libboost-url1.81-dev, libcli11-dev, libfmt-dev, libspdlog-dev, \
+libcmark-gfm-dev, libcmark-gfm-extensions-dev, \
 libre2-dev, libunistring-dev, libyaml-cpp-dev, nlohmann-json3-dev, zlib1g-dev")
 include(CPack)

@@ -32,7 +32,7 @@ Context::Context(std::string stage, Options options, Remarks& remarks,
       options_(std::move(options)),
       remarks_(&remarks),
       only_report_(only_report),
-      input_(input) {}
+      input_(std::move(input)) {}
 
 std::string_view Context::option(std::string_view name) const {
   const auto found = options_.find(name);

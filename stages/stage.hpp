@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -51,10 +52,15 @@ struct Remarks {
 
 using Options = std::map<std::string, std::string, std::less<>>;
 
+namespace literate {
+class Document;
+}
+
 // Where the request's body came from.
 struct Input {
-  const std::filesystem::path* on_disk = nullptr;  // if the user of a command named a file
-  bool is_named = true;                            // false if the program's name is a default
+  const std::filesystem::path* on_disk = nullptr;      // if the user of a command named a file
+  bool is_named = true;                                // false if the program's name is a default
+  std::shared_ptr<const literate::Document> document;  // if the program is a document's blocks
 };
 
 // One stage's view of the request. The compiler's config and the source text are in the Program.

@@ -49,11 +49,15 @@ std::string resolve_url(std::string_view base, std::string_view url) {
   return joined.append(url.substr(path.size()));
 }
 
-std::string json_data_url(std::string_view json) {
+std::string data_url(std::string_view media_type, std::string_view bytes) {
   using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  std::string url = "data:application/json;charset=utf-8;base64,";
-  std::copy(Digits(json.data()), Digits(json.data() + json.size()), std::back_inserter(url));
-  return url.append((3 - json.size() % 3) % 3, '=');
+  std::string url = "data:" + std::string(media_type) + ";base64,";
+  std::copy(Digits(bytes.data()), Digits(bytes.data() + bytes.size()), std::back_inserter(url));
+  return url.append((3 - bytes.size() % 3) % 3, '=');
+}
+
+std::string json_data_url(std::string_view json) {
+  return data_url("application/json;charset=utf-8", json);
 }
 
 std::optional<std::string> content_of_data_url(std::string_view url) try {

@@ -15,6 +15,7 @@ std::optional<std::filesystem::path> path_of_url(std::string_view url);
 // What `url` means in the document at `base`. If both are relative, so is the result.
 std::string resolve_url(std::string_view base, std::string_view url);
 
+std::string data_url(std::string_view media_type, std::string_view bytes);
 std::string json_data_url(std::string_view json);
 // Nothing unless it is a `data:` URL. Raises `bad-source-map` (422).
 std::optional<std::string> content_of_data_url(std::string_view url);

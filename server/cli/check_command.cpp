@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "schema/base/text.hpp"
+#include "schema/literate/document.hpp"
 #include "server/cli/basic_commands.hpp"
 #include "server/cli/commands.hpp"
 #include "server/cli/interruption.hpp"
@@ -31,8 +32,20 @@ Verdict check_file(const CheckOptions& options, const DiskFile& input, StageSour
                   .deadline = {.cancelled = &Interruption::requested()}};
     return Compiler(options.compile, pipeline.empty() ? built_in : stages).compile(body, job).body;
   };
-  return check_behaviour({file, source.view(), options.pipeline, transform,
-                          Seconds(options.run_seconds), &Interruption::requested()});
+  BehaviourCheck check{file,
+                       source.view(),
+                       options.pipeline,
+                       transform,
+                       Seconds(options.run_seconds),
+                       &Interruption::requested()};
+  if (!literate::has_markdown_extension(file)) return check_behaviour(check);
+  Program program;
+  literate::Document(source.view()).read_program(program, file, {.on_disk = &input});
+  check.source = program.source().value_or("");
+  check.format = program.kind() == FileKind::module ? "module" : "commonjs";
+  if (check.source.find_first_not_of(" \t\r\n") != std::string_view::npos)
+    return check_behaviour(check);
+  return {false, "cannot be checked, as it has no `js` block\n"};
 }
 
 void check_files(const CheckOptions& options, StageSource& stages) {

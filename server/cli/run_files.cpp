@@ -178,6 +178,7 @@ class FilesRun {
     job.on_disk = &input;
     job.output = output;
     job.body_type = stores() || job.emit.empty() ? BodyType::javascript : body_type_of(file.path);
+    job.keeps_prose = stores() || job.emit.empty();
     if (mirror_) job.pipeline = mirror_->pipeline_for(file);
     Buffer body = read_input(file.path, options_.max_body);
     Outcome outcome = compiler_.compile(body, job);

@@ -10,6 +10,7 @@
 #include "schema/base/memory_account.hpp"
 #include "schema/base/text.hpp"
 #include "schema/graph/verifier.hpp"
+#include "schema/literate/document.hpp"
 #include "schema/print/diff.hpp"
 #include "schema/print/printer.hpp"
 #include "schema/views/changes_json.hpp"
@@ -117,7 +118,7 @@ class Run {
 
   void through(std::vector<Step> steps) && try {
     timed("intern", [&] {
-      intern(program_, body_, job_.body_type, job_.file, {kind_named(job_.type), job_.on_disk});
+      read_body();
       check_nesting(program_);
     });
     outcome_.file = program_.file();
@@ -143,6 +144,26 @@ class Run {
   }
 
  private:
+  void read_body() {
+    const KindClues clues{kind_named(job_.type), job_.on_disk};
+    if (!literate::has_markdown_extension(job_.file)) {
+      return intern(program_, body_, job_.body_type, job_.file, clues);
+    }
+    // No deadline can stop the Markdown library, and some short texts keep it busy for long.
+    if (job_.on_disk == nullptr) {
+      throw Error(415, "document-not-on-disk",
+                  "Markdown is read only from a file that a command names")
+          .hint(
+              "Use `hopstage run PIPELINE FILE.md`. If this is JavaScript, give it another name.");
+    }
+    document_ = std::make_shared<const literate::Document>(body_.view());
+    document_->read_program(program_, job_.file, clues);
+  }
+
+  std::string in_its_file(std::string_view code) const {
+    return document_ ? document_->with_program(code, job_.file) : std::string(code);
+  }
+
   // Code that met a wrong value may not know where it came from, but the verifier can find it.
   void locate_fault(const std::string& stage) try {
     if (program_.original_count() != 0) verify_fields(trees_.newest());
@@ -184,10 +205,10 @@ class Run {
     std::vector<Report> earlier = std::exchange(outcome_.reports, {});
     in_stage(stage.name, [&] {
       timed(stage.name, [&] {
-        Context context(
-            stage.name, std::move(step.options), outcome_,
-            job_.emit.empty() ? std::nullopt : std::optional(job_.emit),
-            {job_.on_disk != nullptr ? &job_.on_disk->path : nullptr, !job_.file.empty()});
+        Context context(stage.name, std::move(step.options), outcome_,
+                        job_.emit.empty() ? std::nullopt : std::optional(job_.emit),
+                        {job_.on_disk != nullptr ? &job_.on_disk->path : nullptr,
+                         !job_.file.empty(), document_});
         stage.run(program, context);
         if (program.revision() == revision) return;
         if (needs == Needs::nothing) {
@@ -259,6 +280,9 @@ class Run {
       write_for_hopc();
     } else if (form_ != nullptr) {
       write_form(result);
+      if (document_ && job_.keeps_prose && form_->shows == OutputForm::Shows::source) {
+        outcome_.body = Buffer(in_its_file(outcome_.body.view()));
+      }
     } else {
       write_report();
     }
@@ -300,7 +324,8 @@ class Run {
       return write_mapped_source(result, *form_, job_, outcome_);
     }
     if (unpatched_) {
-      outcome_.body.append(file_patch(unpatched_->view(), source_now().view(), program_.file()));
+      outcome_.body.append(file_patch(in_its_file(unpatched_->view()),
+                                      in_its_file(source_now().view()), program_.file()));
     }
     if (form_->write != nullptr) form_->write(result, outcome_.body);
     if (form_->write_findings != nullptr) {
@@ -324,6 +349,7 @@ class Run {
 
   const Job& job_;
   Buffer& body_;
+  std::shared_ptr<const literate::Document> document_;
   Program program_;
   Outcome& outcome_;
   Trees trees_;

@@ -26,6 +26,7 @@ struct Job {
   std::string_view source_map;  // "inline" or "file"; empty for none
   std::string_view output;      // the path that the caller will write the body to, if any
   BodyType body_type = BodyType::unknown;
+  bool keeps_prose = false;  // the JavaScript of a Markdown file is put back in its blocks
   Limits limits;
   Deadline deadline;
   // Where this pipeline's bridge can be downloaded, for errors; empty on the command line.

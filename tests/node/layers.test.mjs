@@ -10,7 +10,7 @@ const within = (parent, folders) => folders.map((folder) => join(parent, folder)
 const order = [
   ...within("schema", ["base", "classes", "graph", "source", "parse", "print", "keep", "maps", "bindings", "links", "hopc", "template", "pattern"]),
   ...within("schema/wire", ["text", "url", "graph", "json", "."]),
-  ...within("schema", ["views", "javascript", "."]),
+  ...within("schema", ["literate", "views", "javascript", "."]),
   ...within("stages", ["findings", ".", "pipeline", "instrument", "cover"]),
   ...within("stages/trace", ["reader", "viewers", "rewrite", "."]),
   ...within("stages/highlight", ["reports", "site", "."]),

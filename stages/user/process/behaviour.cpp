@@ -74,7 +74,7 @@ Behaviour behaviour_of(const BehaviourCheck& check, std::string_view source) {
   const ScratchFolder scratch;
   const Command command{
       {"node", "--eval", std::string(embedded_file("stages/user/process/run_in_place.js")), "--",
-       check.file},
+       check.file, std::string(check.format)},
       {"HOPSTAGE_COVERAGE=" + scratch.path(), "HOPSTAGE_TRACE=" + scratch.path() + "/trace"}};
   const auto time = std::chrono::duration_cast<Deadline::Clock::duration>(check.run_time);
   try {

@@ -19,6 +19,7 @@ struct BehaviourCheck {
   std::function<Buffer(std::string_view pipeline)> transform;
   std::chrono::duration<double> run_time;  // for each run
   const std::atomic<bool>* cancelled = nullptr;
+  std::string_view format;  // "module" or "commonjs", if Node cannot tell by the file's name
 };
 
 struct Verdict {
