@@ -320,6 +320,7 @@ int run_command_line(int argc, char** argv, StageTable stages) {
     add_check_command(app, source);
     add_test_command(app, source);
     add_site_command(app, source);
+    add_excerpts_command(app);
     add_trace_command(app, source);
     add_cover_command(app, source);
     add_runtime_command(app, source);

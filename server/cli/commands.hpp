@@ -18,6 +18,7 @@ using PassedOn = std::optional<std::vector<std::string>>;
 void add_check_command(CLI::App& app, StageSource& stages);
 void add_cover_command(CLI::App& app, StageSource& stages);
 void add_match_command(CLI::App& app);
+void add_excerpts_command(CLI::App& app);
 void add_run_command(CLI::App& app, StageSource& stages);
 void add_exec_command(CLI::App& app, StageSource& stages, const PassedOn& passed_on);
 void add_runtime_command(CLI::App& app, StageSource& stages);

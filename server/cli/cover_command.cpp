@@ -11,7 +11,7 @@
 
 #include "schema/base/text.hpp"
 #include "server/cli/commands.hpp"
-#include "server/cli/progress_line.hpp"
+#include "server/cli/site_command.hpp"
 #include "server/http/memory.hpp"
 #include "server/project/covered_files.hpp"
 #include "stages/cover/report/formats.hpp"
@@ -31,15 +31,9 @@ struct CoverReportOptions {
 
 // False if a file got no page.
 bool write_coverage_site(const cover::Coverage& coverage, const std::string& folder) {
-  const highlight::SiteResult result = [&] {
-    const ProgressLine line;
-    return cover::write_html_report(coverage, folder,
-                                    [&](auto... progress) { line.show(progress...); });
-  }();
-  for (const Error& failure : result.failures) fmt::print(stderr, "{}", failure.text());
-  fmt::print("Wrote {} and {}/index.html\n", highlight::counted(result.pages, "page"),
-             printable(folder));
-  return result.failures.empty();
+  return write_and_report_site(folder, [&](const highlight::SiteHost& host) {
+    return cover::write_html_report(coverage, folder, host);
+  });
 }
 
 void print_coverage(const cover::Coverage& coverage, std::string_view format) {

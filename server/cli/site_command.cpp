@@ -1,8 +1,11 @@
 // `hopstage site`: the command line of the site writer.
 
+#include "server/cli/site_command.hpp"
+
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 
@@ -11,59 +14,108 @@
 #include "server/cli/progress_line.hpp"
 #include "server/http/memory.hpp"
 #include "server/project/file_walk.hpp"
-#include "stages/highlight/reports/html.hpp"
-#include "stages/highlight/site/site.hpp"
+#include "server/service/saved_files.hpp"
+#include "stages/highlight/site/seal.hpp"
 
 namespace hopstage {
 namespace {
 
-highlight::SourceFiles site_sources(const std::vector<std::string>& inputs,
-                                    const std::filesystem::path& folder) {
-  FoundFiles found =
-      find_files(inputs, {.obey_gitignore = false, .except = folder / "hopstage.js"});
+struct SiteInputs {
+  std::vector<std::string> paths;
+  bool only_named = false;
+};
+
+std::vector<std::string> with_imports(std::vector<std::string> paths, FileKind asked) {
+  std::set<std::filesystem::path> roots;
+  for (const std::filesystem::path path : paths) {
+    std::error_code ignored;
+    if (!is_regular_file(path, ignored)) continue;
+    roots.insert(canonical(absolute(path).parent_path(), ignored) / path.filename());
+  }
+  std::ranges::move(highlight::files_imported_from({roots.begin(), roots.end()}, asked),
+                    std::back_inserter(paths));
+  return paths;
+}
+
+highlight::SourceFiles site_sources(const SiteInputs& inputs, FileKind asked) {
+  const FoundFiles found =
+      find_files(inputs.only_named ? inputs.paths : with_imports(inputs.paths, asked),
+                 {.obey_gitignore = false, .lists_others = true});
   if (!found.failures.empty()) throw Error(found.failures.front());
-  if (found.files.empty()) {
-    throw Error(400, "no-sources", "there is no .js, .mjs or .cjs file in what was named")
+  // An earlier site may lie among the sources.
+  highlight::SourceFiles sources{found.root};
+  for (const FoundFile& file : found.files) {
+    const bool may_be_ours =
+        std::filesystem::path(file.name).stem().native().starts_with("hopstage");
+    if (!may_be_ours || !highlight::is_written_by_site(file.path))
+      sources.names.push_back(file.name);
+  }
+  for (const FoundFile& file : found.others) {
+    if (!literate::has_markdown_extension(file.name) || highlight::is_written_by_site(file.path))
+      continue;
+    sources.names.push_back(file.name);
+    sources.unasked.insert(file.name);
+  }
+  if (sources.names.empty()) {
+    throw Error(400, "no-sources",
+                "there is no .js, .mjs or .cjs file in what was named, and no Markdown")
         .hint("Within a folder, `node_modules` and names that start with a dot are passed over.");
   }
-  highlight::SourceFiles sources{found.root};
-  for (FoundFile& file : found.files) sources.names.push_back(std::move(file.name));
+  std::ranges::sort(sources.names);
   return sources;
 }
 
-void write_site(const highlight::SiteOptions& options) {
-  keep_freed_memory();
-  const highlight::SiteResult result = [&] {
-    const ProgressLine line;
-    return highlight::write_site(options, [&](auto... progress) { line.show(progress...); });
-  }();
-  for (const Error& failure : result.failures) fmt::print(stderr, "{}", failure.text());
-  fmt::print("Wrote {} and {}/index.html\n", highlight::counted(result.pages, "page"),
-             printable(options.folder));
-  if (result.failures.empty()) return;
-  fmt::print(stderr, "Left out {} that could not be read\n",
-             highlight::counted(result.failures.size(), "file"));
-  throw CLI::RuntimeError(1);
+void write_site_file(const std::filesystem::path& path, std::string_view text) {
+  write_atomically(prepare_folder(path.parent_path(), "--output"), path.filename(), text, 0666);
 }
 
 }  // namespace
 
+bool write_and_report_site(
+    const std::string& folder,
+    const std::function<highlight::SiteResult(const highlight::SiteHost&)>& write) {
+  constexpr std::size_t kMostRemarks = 10;
+  keep_freed_memory();
+  const highlight::SiteResult result = [&] {
+    const ProgressLine line;
+    return write({[&](auto... progress) { line.show(progress...); }, write_site_file});
+  }();
+  for (const Error& failure : result.failures) fmt::print(stderr, "{}", failure.text());
+  const std::size_t shown = std::min(result.remarks.size(), kMostRemarks);
+  for (const std::string& remark : std::span(result.remarks).first(shown))
+    fmt::print(stderr, "{}\n", remark);
+  if (shown < result.remarks.size()) {
+    fmt::print(stderr, "The index names {} more\n", result.remarks.size() - shown);
+  }
+  fmt::print("Wrote {} and {}/index.html\n", highlight::counted(result.pages, "page"),
+             printable(folder));
+  if (result.failures.empty()) return true;
+  fmt::print(stderr, "Left out {} that could not be read\n",
+             highlight::counted(result.failures.size(), "file"));
+  return false;
+}
+
 void add_site_command(CLI::App& app, StageSource& /*stages*/) {
   const auto options = std::make_shared<highlight::SiteOptions>();
-  const auto inputs = std::make_shared<std::vector<std::string>>();
+  const auto inputs = std::make_shared<SiteInputs>();
   CLI::App* command =
-      app.add_subcommand("site", "Write linked, highlighted pages for JavaScript files");
-  command->add_option("FILE_OR_DIR", *inputs, "Source files, or folders to search")->required();
+      app.add_subcommand("site", "Write linked, highlighted pages for JavaScript and Markdown");
+  command->add_option("FILE_OR_DIR", inputs->paths, "Files, with all that they import, or folders")
+      ->required();
   command->add_option("-o,--output", options->folder, "The folder to write the site in")
       ->type_name("DIR")
       ->check([](const std::string& folder) { return folder.empty() ? "it is empty" : ""; })
       ->required();
   command->add_option("--css", options->css, "A style sheet, in place of the built-in one")
       ->type_name("URL");
+  command->add_flag("--only-named", inputs->only_named, "Leave out what the named files import");
+  command->add_flag("--keep-markdown", options->keeps_markdown,
+                    "Write documents as Markdown, for another generator");
   add_type_option(*command, options->type);
   command->callback([options, inputs] {
-    options->sources = site_sources(*inputs, options->folder);
-    write_site(*options);
+    options->sources = site_sources(*inputs, kind_named(options->type));
+    const auto write = [&](const highlight::SiteHost& host) { return write_site(*options, host); };
+    if (!write_and_report_site(options->folder, write)) throw CLI::RuntimeError(1);
   });
 }
 

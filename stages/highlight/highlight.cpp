@@ -6,7 +6,7 @@
 // It leaves the program unchanged. Nodes that hopc or an earlier stage made up claim no token.
 
 #include "schema/base/line_index.hpp"
-#include "stages/highlight/reports/html.hpp"
+#include "stages/highlight/reports/document.hpp"
 #include "stages/highlight/reports/reports.hpp"
 #include "stages/stage.hpp"
 
@@ -32,8 +32,19 @@ struct Kept {
       : text(links::annotate(program)),
         excerpt(excerpt_for(text, context)),
         css(context.option("css")),
-        fragment(context.flag("fragment")) {
+        fragment(context.flag("fragment")),
+        document(excerpt.subject() == links::kNone ? context.input().document : nullptr) {
     text.facts.reset();
+  }
+
+  // With a document's prose between its tokens, where the program has blanks.
+  template <class Write>
+  void with_prose(Write write) const {
+    if (!document) return write(text);
+    Buffer source(document->text());
+    Annotated whole = text;
+    whole.source = source.padded_view();
+    write(whole);
   }
 
   std::size_t bytes() const {
@@ -41,13 +52,14 @@ struct Kept {
                       text.definitions.capacity() * sizeof(highlight::Definition);
     for (const highlight::Definition& definition : text.definitions)
       sum += definition.anchor.size();
-    return sum;
+    return sum + (document ? document->text().size() : 0);
   }
 
   Annotated text;
   Excerpt excerpt;
   std::string css;
   bool fragment;
+  std::shared_ptr<const literate::Document> document;  // if all of one is shown
 };
 
 void run_highlight(Program& program, Context& context) {
@@ -65,14 +77,27 @@ void run_highlight(Program& program, Context& context) {
   };
 
   report("html", "text/html; charset=utf-8", [](const Kept& from, Buffer& body) {
+    if (from.document) {
+      const highlight::PageOptions page{.css = from.css};
+      return highlight::write_document({*from.document, from.text}, from.fragment ? nullptr : &page,
+                                       body);
+    }
     if (from.fragment) return write_code(from.text, from.excerpt, nullptr, body);
     write_page(from.text, from.excerpt, {.css = from.css}, body);
   });
+  if (kept->document) {
+    report("markdown", "text/markdown; charset=utf-8", [](const Kept& from, Buffer& body) {
+      highlight::write_markdown({*from.document, from.text}, nullptr, body);
+    });
+  }
   report("tokens", "application/json", [](const Kept& from, Buffer& body) {
-    write_tokens(from.text, from.excerpt, LineIndex(from.text.source), body);
+    from.with_prose([&](const Annotated& text) {
+      write_tokens(text, from.excerpt, LineIndex(from.text.source), body);
+    });
   });
-  report("ansi", "text/plain; charset=utf-8",
-         [](const Kept& from, Buffer& body) { write_ansi(from.text, from.excerpt, body); });
+  report("ansi", "text/plain; charset=utf-8", [](const Kept& from, Buffer& body) {
+    from.with_prose([&](const Annotated& text) { write_ansi(text, from.excerpt, body); });
+  });
   report("text", "text/plain; charset=utf-8",
          [](const Kept& from, Buffer& body) { body.append(text_of(from.text, from.excerpt)); });
   report("definitions", "application/json", [](const Kept& from, Buffer& body) {
@@ -91,7 +116,7 @@ Stage highlight_stage() {
                       {"dependencies", "false", "Add the definitions that it needs", flag},
                       {"fragment", "false", "Give the HTML code block without its page", flag},
                       {"css", "", "The URL of a style sheet, in place of the page's own"}},
-          .reports = {"html", "tokens", "ansi", "text", "definitions"}};
+          .reports = {"html", "tokens", "ansi", "text", "definitions", "markdown"}};
 }
 
 }  // namespace hopstage

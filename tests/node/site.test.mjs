@@ -1,26 +1,18 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { execFile, spawnSync } from "node:child_process";
+import { appendFileSync, existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { checkPage, readPage } from "../support/highlighted.mjs";
-import { binary, hopstage, programs, root, scratchFolder } from "../support/hopstage.mjs";
+import { promisify } from "node:util";
+import { checkPage, folderWith, readPage } from "../support/highlighted.mjs";
+import { binary, hopstage, programs, root, run, scratchFolder } from "../support/hopstage.mjs";
 
 const sample = join(root, "tests/fixtures/highlight/site");
 
 function site(...inputs) {
   const folder = join(scratchFolder(), "site");
   return { folder, ...hopstage(["site", ...inputs, "-o", folder]) };
-}
-
-function folderWith(files) {
-  const folder = scratchFolder();
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
-  return folder;
 }
 
 function pagesIn(folder) {
@@ -115,6 +107,7 @@ test("a file that does not parse is reported, and the others get their pages", (
   const { folder, status, stderr } = site(sources);
   assert.equal(status, 1);
   assert.match(stderr, /bad\.js:2:/);
+  assert.match(readFileSync(join(folder, "index.html"), "utf8"), /Left out[^]*<b>bad\.js<\/b> <small>line 2: /);
   assert.equal(checkSite(folder, sources), 1);
   assert.match(site(join(sources, "missing.js")).stderr, /cannot read .*missing\.js: No such file/);
   assert.match(site(folderWith({})).stderr, /no \.js, \.mjs or \.cjs file/);
@@ -126,6 +119,85 @@ test("it replaces an earlier site, even among the sources, but no other file", (
   const taken = folderWith({ "index.html": "mine" });
   assert.match(hopstage(["site", join(sources, "a.js"), "-o", taken]).stderr, /index\.html exists/);
   assert.deepEqual([readdirSync(taken), readFileSync(join(taken, "index.html"), "utf8")], [["index.html"], "mine"]);
+});
+
+test("it replaces no edited page, no page from `run highlight`, and no link", () => {
+  const sources = folderWith({ "a.js": "1", "precious": "mine" });
+  const spoilers = {
+    "a.js.html": [
+      (path) => writeFileSync(path, run("highlight", join(sources, "a.js"), { emit: "html" })),
+      (path) => writeFileSync(path, readFileSync(path, "utf8").replace("<main>", "<main>Mine")),
+    ],
+    "hopstage.css": [(path) => appendFileSync(path, "body { color: red }")],
+    "hopstage-uses.js": [(path) => writeFileSync(path, "")],
+  };
+  for (const [name, ways] of Object.entries(spoilers)) {
+    for (const spoil of ways) {
+      const { folder } = site(sources);
+      spoil(join(folder, name));
+      const before = readFileSync(join(folder, name), "utf8");
+      assert.match(hopstage(["site", sources, "-o", folder]).stderr, new RegExp(`${name} exists`));
+      assert.equal(readFileSync(join(folder, name), "utf8"), before);
+    }
+  }
+  for (const [name, status] of [[".hopstage-draft", 0], ["a.js.html", 1]]) {
+    const folder = scratchFolder();
+    symlinkSync(join(sources, "precious"), join(folder, name));
+    assert.equal(hopstage(["site", sources, "-o", folder]).status, status);
+    assert.equal(readFileSync(join(sources, "precious"), "utf8"), "mine");
+  }
+  const unsealed = folderWith({
+    "index.html": '<meta name="generator" content="hopstage"><header data-root=""><a href="index.html">Index</a><h1>',
+    "hopstage.js": "/* Written by hopstage site. */\n",
+  });
+  assert.equal(hopstage(["site", sources, "-o", unsealed]).status, 0);
+});
+
+test("after two runs at once into one folder, each page shows its own file", async () => {
+  const files = (letter) => Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`${letter}${n}.js`, `let ${letter}${n};`]));
+  const folder = scratchFolder();
+  await Promise.all(["a", "b"].map((letter) => promisify(execFile)(binary, ["site", folderWith(files(letter)), "-o", folder])));
+  for (const [name, text] of Object.entries({ ...files("a"), ...files("b") })) {
+    assert.equal(readPage(readFileSync(join(folder, `${name}.html`), "utf8")).text, text);
+  }
+  assert.equal(readdirSync(folder).length, 604);
+});
+
+test("from a root, all that it imports gets a page or is named", () => {
+  const sources = folderWith({
+    "app/app.js": "require('../lib');\nrequire('./data.json');\nrequire('./gone'); require('fs'); require('dep');",
+    "app/data.json": "{}",
+    "app/unused.js": "",
+    "lib/index.js": "require('../app/app'); require('./again/index'); import('./late.mjs');",
+    "lib/late.mjs": "export * from './deep/end.mjs';",
+    "lib/deep/end.mjs": "",
+    "node_modules/dep/index.js": "",
+  });
+  symlinkSync(".", join(sources, "lib/again"));
+  const { folder, status, stderr } = site(join(sources, "app/app.js"));
+  assert.deepEqual([status, checkSite(folder, sources)], [0, 4]);
+  for (const text of [stderr, readFileSync(join(folder, "index.html"), "utf8")]) {
+    assert.match(text, /app\/data\.json.*app\/app\.js:2 imports it, but it is not JavaScript/);
+    assert.match(text, /app\/gone.*app\/app\.js:3 imports it, but there is no such file/);
+  }
+  const alone = site(join(sources, "app/app.js"), "--only-named");
+  assert.match(alone.stdout, /Wrote 1 page /);
+  assert.match(alone.stderr, /No page for \.\.\/lib\/index\.js/);
+});
+
+test("a document links to its modules, and a README whose blocks are no program does no harm", () => {
+  const { folder, status } = site(join(root, "tests/fixtures/literate/savings.md"));
+  const page = readFileSync(join(folder, "savings.md.html"), "utf8");
+  checkPage(page, "savings.md");
+  assert.deepEqual([status, linksOf(folder, "savings.md").interest], [0, "rates.mjs.html#interest"]);
+  assert.match(page, /<a href="rates\.mjs\.html#interest">interest<\/a>[^]*<td><code>plain/);
+  assert.doesNotMatch(page, /title: Savings|in a comment/);
+
+  const sources = folderWith({ "a.js": "", "README.md": "```js\nconst a = 1;\n```\n```js\nconst a = 2;\n```\n" });
+  const walked = site(sources);
+  assert.deepEqual([walked.status, walked.stderr], [0, ""]);
+  assert.match(readFileSync(join(walked.folder, "README.md.html"), "utf8"), /do not form one program[^]*"keyword">const/);
+  assert.match(site(join(sources, "README.md")).stderr, /README\.md:5:7/);
 });
 
 test("a terminal shows progress", () => {

@@ -15,7 +15,7 @@
 #include <nlohmann/json.hpp>
 
 #include "schema/base/text.hpp"
-#include "stages/highlight/site/files.hpp"
+#include "stages/highlight/site/sources.hpp"
 
 namespace hopstage::cover {
 namespace {

@@ -67,7 +67,8 @@ void write_figures(const Summary& summary, Buffer& out) {
   for (const Tally& tally : summary.columns()) {
     out.append(fmt::format(
         R"(<td>{0:.2f}% <small>{1}/{2}</small>)"
-        R"(<meter max="100" low="50" high="80" optimum="100" value="{0}"></meter></td>)",
+        R"(<meter aria-label="Covered" max="100" low="50" high="80" optimum="100" value="{0}">)"
+        "</meter></td>",
         tally.percent(), tally.covered, tally.total));
   }
   out.append("</tr>\n");
@@ -105,7 +106,7 @@ std::filesystem::path folder_of_all(const Coverage& coverage) {
 }  // namespace
 
 highlight::SiteResult write_html_report(const Coverage& coverage, const std::string& folder,
-                                        const highlight::SiteProgress& progress) {
+                                        const highlight::SiteHost& host) {
   highlight::SourceFiles sources{folder_of_all(coverage)};
   FilesByName files;
   for (const auto& [path, file] : coverage.files) {
@@ -120,7 +121,7 @@ highlight::SiteResult write_html_report(const Coverage& coverage, const std::str
        [&](Buffer& out) { write_table(files, total, out); }},
       embedded_file("stages/cover/report/report.css")};
   return highlight::write_site(
-      {.sources = std::move(sources), .folder = folder, .overlay = &overlay}, progress);
+      {.sources = std::move(sources), .folder = folder, .overlay = &overlay}, host);
 }
 
 }  // namespace hopstage::cover

@@ -7,6 +7,6 @@
 namespace hopstage::cover {
 
 highlight::SiteResult write_html_report(const Coverage& coverage, const std::string& folder,
-                                        const highlight::SiteProgress& progress);
+                                        const highlight::SiteHost& host);
 
 }  // namespace hopstage::cover

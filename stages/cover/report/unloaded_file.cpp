@@ -6,7 +6,8 @@
 #include "schema/wire/intern.hpp"
 #include "stages/cover/counting.hpp"
 #include "stages/cover/report/original_files.hpp"
-#include "stages/highlight/site/files.hpp"
+#include "stages/highlight/site/seal.hpp"
+#include "stages/highlight/site/sources.hpp"
 
 namespace hopstage::cover {
 namespace {
@@ -55,8 +56,8 @@ SourceMap map_of(Program& program, const std::filesystem::path& path) try {
 
 CoverageByPath unloaded_coverage(const DiskFile& file, std::string_view name) {
   Buffer source = highlight::read_source(file.path);
-  // The script of an earlier HTML report.
-  if (source.view().starts_with(highlight::kAssetMark)) return {};
+  // A script of an earlier HTML report.
+  if (highlight::is_sealed(file.path, source.view())) return {};
   Program program;
   intern(program, source, BodyType::javascript, name, {FileKind::unknown, &file});
   const SourceMap map = map_of(program, file.path);

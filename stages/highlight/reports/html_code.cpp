@@ -72,14 +72,14 @@ class Tag {
 class LineTag {
  public:
   void append_to(Buffer& out, std::size_t line) {
-    if (std::exchange(line_, line) + 1 != line || line % 10 == 0 || line == 1) {
+    if (std::exchange(line_, line) + 1 != line || line % 10 == 0 || text_.empty()) {
       const fmt::format_int number(line);
       text_.clear();
       for (std::size_t part = 0; part < kBefore.size(); ++part) {
         text_.append(kBefore[part]).append(number.data(), number.size());
         last_digits_[part] = text_.size() - 1;
       }
-      tag_ = Tag<96>(text_.append(R"("></a>)"));
+      tag_ = Tag<128>(text_.append(R"("></a>)"));
     }
     char* const copy = tag_.append_to(out);
     for (const std::size_t place : last_digits_) copy[place] = static_cast<char>('0' + line % 10);
@@ -87,18 +87,20 @@ class LineTag {
   std::size_t last_line() const { return line_; }
 
  private:
-  static constexpr std::array<std::string_view, 3> kBefore = {
-      R"(<span class="line" id="L)", R"("><a href="#L)", R"(" data-line=")"};
+  static constexpr std::array<std::string_view, 4> kBefore = {
+      R"(<span class="line" id="L)", R"("><a href="#L)", R"(" aria-label="Line )",
+      R"(" data-line=")"};
 
-  Tag<96> tag_;
+  Tag<128> tag_;
   std::string text_;
-  std::array<std::size_t, 3> last_digits_{};
+  std::array<std::size_t, 4> last_digits_{};
   std::size_t line_ = 0;
 };
 
 // `<span class="keyword`, for each aspect.
-std::array<Tag<32>, kAspectNames.size()> tags_for(std::string_view element) {
-  std::array<Tag<32>, kAspectNames.size()> tags;
+using Tags = std::array<Tag<32>, kAspectNames.size()>;
+Tags tags_for(std::string_view element) {
+  Tags tags;
   std::ranges::transform(kAspectNames, tags.begin(), [&](std::string_view name) {
     return Tag<32>(fmt::format("<{} class=\"{}", element, name));
   });
@@ -110,22 +112,31 @@ constexpr std::size_t kGroupSize = 200;
 
 class CodeWriter {
  public:
-  CodeWriter(const Annotated& text, const Excerpt& excerpt, const PageOptions* page, Buffer& out)
-      : text_(text),
-        excerpt_(excerpt),
-        links_(page != nullptr ? page->links : nullptr),
-        notes_(page != nullptr ? page->notes : nullptr),
-        out_(out),
-        groups_lines_(page != nullptr && excerpt.subject() == kNone) {}
+  CodeWriter(const Annotated& text, const OuterLinks* links, Buffer& out)
+      : text_(text), links_(links), out_(out) {}
 
-  void write() {
+  void write_lines(std::span<const Span> lines, std::optional<std::size_t> first_line) {
+    is_sample_ = !first_line;
+    line_ = first_line.value_or(1);
+    out_.append("<pre class=\"hopstage\"><code>");
+    for (const Span line : lines) write_source(line);
+    if (in_line_) out_.append("</span>");
+    out_.append("</code></pre>");
+  }
+
+  void write(const Excerpt& excerpt, const PageOptions* page) {
     constexpr std::size_t kUsualGrowth = 8;
-    if (excerpt_.subject() == kNone) out_.reserve(out_.size() + kUsualGrowth * text_.source.size());
+    if (excerpt.subject() != kNone) excerpt_ = &excerpt;
+    if (excerpt_ == nullptr) out_.reserve(out_.size() + kUsualGrowth * text_.source.size());
+    if (page != nullptr) notes_ = page->notes;
+    groups_lines_ = page != nullptr && excerpt_ == nullptr;
     out_.append("<pre class=\"hopstage\"><code>");
     std::uint32_t counted_to = 0;
-    for (const Piece& piece : excerpt_.pieces()) {
+    for (const Piece& piece : excerpt.pieces()) {
       count_lines(text_.source.substr(counted_to, piece.begin - counted_to));
-      write_source(piece);
+      is_asked_ = piece.is_asked;
+      write_source({piece.begin, piece.end});
+      is_asked_ = false;
       counted_to = piece.end;
       const std::size_t line = line_;
       write_text(Buffer(piece.glue).padded_view(), Aspect::markup);
@@ -146,18 +157,27 @@ class CodeWriter {
   }
 
   // Punctuation and space get no element, so they go out in one stretch.
-  void write_source(const Piece& piece) {
+  void write_source(Span piece) {
     std::uint32_t at = piece.begin;
-    if (piece.in_comment)
-      return write_text(text_.source.substr(at, piece.end - at), Aspect::comment);
-    for (TokenId token = token_from(text_, at), end = token_from(text_, piece.end); token < end;
-         ++token) {
+    TokenId token = token_from(text_, at);
+    TokenId end = token_from(text_, piece.end);
+    // A line may be the middle, the end or the start of a comment or a template.
+    const auto write_part = [&](const Range& range) {
+      const std::uint32_t begin = std::max(at, range.begin);
+      write_text(text_.source.substr(at, begin - at), Aspect::symbol);
+      at = std::min(range.end, piece.end);
+      write_text(text_.source.substr(begin, at - begin), range.aspect);
+    };
+    if (token > 0 && text_.ranges[token - 1].end > at) write_part(text_.ranges[token - 1]);
+    const bool ends_within = end > token && text_.ranges[end - 1].end > piece.end;
+    for (end -= ends_within ? 1 : 0; token < end; ++token) {
       const Range& range = text_.ranges[token];
       if (range.aspect == Aspect::symbol) continue;
       write_plain({text_.source.data() + at, range.begin - at});
       write_token(token, range);
       at = range.end;
     }
+    if (ends_within) write_part(text_.ranges[end]);
     write_text(text_.source.substr(at, piece.end - at), Aspect::symbol);
   }
 
@@ -174,12 +194,13 @@ class CodeWriter {
   // Two pieces of an excerpt may come from one line, whose id must appear once.
   void start_line() {
     if (std::exchange(in_line_, true)) return;
-    if (line_tag_.last_line() == line_) return out_.append("<span class=\"line\">");
+    if (is_sample_ || line_tag_.last_line() == line_) return out_.append("<span class=\"line\">");
     if (groups_lines_ && line_ % kGroupSize == 1 && line_ != 1) {
       if (line_ > kGroupSize + 1) out_.append("</span>");
       out_.append("<span class=\"lines\">");
     }
     line_tag_.append_to(out_, line_);
+    if (is_asked_) out_.append(R"(<span class="asked"></span>)");
     if (notes_ != nullptr) write_note();
   }
 
@@ -245,8 +266,7 @@ class CodeWriter {
   const Definition* shown_definition(const Range& range) const {
     if (range.definition == kNone) return nullptr;
     const Definition& definition = text_.definitions[range.definition];
-    const bool shown =
-        excerpt_.subject() == kNone || excerpt_.shows(text_.ranges[definition.token].begin);
+    const bool shown = excerpt_ == nullptr || excerpt_->shows(text_.ranges[definition.token].begin);
     return shown ? &definition : nullptr;
   }
 
@@ -255,6 +275,9 @@ class CodeWriter {
     const OuterLink* outer = outer_link(token);
     const std::string_view word(text_.source.data() + range.begin, range.end - range.begin);
     if (range.aspect < Aspect::name && outer == nullptr) return write_text(word, range.aspect);
+    // What a sample does not define is most likely defined around it.
+    if (is_sample_)
+      return write_text(word, range.aspect == Aspect::global ? Aspect::name : range.aspect);
     const Definition* definition = shown_definition(range);
     const bool is_link = definition != nullptr || outer != nullptr;
     const Aspect aspect = outer != nullptr ? outer->aspect : range.aspect;
@@ -285,13 +308,15 @@ class CodeWriter {
   }
 
   const Annotated& text_;
-  const Excerpt& excerpt_;
+  const Excerpt* excerpt_ = nullptr;  // unless all is shown
   const OuterLinks* links_;
-  const PageNotes* notes_;
+  const PageNotes* notes_ = nullptr;
   Buffer& out_;
-  bool groups_lines_;
-  const std::array<Tag<32>, kAspectNames.size()> spans_ = tags_for("span");
-  const std::array<Tag<32>, kAspectNames.size()> anchors_ = tags_for("a");
+  bool groups_lines_ = false;
+  bool is_sample_ = false;
+  bool is_asked_ = false;
+  const Tags spans_ = tags_for("span");
+  const Tags anchors_ = tags_for("a");
   LineTag line_tag_;
   std::size_t line_ = 1;
   bool in_line_ = false;
@@ -323,7 +348,12 @@ void append_fragment(Buffer& out, const Definition& definition) {
 
 void write_code(const Annotated& text, const Excerpt& excerpt, const PageOptions* page,
                 Buffer& out) {
-  CodeWriter(text, excerpt, page, out).write();
+  CodeWriter(text, page != nullptr ? page->links : nullptr, out).write(excerpt, page);
+}
+
+void write_block(const Annotated& text, std::span<const Span> lines,
+                 std::optional<std::size_t> first_line, const OuterLinks* links, Buffer& out) {
+  CodeWriter(text, links, out).write_lines(lines, first_line);
 }
 
 }  // namespace hopstage::highlight

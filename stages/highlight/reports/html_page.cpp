@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "schema/base/embedded.hpp"
 #include "schema/base/text.hpp"
+#include "schema/maps/map_urls.hpp"
 #include "stages/highlight/reports/html.hpp"
 
 namespace hopstage::highlight {
@@ -32,11 +34,10 @@ class OutlineWriter {
     }
   }
 
-  void write() {
+  void write(std::string_view heading) {
     if (links_[top_].child == kNone) return;
-    out_.append("<nav aria-label=\"Outline\"><h2>Outline</h2>");
+    out_.append(fmt::format("<h2>{}</h2>", heading));
     write_children(top_, 1);
-    out_.append("</nav>\n");
   }
 
  private:
@@ -70,21 +71,32 @@ class OutlineWriter {
 };
 
 void write_style(const PageOptions& options, Buffer& out) {
-  if (options.css.empty() && !options.root) {
+  if (options.css.empty() && options.url.empty()) {
     return out.append("<style>\n" + built_in_style() + "</style>");
   }
+  const std::string_view url = options.css.empty() ? "hopstage.css" : options.css;
   out.append(R"(<link rel="stylesheet" href=")");
-  append_escaped(out,
-                 options.css.empty() ? *options.root + "hopstage.css" : valid_utf8(options.css));
+  if (is_relative_url(url)) out.append(root_url(options.url));
+  append_escaped(out, valid_utf8(url));
   out.append("\">");
 }
 
 std::string script_for(const PageOptions& options) {
-  if (!options.root) return fmt::format("<script>\n{}</script>", built_in_script());
-  return fmt::format(R"(<script src="{}hopstage.js"></script>)", *options.root);
+  if (options.url.empty()) return fmt::format("<script>\n{}</script>", built_in_script());
+  return fmt::format(R"(<script src="{}hopstage.js"></script>)", root_url(options.url));
 }
 
 }  // namespace
+
+std::string root_url(std::string_view page) {
+  std::string url;
+  for (auto depth = std::ranges::count(page, '/'); depth > 0; --depth) url += "../";
+  return url;
+}
+
+bool is_relative_url(std::string_view url) {
+  return !url.starts_with('/') && path_of_url(url) && !url.starts_with("file:");
+}
 
 std::string built_in_style() {
   return fmt::format("{}\n{}", embedded_file("stages/highlight/code.css"),
@@ -116,7 +128,15 @@ bool is_outlined(const Annotated& text, const Definition& definition) {
   }
 }
 
+std::string outline_of(const Annotated& text, const Excerpt& excerpt, std::string_view heading) {
+  Buffer outline;
+  OutlineWriter(text, excerpt, outline).write(heading);
+  return std::string(outline.view());
+}
+
 void write_frame(const PageParts& parts, const PageOptions& options, Buffer& out) {
+  const bool in_site = !options.url.empty();
+  const std::string root = root_url(options.url);
   std::string_view rest = embedded_file("stages/highlight/reports/page.html");
   for (std::size_t open = rest.find("{{"); open != std::string_view::npos; open = rest.find("{{")) {
     const std::size_t close = rest.find("}}", open);
@@ -128,9 +148,21 @@ void write_frame(const PageParts& parts, const PageOptions& options, Buffer& out
     if (hole == "style") write_style(options, out);
     if (hole == "body") parts.write_body(out);
     if (hole == "script") out.append(script_for(options));
-    if (hole == "root") out.append(options.root.value_or(""));
-    if (hole == "home" && options.root) {
-      out.append(fmt::format(R"(<a href="{}index.html">Index</a>)", *options.root));
+    if (hole == "generator") out.append(in_site ? "hopstage site" : "hopstage");
+    if (hole == "place" && in_site) {
+      out.append(fmt::format(R"( data-root="{}" data-page="{}")", root, options.url));
+    }
+    if (hole == "home" && in_site) {
+      out.append(fmt::format(R"(<a href="{}index.html">Index</a>)", root));
+    }
+    // No name or heading has a colon in its id.
+    if (hole == "button" && !parts.outline.empty()) {
+      out.append(R"(<button popovertarget="page:outline">Outline</button>)");
+    }
+    if (hole == "outline" && !parts.outline.empty()) {
+      out.append(R"(<nav id="page:outline" popover aria-label="Outline">)");
+      out.append(parts.outline);
+      out.append("</nav>\n");
     }
   }
   out.append(rest);
@@ -139,7 +171,6 @@ void write_frame(const PageParts& parts, const PageOptions& options, Buffer& out
 void write_page(const Annotated& text, const Excerpt& excerpt, const PageOptions& options,
                 Buffer& out) {
   const auto write_body = [&](Buffer& body) {
-    OutlineWriter(text, excerpt, body).write();
     body.append("<main>");
     write_code(text, excerpt, &options, body);
     body.append("</main>");
@@ -147,7 +178,8 @@ void write_page(const Annotated& text, const Excerpt& excerpt, const PageOptions
   const std::string summary = excerpt.subject() != kNone
                                   ? text.definitions[excerpt.subject()].anchor
                                   : counted(text.in_order.size(), "definition");
-  write_frame({text.file, options.notes != nullptr ? options.notes->summary : summary, write_body},
+  write_frame({text.file, options.notes != nullptr ? options.notes->summary : summary, write_body,
+               outline_of(text, excerpt, "Outline")},
               options, out);
 }
 

@@ -93,10 +93,4 @@ std::string page_url(std::string_view file) {
          ".html";
 }
 
-std::string root_url(std::string_view file) {
-  std::string url;
-  for (auto depth = std::ranges::count(file, '/'); depth > 0; --depth) url += "../";
-  return url;
-}
-
 }  // namespace hopstage::highlight

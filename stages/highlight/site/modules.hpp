@@ -32,8 +32,7 @@ OuterLinks outer_links(const links::Project& project, links::FileId file);
 // The line that holds a token, cut short.
 std::string line_at(const Annotated& text, const LineIndex& lines, TokenId token);
 
-// The URL of a file's page from the site's root, and of the root from that page.
+// The URL of a file's page from the site's root.
 std::string page_url(std::string_view file);
-std::string root_url(std::string_view file);
 
 }  // namespace hopstage::highlight
