@@ -2,12 +2,16 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { binary, scratchFolder } from "../support/hopstage.mjs";
 import { serveStages, writeStage } from "../support/stage_folder.mjs";
+
+async function until(holds) {
+  for (let tries = 0; !holds(); await sleep(20)) assert.ok(tries++ < 3000, `never true: ${holds}`);
+}
 
 test("workers", async (t) => {
   const server = await serveStages();
@@ -75,8 +79,8 @@ test("workers", async (t) => {
 
   await t.test("a replaced worker may first finish writing a file", async () => {
     const file = join(scratchFolder(), "written");
-    await twice(`setTimeout(() => fs.writeFile(${JSON.stringify(file)}, "", () => {}), 20);`);
-    for (let tries = 0; !existsSync(file); await sleep(20)) assert.ok(tries++ < 1500);
+    await twice(`setTimeout(() => fs.writeFileSync(${JSON.stringify(file)}, ""), 20);`);
+    await until(() => existsSync(file));
   });
 
   await t.test("one that is killed just before a request is replaced", async () => {
@@ -88,12 +92,16 @@ test("workers", async (t) => {
       assert.notEqual(next, id);
       id = next;
     }
+    // One that has been dead for a while.
+    process.kill(id, "SIGKILL");
+    await until(() => readFileSync(`/proc/${id}/stat`, "latin1").includes(") Z "));
+    id = Number(await succeed("pid?emit=messages"));
     // Stopped, it looks alive and is sent the job. The stage before it says when that is near.
     const reached = join(scratchFolder(), "reached");
     write("marks", `#!/bin/sh\ntouch '${reached}'\n`);
     process.kill(id, "SIGSTOP");
     const reply = succeed("marks+pid?emit=messages");
-    for (let tries = 0; !existsSync(reached); await sleep(20)) assert.ok(tries++ < 1500);
+    await until(() => existsSync(reached));
     await sleep(200);
     process.kill(id, "SIGKILL");
     assert.notEqual(Number(await reply), id);

@@ -18,9 +18,8 @@ namespace hopstage {
 namespace {
 
 constexpr std::string_view kWorkerFolder = "stages/user/script/worker/";
-constexpr int kGraceMilliseconds = 1000;
 // For a process that is sure to end, but may have to wait its turn on a busy machine.
-constexpr int kLongGraceMilliseconds = 3000;
+constexpr int kGraceMilliseconds = 3000;
 
 // What worker/bootstrap.js reads from its standard input.
 std::string setup_for(const std::string& script, std::optional<int> debugger_port) {
@@ -118,7 +117,7 @@ void NodeWorker::wait_for(short event, const Watch& watch) {
 }
 
 void NodeWorker::report_exit(const Watch& watch) {
-  const std::optional<ExitStatus> status = process_->status(kLongGraceMilliseconds);
+  const std::optional<ExitStatus> status = process_->status(kGraceMilliseconds);
   process_->kill_group();
   while (output_.read_into(watch.output)) watch.deadline.check();
   throw Error(500, "stage-crashed",
@@ -133,7 +132,7 @@ std::string NodeWorker::stack_of_hang() {
   constexpr std::size_t kLongest = 1 << 20;
   discard_output();
   process_->interrupt();
-  process_->status(kLongGraceMilliseconds);
+  process_->status(kGraceMilliseconds);
   std::string printed;
   const auto keep = [&](std::string_view bytes) { printed += bytes; };
   while (printed.size() < kLongest && output_.read_into(keep)) {

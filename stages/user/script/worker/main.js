@@ -145,7 +145,11 @@ async function start(setup, importModule) {
     doorbell.ref();
   }
   doorbell.on("data", () => leftovers.inNewRequest(runJob).catch(fail));
-  doorbell.on("close", () => setTimeout(() => process.exit(), LINGER_MILLISECONDS).unref());
+  doorbell.on("close", () => {
+    // Node would wait for the debugger to leave.
+    if (setup.debuggerPort !== undefined) require("node:inspector").close();
+    setTimeout(() => process.exit(), LINGER_MILLISECONDS).unref();
+  });
 }
 
 module.exports = { serve };
