@@ -8,9 +8,8 @@ namespace hopstage {
 
 namespace {
 
-std::vector<std::string> all_excluded(std::vector<std::string> globs, bool skips_tests) {
+std::vector<std::string> all_excluded(std::vector<std::string> globs) {
   globs.emplace_back("node_modules");
-  if (skips_tests) globs.insert(globs.end(), kNotCovered.begin(), kNotCovered.end());
   return globs;
 }
 
@@ -19,7 +18,8 @@ std::vector<std::string> all_excluded(std::vector<std::string> globs, bool skips
 ProjectFiles::ProjectFiles(const std::vector<std::string>& include,
                            const std::vector<std::string>& exclude, bool skips_tests)
     : root_(std::filesystem::current_path() / ""),
-      chosen_(include, all_excluded(exclude, skips_tests)),
+      chosen_(include, all_excluded(exclude),
+              skips_tests ? kNotCovered : std::vector<std::string>()),
       tests_(kNotCovered, {}) {}
 
 bool ProjectFiles::holds(std::string_view path) const {

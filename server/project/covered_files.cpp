@@ -10,8 +10,8 @@ cover::Project covered_project(const std::filesystem::path& root,
                                const std::vector<std::string>& include,
                                std::vector<std::string> exclude) {
   namespace fs = std::filesystem;
-  exclude.insert(exclude.end(), kNotCovered.begin(), kNotCovered.end());
-  const FileFilter filter(include, exclude);
+  exclude.emplace_back("node_modules");
+  const FileFilter filter(include, exclude, kNotCovered);
   const fs::path real_root = fs::canonical(root);
   const std::string prefix = real_root / "";
 
@@ -25,12 +25,13 @@ cover::Project covered_project(const std::filesystem::path& root,
     return path.native().starts_with(prefix) && filter.selects(path.native().substr(prefix.size()));
   };
   // `--include` names the code that runs, which is not where its sources are.
-  const auto takes_original = [prefix,
-                               not_excluded = FileFilter({}, exclude)](const fs::path& path) {
-    if (!path.native().starts_with(prefix))
-      return std::count(path.begin(), path.end(), "node_modules") == 0;
-    return not_excluded.selects(path.native().substr(prefix.size()));
-  };
+  const auto takes_original =
+      [prefix, filter, not_excluded = FileFilter({}, exclude, kNotCovered)](const fs::path& path) {
+        if (!path.native().starts_with(prefix))
+          return std::count(path.begin(), path.end(), "node_modules") == 0;
+        const std::string name = path.native().substr(prefix.size());
+        return not_excluded.selects(name) || filter.selects(name);
+      };
   return {real_root, list_files, takes, takes_original};
 }
 

@@ -10,10 +10,9 @@
 
 namespace hopstage {
 
-// Globs for tests, and for what else is not the project's own running code. They go to
-// `FileFilter` beside the user's `--exclude`.
-inline const std::vector<std::string> kNotCovered = {"node_modules",
-                                                     ".*",
+// Globs for tests, and for what else is not the project's own running code. `FileFilter` leaves
+// them out unless `--include` names them.
+inline const std::vector<std::string> kNotCovered = {".*",
                                                      "/coverage/",
                                                      "{test,tests,__tests__}/",
                                                      "/spec/",

@@ -140,16 +140,27 @@ class FileWalk {
 }  // namespace
 
 FileFilter::FileFilter(const std::vector<std::string>& include,
-                       const std::vector<std::string>& exclude)
-    : include_(globs_of(include)), exclude_(globs_of(exclude)) {}
+                       const std::vector<std::string>& exclude,
+                       const std::vector<std::string>& usually_out)
+    : include_(globs_of(include)),
+      exclude_(globs_of(exclude)),
+      usually_out_(globs_of(usually_out)) {
+  std::vector<std::string> named = include;
+  std::erase_if(
+      named, [&](const std::string& glob) { return !any_glob_covers(usually_out_, glob, true); });
+  brought_back_ = globs_of(named);
+}
 
 bool FileFilter::selects(std::string_view file) const {
   return (include_.empty() || any_glob_covers(include_, file, false)) &&
-         !any_glob_covers(exclude_, file, false);
+         !any_glob_covers(exclude_, file, false) &&
+         (!any_glob_covers(usually_out_, file, false) ||
+          any_glob_covers(brought_back_, file, false));
 }
 
 bool FileFilter::excludes_folder(std::string_view folder) const {
-  return any_glob_covers(exclude_, folder, true);
+  return any_glob_covers(exclude_, folder, true) ||
+         (brought_back_.empty() && any_glob_covers(usually_out_, folder, true));
 }
 
 FoundFiles find_files(const std::vector<std::string>& paths, const WalkOptions& options) {

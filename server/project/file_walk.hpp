@@ -18,7 +18,9 @@ class FileFilter {
  public:
   FileFilter() = default;
   // With no `include`, everything is included. Throws `Error`.
-  FileFilter(const std::vector<std::string>& include, const std::vector<std::string>& exclude);
+  // `usually_out` is left out too, unless the glob that includes it is itself such a name.
+  FileFilter(const std::vector<std::string>& include, const std::vector<std::string>& exclude,
+             const std::vector<std::string>& usually_out = {});
 
   // Paths are from the project's folder. Neither looks at the disk.
   bool selects(std::string_view file) const;
@@ -27,6 +29,8 @@ class FileFilter {
  private:
   std::vector<Glob> include_;
   std::vector<Glob> exclude_;
+  std::vector<Glob> usually_out_;
+  std::vector<Glob> brought_back_;
 };
 
 struct WalkOptions {

@@ -146,6 +146,8 @@ test("files that were never loaded are uncovered, and tests and packages do not 
   assert.deepEqual(rows(reported(cwd, "json")[join(cwd, "lib/latest.js")]), istanbulRows(sign));
   assert.match(report(cwd).stderr, /lib\/broken\.js:1:[^]*leaves it out/);
   assert.deepEqual(namesIn(cwd, "--exclude", "lib", "--exclude", "*.ts"), ["sign.js"]);
+  assert.deepEqual(namesIn(cwd, "--include", "lib", "--include", "sign.js"), ["lib/latest.js", "sign.js"]);
+  assert.deepEqual(namesIn(cwd, "--include", "lib/a.test.js", "--include", "test", "--include", "node_modules"), ["lib/a.test.js", "test/a.js"]);
   assert.deepEqual(namesIn(cwd, "--include", "{dist,sign.js}"), ["sign.js", "src/square.ts"]);
 });
 
