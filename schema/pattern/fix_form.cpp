@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "schema/graph/walker.hpp"
 #include "schema/pattern/spelling.hpp"
 
 namespace hopstage::patterns {
@@ -13,6 +14,12 @@ namespace hopstage::patterns {
 FixForm::FixForm(std::string_view javascript) : sample(javascript, "fix") {
   using As = Occurrence::As;
   if (sample.is_module()) throw sample.refusal({}, "a fix cannot hold `import` or `export`");
+  for (const Node statement : sample.statements()) {
+    walk(
+        statement, [](hopstage::J2SFun, Cursor& cursor) { cursor.skip_children(); },
+        [&](hopstage::J2SReturn) { returns = true; },
+        [&](hopstage::J2SYield pause) { (pause.flag(Field::await) ? awaits : yields) = true; });
+  }
   std::vector<std::string> hole_names;
   std::map<std::uint32_t, Blank> renamed;  // by offset
   for (const Occurrence& each : sample.occurrences()) {

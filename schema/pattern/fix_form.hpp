@@ -25,6 +25,10 @@ struct FixForm {
   Sample sample;
   std::vector<Blank> blanks;  // in the order of the template's holes
   std::unique_ptr<Template> code;
+  // What it does outside functions of its own, and so needs of the function around it.
+  bool awaits = false;
+  bool yields = false;
+  bool returns = false;
 };
 
 }  // namespace hopstage::patterns

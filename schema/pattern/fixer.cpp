@@ -25,6 +25,8 @@ using enum Class;
 using As = Occurrence::As;
 
 constexpr std::string_view kOverlaps = "another fix rewrites this code; run again";
+constexpr std::string_view kSplitsChain = "it would split an optional chain";
+constexpr std::string_view kMisfit = "what a hole holds does not fit its place in the fix";
 
 class Fixer {
  public:
@@ -140,17 +142,45 @@ class Fixer {
     if (fix.is_removal()) return {};
     if (!found.match.unshown.empty())
       return fmt::format("the {} would be lost", found.match.unshown);
-    bool splits_chain = skippable_[target.id()];
-    for (const FixForm::Blank& blank : fix.blanks) {
-      if (is_hole(blank.name)) {
-        const Capture& capture = *found.match.find(blank.name);
-        splits_chain |= capture.is == Capture::Is::node && skippable_[capture.node.id()];
-      } else if (!subject_.has_plain_meaning(blank.name, found.match.node) &&
-                 !is_known_global(blank.name)) {
-        return fmt::format("`{}` means a local variable here", blank.name);
+    if (skippable_[target.id()]) return std::string(kSplitsChain);
+    for (const Occurrence& place : fix.sample.occurrences()) {
+      const Capture& capture = *found.match.find(place.hole);
+      if (capture.is == Capture::Is::word) continue;
+      for (const Node node : capture.nodes()) {
+        if (skippable_[node.id()]) return std::string(kSplitsChain);
+        if (!can_move(node, place)) return std::string(kMisfit);
       }
     }
-    return splits_chain ? "it would split an optional chain" : "";
+    for (const FixForm::Blank& blank : fix.blanks) {
+      if (is_hole(blank.name) || subject_.has_plain_meaning(blank.name, found.match.node) ||
+          is_known_global(blank.name)) {
+        continue;
+      }
+      return fmt::format("`{}` means a local variable here", blank.name);
+    }
+    return suits_function(fix, target) ? "" : "its `await`, `yield` or `return` cannot stand here";
+  }
+
+  // These have the class of an expression, but are none.
+  bool can_move(Node node, const Occurrence& place) {
+    if (node.is(J2SArrayAbsent)) return place.holder.is(J2SArray);
+    if (node.is(J2SSpread)) return place.holder.is(J2SArray) || place.holder.has(Field::args);
+    if (is_private_name(node))
+      return place.holder.is(J2SBinary) && place.holder.text(Field::op) == "in" &&
+             place.holder.child(Field::lhs) == place.node;
+    return !spells(node, "super") || (link_before(place.holder) == place.node &&
+                                      place.holder.kind() == subject_.parent(node).kind());
+  }
+
+  bool suits_function(const FixForm& fix, Node target) {
+    if (!fix.awaits && !fix.yields && !fix.returns) return true;
+    const Node function = subject_.bindings().scope_of(target)->function->node;
+    if (function.is(J2SFun)) {
+      return (!fix.awaits || function.flag(Field::async)) &&
+             (!fix.yields || function.flag(Field::generator));
+    }
+    return function.is(J2SProgram) && !fix.yields &&
+           !(function.flag(Field::ismodule) ? fix.returns : fix.awaits);
   }
 
   Consumed consumed_by(const RuleMatch& found, Node target) const {
@@ -205,7 +235,7 @@ class Fixer {
     return {};
   } catch (const Error& error) {
     if (error.code != "bad-template" && error.code != "bad-rename") throw;
-    return "what a hole holds does not fit its place in the fix";
+    return std::string(kMisfit);
   }
 
   std::vector<Node> instantiate(const RuleMatch& found, Node target) {

@@ -99,6 +99,43 @@ std::vector<std::string_view> names_declared_by(const Capture& capture) {
   return names;
 }
 
+// A `var` or a function is in sight all through its function, and only once however often it runs.
+bool relies_on_hoisting(const Binding& binding, Node statement, Subject& subject) {
+  const Node block = subject.parent(statement);
+  const bool is_outermost = block == binding.scope->node;
+  if (binding.declarations.size() > 1 || binding.dynamic || (binding.captured && !is_outermost))
+    return true;
+  Program& program = subject.program();
+  const std::int64_t declared_at = program.position_of(binding.declaration().loc()).offset;
+  return std::ranges::any_of(binding.uses, [&](const Use& use) {
+    if (use.access == Access::initialise) return false;
+    Node around = use.node;
+    while (around && around != block && around != binding.initial_value)
+      around = subject.parent(around);
+    const bool runs_in_value = around != block && !around.is(J2SFun);
+    const bool is_shared =
+        block.is(J2SSeq) ? subject.parent(block).is(J2SCase) : !block.is(J2SLoop);
+    return runs_in_value || is_shared || program.position_of(use.loc).offset < declared_at;
+  });
+}
+
+// Why the variable cannot be declared in the fix's way; empty if it can.
+std::string_view redeclaring_hazard(const Binding& written, Node declaration, Node statement,
+                                    Subject& subject) {
+  const auto is_lexical = [](const Binding& each) {
+    return each.kind == BindingKind::let || each.kind == BindingKind::constant;
+  };
+  const Binding* const old =
+      is_lexical(written) ? subject.bindings().binding_of(declaration) : nullptr;
+  if (old == nullptr || old->scope == nullptr || old->kind == written.kind) return {};
+  if (written.kind == BindingKind::constant && old->reassigned) return "is assigned again";
+  const bool was_hoisted = old->kind == BindingKind::var || old->kind == BindingKind::function;
+  const bool stays_in_block = written.scope->kind == ScopeKind::program;
+  return was_hoisted && stays_in_block && relies_on_hoisting(*old, statement, subject)
+             ? "may rely on being hoisted"
+             : "";
+}
+
 std::vector<const Occurrence*> evaluations_of(const Sample& sample, std::string_view hole) {
   std::vector<const Occurrence*> found;
   for (const Occurrence& each : sample.occurrences()) {
@@ -237,6 +274,12 @@ std::string Hazards::of_variables(const RuleMatch& found, std::span<const NodeId
     if (std::ranges::count(redeclared, blank.name) != 0 && !is_hole(blank.name)) {
       return fmt::format("the fix's `{}` would mean a variable of the match", blank.name);
     }
+  }
+  for (const Binding& written : fix_.sample.bindings().bindings()) {
+    if (!is_hole(written.name)) continue;
+    const std::string_view what =
+        redeclaring_hazard(written, match.find(written.name)->node, match.node, subject);
+    if (!what.empty()) return fmt::format("{} {}", written.name, what);
   }
   for (const auto& [hole, variable] : rescoped_) {
     const std::vector<std::string_view> names = names_declared_by(*match.find(variable));

@@ -83,7 +83,16 @@ class Matcher {
     return bind({part.name, Capture::Is::node, node}, then);
   }
 
+  // `var $$$` has no declaration of its own to say its keyword.
+  static bool declare_alike(Node one, Node other) {
+    if (declared_class(one) || declared_class(other))
+      return declared_class(one) && declared_class(other);
+    return spell_alike(one.children(Field::decls).front(), other.children(Field::decls).front(),
+                       Field::binder);
+  }
+
   static bool has_form(const Part& part, Node node) {
+    if (part.form == J2SVarDecls) return node.is(J2SVarDecls) && declare_alike(part.source, node);
     const bool takes_pattern = part.form == J2SDecl && node.is(J2SDeclPattern) &&
                                !part.word_holes.empty() && !node.flag(Field::rest);
     return (form_of(node) == part.form || takes_pattern) &&

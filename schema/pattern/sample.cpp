@@ -57,7 +57,7 @@ When when_in(Node holder, Field field) {
 }
 
 Occurrence occurrence_at(const Cursor& cursor, std::string_view hole, Occurrence::As as) {
-  Occurrence found{hole, cursor.node(), as};
+  Occurrence found{hole, cursor.node(), as, cursor.parent()};
   std::size_t parentheses = 0;
   while (cursor.ancestor(parentheses + 1).is(J2SParen)) ++parentheses;
   found.is_callee =

@@ -21,6 +21,7 @@ struct Occurrence {
   std::string_view hole;
   Node node;
   As as = As::value;
+  Node holder;
   When when = When::always;
   std::vector<std::pair<NodeId, Field>> branches;
   std::uint32_t receivers = 0;  // the functions around it that have a `this`
