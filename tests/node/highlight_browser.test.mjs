@@ -23,6 +23,7 @@ const packageFolder = folderWith({
   "map.js": "function map() {}\nmodule.exports = map;\n",
   "parse.js": "module.exports = function () {};\n",
   "many.js": Array.from({ length: 120 }, (_, n) => `function many${n}() {}\n`).join(""),
+  "methods.mjs": "export default { first() {} };\nObject.freeze({ second() {} });\nfunction X() {}\nObject.assign(X.prototype, { third() {} });\njQuery.extend({ fourth: function () {} });\n",
   "long.js": `${"// A line.\n".repeat(700)}function ${WIDE_NAME}() {} /*${" wide".repeat(60)} */ require("./map")();${"\n".repeat(700)}`,
   [LONG_NAME]: `const map = require("../../../map");\nfunction ${WIDE_NAME}(unused) { return map(/a/, "b", 1, Math.PI, some); }\n${WIDE_NAME}() || ${WIDE_NAME}.never;\n`,
   "docs/guide.md": `# map\n\n![dot](dot.png) [bad](javascript:alert(1)) [self](#map-1) <img src=x onerror="alert(1)">\n\n<script>alert(1)</script>\n\n## "><b>bold\n\n| ${WIDE_NAME} |\n| - |\n\n\`\`\`js\nconst map = require("../map"), ${WIDE_NAME} = 1;\n\`\`\`\n\n\`\`\`"><script>\n</code><script>alert(1)</script>\n\`\`\`\n`,
@@ -147,6 +148,19 @@ test("from the server, awkward text and file names stay text", async (context) =
     assert.equal(await page.locator("script").count(), 1);
     await page.hover('a[href="#𠮷"]:not([id]):not(nav a)');
     assert.equal(await page.locator(".occurrence").count(), 2);
+    await page.click('main a[href="#𠮷"]:not([id])');
+    await page.click('[id="𠮷"]');
+    assert.match(await page.innerText(".results"), /𠮷 is used on 1 line/);
+  });
+});
+
+test("among its dependencies, the definition that was asked for stands out", () => {
+  const input = "const two = 2;\nconst other = 0;\nconst twice = (n) =>\n  n * two;\n";
+  writeFileSync(join(folder, "excerpt.html"), run("highlight;definition=twice;dependencies=true", "-", { input, emit: "html" }));
+  return withPage(urlOf("excerpt.html"), async (page) => {
+    const marked = await page.evaluate(`[...document.querySelectorAll(".line")]
+      .filter((line) => getComputedStyle(line).backgroundColor !== "rgba(0, 0, 0, 0)").map((line) => line.textContent)`);
+    assert.deepEqual(marked, ["const twice = (n) =>\n", "  n * two;\n"]);
   });
 });
 
@@ -158,6 +172,10 @@ for (const [width, device] of Object.entries(WIDTHS)) {
       for (const [query, first] of [["parse", "parse.js.html#exports"], ["no-mixed", `${LONG_NAME}.html`], ["deeply/nes", `${LONG_NAME}.html`], ["Map", "_Map.js.html#Map"]]) {
         await page.fill("header input", query);
         assert.equal(await page.getAttribute(".results a", "href"), inPackage(first));
+      }
+      for (const method of ["first", "second", "third", "fourth"]) {
+        await page.fill("header input", method);
+        assert.match(await page.getAttribute(".results a", "href"), new RegExp(`methods.mjs.html#.*${method}$`));
       }
       await page.fill("header input", "map");
       await page.keyboard.press("Enter");

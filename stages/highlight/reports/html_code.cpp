@@ -136,7 +136,6 @@ class CodeWriter {
       count_lines(text_.source.substr(counted_to, piece.begin - counted_to));
       is_asked_ = piece.is_asked;
       write_source({piece.begin, piece.end});
-      is_asked_ = false;
       counted_to = piece.end;
       const std::size_t line = line_;
       write_text(Buffer(piece.glue).padded_view(), Aspect::markup);
@@ -191,16 +190,24 @@ class CodeWriter {
     out_.commit(text.size());
   }
 
-  // Two pieces of an excerpt may come from one line, whose id must appear once.
-  void start_line() {
+  // A line that an excerpt adds has no number. Nor has the second piece from one line, whose id
+  // must appear once.
+  void start_line(bool is_added = false) {
     if (std::exchange(in_line_, true)) return;
-    if (is_sample_ || line_tag_.last_line() == line_) return out_.append("<span class=\"line\">");
+    if (is_added || is_sample_ || line_tag_.last_line() == line_) {
+      out_.append("<span class=\"line\">");
+    } else {
+      start_numbered_line();
+    }
+    if (is_asked_) out_.append(R"(<span class="asked"></span>)");
+  }
+
+  void start_numbered_line() {
     if (groups_lines_ && line_ % kGroupSize == 1 && line_ != 1) {
       if (line_ > kGroupSize + 1) out_.append("</span>");
       out_.append("<span class=\"lines\">");
     }
     line_tag_.append_to(out_, line_);
-    if (is_asked_) out_.append(R"(<span class="asked"></span>)");
     if (notes_ != nullptr) write_note();
   }
 
@@ -217,10 +224,7 @@ class CodeWriter {
   // A comment or template that spans lines gets an element on each. Padding must follow the text.
   void write_text(std::string_view rest, Aspect aspect) {
     while (!rest.empty()) {
-      // A line that an excerpt adds has no number.
-      if (aspect == Aspect::markup && rest.ends_with('\n') && !std::exchange(in_line_, true))
-        out_.append("<span class=\"line\">");
-      start_line();
+      start_line(aspect == Aspect::markup && rest.ends_with('\n'));
       if (aspect != Aspect::symbol) {
         spans_[static_cast<std::size_t>(aspect)].append_to(out_);
         out_.append("\">");

@@ -17,7 +17,10 @@ std::string ascii_text(const nlohmann::json& value) {
 
 void write_left_out(const LeftOut& left_out, Buffer& out) {
   if (left_out.empty()) return;
-  out.append("<h2>Left out</h2><ul class=\"files left-out\">\n");
+  constexpr std::size_t kMostOpen = 5;
+  out.append(fmt::format("<details{}><summary>Left out: {}</summary><ul class=\"files\">\n",
+                         left_out.size() <= kMostOpen ? " open" : "",
+                         counted(left_out.size(), "file")));
   for (const auto& [file, reason] : left_out) {
     out.append("<li><b>");
     append_escaped(out, valid_utf8(file));
@@ -25,7 +28,7 @@ void write_left_out(const LeftOut& left_out, Buffer& out) {
     append_escaped(out, valid_utf8(reason));
     out.append("</small></li>\n");
   }
-  out.append("</ul><h2>Files</h2>");
+  out.append("</ul></details>");
 }
 
 }  // namespace
