@@ -12,7 +12,7 @@ const sample = join(root, "tests/fixtures/highlight/site");
 const account = join(sample, "lib/account.mjs");
 const folder = scratchFolder();
 const urlOf = (name) => pathToFileURL(join(folder, name)).href;
-const DEPOSIT_USE = 'main a[href="#Account.deposit"]:not([id])';
+const DEPOSIT_USE = '#L23 a[href="#Account.deposit"]:not([id])';
 
 const PHONE = { viewport: { width: 390, height: 700 }, isMobile: true, hasTouch: true };
 const WIDTHS = { "1280 px": {}, "390 px": PHONE };
@@ -69,7 +69,7 @@ test("links, line links and the outline work without JavaScript", () =>
 test("hovering marks a name's occurrences and shows its definition", () =>
   withPage(urlOf("single.html"), async (page) => {
     await page.hover(DEPOSIT_USE);
-    assert.deepEqual(await page.locator(".occurrence").allTextContents(), ["deposit", "deposit"]);
+    assert.deepEqual(await page.locator(".occurrence").allTextContents(), ["deposit", "deposit", "deposit"]);
     assert.match(await page.innerText(".card"), /Account\.deposit · method · line 16[^]*Adds money[^]*deposit\(cents\)/);
     // Of the two parameters named `owner`, and the property, only one is marked.
     await page.hover('a[id="open.owner"]');
