@@ -54,7 +54,10 @@ test("a failure shows a diff that patch applies, and the other cases still run",
   });
   const { status, stdout } = test();
   assert.equal(status, 1);
-  assert.match(stdout, /^FAILED +double\/a\n.*^-f\(3\);\n\+f\(2\);\nok +double\/b\nok +double\/c\n2 passed, 1 failed\n$/ms);
+  assert.match(
+    stdout,
+    /^FAILED +double\/a\n.*^-f\(3\);\n\+f\(2\);\nok +double\/b\nok +double\/c\n2 passed, 1 failed\n$/ms,
+  );
   execFileSync("patch", ["-p0"], { cwd, input: stdout });
   assert.equal(read("a.output.js"), "f(2);\n");
   assert.equal(test().status, 0);
@@ -82,7 +85,10 @@ test("what has no file must not happen, and --update writes just what is needed"
     files().filter((name) => !before.includes(name)),
     ["edit.output.mjs", "finding.findings", "option.messages", "report.v2.output.js", "saved.output.js"],
   );
-  assert.deepEqual(before.filter((name) => !files().includes(name)), ["quiet.findings", "quiet.output.js"]);
+  assert.deepEqual(
+    before.filter((name) => !files().includes(name)),
+    ["quiet.findings", "quiet.output.js"],
+  );
   assert.equal(read("edit.output.mjs"), "export default 2;\n");
   assert.match(read("finding.findings"), /^finding\.js:1:1: error\[double\]: zero\n/);
   assert.equal(read("option.messages"), "seven\n");
@@ -106,7 +112,12 @@ test("an update accepts an error only where a file asks for one", () => {
 });
 
 test("line ends, a byte-order mark and the last newline do not count", () => {
-  const files = { "a.js": "7;\n1;\n", "a.output.js": "21;\n3;\n", "a.messages": "seven\n", "a.pipeline": "double;by=3\n" };
+  const files = {
+    "a.js": "7;\n1;\n",
+    "a.output.js": "21;\n3;\n",
+    "a.messages": "seven\n",
+    "a.pipeline": "double;by=3\n",
+  };
   const saved = (text) => `\ufeff${text.trimEnd().replaceAll("\n", "\r\n")}`;
   for (const name of Object.keys(files)) {
     const { status, stdout } = project({ ...files, [name]: saved(files[name]) }).test();

@@ -30,9 +30,16 @@ test("edits by stages in JavaScript", async (t) => {
 
   await t.test("a node is removed by null, by an empty array and by remove()", async () => {
     const ways = [
-      ({ ast }) => hopc.rewrite(ast, { J2SNode: (node) => ((node.id ?? node.fun?.id) == "x" && !node.val?.id ? null : node) }),
-      ({ ast }) => hopc.rewrite(ast, { J2SNode: (node) => ((node.id ?? node.fun?.id) == "x" && !node.val?.id ? [] : node) }),
-      ({ ast, remove }) => hopc.rewrite(ast, { J2SNode: (node) => void ((node.id ?? node.fun?.id) == "x" && remove(node)) }),
+      ({ ast }) =>
+        hopc.rewrite(ast, {
+          J2SNode: (node) => ((node.id ?? node.fun?.id) == "x" && !node.val?.id ? null : node),
+        }),
+      ({ ast }) =>
+        hopc.rewrite(ast, {
+          J2SNode: (node) => ((node.id ?? node.fun?.id) == "x" && !node.val?.id ? [] : node),
+        }),
+      ({ ast, remove }) =>
+        hopc.rewrite(ast, { J2SNode: (node) => void ((node.id ?? node.fun?.id) == "x" && remove(node)) }),
     ];
     for (const way of ways) {
       await gives(define(way), [
@@ -44,14 +51,20 @@ test("edits by stages in JavaScript", async (t) => {
         ["for (let x = 0;;) break;", "for (;;) break;"],
         ["function f(a, x) {} function x() {}", "function f(a) {}"],
         ["let [a = x] = b; try {} catch (x) {}", "let [a] = b; try {} catch {}"],
-        ["a + x;", /J2SBinary\.rhs cannot be left empty: put another node there.*stage\d+\.js:2/s],
+        ["a + x;", /J2SBinary\.rhs cannot be left empty: put another node there.*stage\d+\.js:\d/s],
         ["for (const x of a);", /J2SForIn\.lhs cannot be left empty/],
       ]);
     }
-    await gives(define(({ ast }) => hopc.rewrite(ast, { J2SBlock: (node) => (node.nodes.length === 1 ? null : node) })), [
-      ["function f() { a; } try { a; } finally { a; b; } { a; }", "function f() {} try {} finally { a; b; }"],
-      ["a;", /J2SProgram cannot be removed/],
-    ]);
+    await gives(
+      define(({ ast }) => hopc.rewrite(ast, { J2SBlock: (node) => (node.nodes.length === 1 ? null : node) })),
+      [
+        [
+          "function f() { a; } try { a; } finally { a; b; } { a; }",
+          "function f() {} try {} finally { a; b; }",
+        ],
+        ["a;", /J2SProgram cannot be removed/],
+      ],
+    );
   });
 
   await t.test("statements go before and after the statement that a node is in", async () => {
@@ -72,7 +85,10 @@ test("edits by stages in JavaScript", async (t) => {
       ["l: for (let i = x;;) continue l;", "one; two; l: for (let i = x;;) continue l; three;"],
       ["switch (x) { case 1: x; }", "one; two; switch (x) { case 1: one; two; x; three; } three;"],
       ["f(() => x);", "f(() => { one; two; return x; three; });"],
-      ["function f() { 'use strict'; let a = x; }", "function f() { 'use strict'; one; two; let a = x; three; }"],
+      [
+        "function f() { 'use strict'; let a = x; }",
+        "function f() { 'use strict'; one; two; let a = x; three; }",
+      ],
       ["function f(a = x) {}", /insertBefore needs a statement, and this J2SUnresolvedRef is in none/],
       ["class A { b = x; }", /insertBefore needs a statement/],
     ]);
@@ -90,7 +106,10 @@ test("edits by stages in JavaScript", async (t) => {
     });
     await gives(name, [
       ["if (a) throw b; f(1);", "if (a) { log(); throw b; } f(1, 1);"],
-      ["function f() { debugger; throw a; debugger; throw b; }", "function f() { log(); throw a; log(); throw b; }"],
+      [
+        "function f() { debugger; throw a; debugger; throw b; }",
+        "function f() { log(); throw a; log(); throw b; }",
+      ],
       ["-(1);", /holds one node: join them/],
     ]);
   });
@@ -113,7 +132,13 @@ test("edits by stages in JavaScript", async (t) => {
       const n = ++count;
       if (depth === 0 || random(3) === 0) {
         const [own, other] = [`log(${n});`, `log(${-n});`];
-        const kinds = { before: other + own, after: own + other, both: other + own + other, gone: "", bothgone: other + other };
+        const kinds = {
+          before: other + own,
+          after: own + other,
+          both: other + own + other,
+          gone: "",
+          bothgone: other + other,
+        };
         const [kind, edited] = Object.entries(kinds)[random(5)];
         return [`${kind}(${n});`, `{${edited}}`];
       }
@@ -159,22 +184,27 @@ test("edits by stages in JavaScript", async (t) => {
     // Sending the list, or every node's parent, for each edit would take over 30 MB.
     const limited = await serveStages(["--max-reply", "6M"]);
     t.after(limited.stop);
-    const name = limited.define(({ ast, expression, freshName, insertBefore, parentOf, remove, statement }) => {
-      const sizes = [];
-      hopc.rewrite(ast, {
-        J2SCall(node) {
-          const whole = parentOf(node);
-          insertBefore(whole, statement(node)`let ${freshName("t")};`);
-          if (node.fun.id == "g") remove(whole);
-          assert.equal(parentOf(node.fun), node.fun.id == "g" ? undefined : node);
-          sizes.push(process.memoryUsage().arrayBuffers);
-          return expression(node)`(0, ${node})`;
-        },
-      });
-      assert.ok(Math.max(...sizes) < 30e6, `${Math.max(...sizes)} bytes`);
-    });
+    const name = limited.define(
+      ({ ast, expression, freshName, insertBefore, parentOf, remove, statement }) => {
+        const sizes = [];
+        hopc.rewrite(ast, {
+          J2SCall(node) {
+            const whole = parentOf(node);
+            insertBefore(whole, statement(node)`let ${freshName("t")};`);
+            if (node.fun.id == "g") remove(whole);
+            assert.equal(parentOf(node.fun), node.fun.id == "g" ? undefined : node);
+            sizes.push(process.memoryUsage().arrayBuffers);
+            return expression(node)`(0, ${node})`;
+          },
+        });
+        assert.ok(Math.max(...sizes) < 30e6, `${Math.max(...sizes)} bytes`);
+      },
+    );
     const text = await limited.succeed(name, "f(); g();\n".repeat(1500));
-    assert.deepEqual([/let t/g, /f\(\)/g, /g\(\)/g].map((part) => text.match(part)?.length), [3000, 1500, undefined]);
+    assert.deepEqual(
+      [/let t/g, /f\(\)/g, /g\(\)/g].map((part) => text.match(part)?.length),
+      [3000, 1500, undefined],
+    );
   });
 
   await t.test("a removed statement that is put back has a parent, and its names are taken", async () => {
@@ -211,7 +241,10 @@ test("edits by stages in JavaScript", async (t) => {
     const slips = [
       [inHandler('node.operator = "+";'), /J2SBinary has no field `operator`: write `op`.*slip\d+\.js:3/s],
       [inHandler("node.left.loc;"), /no field `left`: write `lhs`/],
-      ["rewrite(ast, { J2SCall: (node) => node.arguments[0] });", /J2SCall has no field `arguments`: write `args`/],
+      [
+        "rewrite(ast, { J2SCall: (node) => node.arguments[0] });",
+        /J2SCall has no field `arguments`: write `args`/,
+      ],
       [inHandler('return { ...node, operator: "+" };'), /no field `operator`: write `op`/],
       [inHandler('node.opp = "+";'), /no field `opp`: write `op`.*input\.js:\d+.*`_opp`/],
       [inHandler("node.expr = node.lhs;"), /no field `expr`; it has .*lhs/],
@@ -224,7 +257,10 @@ test("edits by stages in JavaScript", async (t) => {
       [inHandler('node.type === "BinaryExpression";'), /`type` is a symbol/],
       [inHandler('node.op.__symbol__ === "||";'), /calls the operator `\|\|` "OR"/],
       [inHandler("return false;"), /returned false: return a node.*null to remove it/],
-      [inHandler("insertBefore(node, node.lhs);"), /takes statements, not a J2SUnresolvedRef: write statement/],
+      [
+        inHandler("insertBefore(node, node.lhs);"),
+        /takes statements, not a J2SUnresolvedRef: write statement/,
+      ],
       ["rewrite(ast, { BinaryExpression() {} });", /BinaryExpression would never run.*Write J2SBinary/],
       ["new HopcAstWalker({ CallExpression() {} }).walk(ast);", /Write J2SCall\n/],
       ["new (class extends HopcAstWalker { MemberExpression() {} })().walk(ast);", /Write J2SAccess/],
@@ -235,7 +271,8 @@ test("edits by stages in JavaScript", async (t) => {
       ["process.exitCode = 1;", /stage-failed.*set process\.exitCode to 1/],
     ];
     const check = async ([code, pattern], index) => {
-      const opening = 'const { HopcAstWalker, rewrite } = require("hopc");\nmodule.exports = ({ ast, insertBefore }) => {';
+      const opening =
+        'const { HopcAstWalker, rewrite } = require("hopc");\nmodule.exports = ({ ast, insertBefore }) => {';
       write(`slip${index}.js`, `${opening}\n${code}\n};`);
       const { status, text } = await post(`slip${index}`, "f(a * b);");
       assert.match(text, pattern);

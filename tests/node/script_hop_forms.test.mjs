@@ -21,7 +21,10 @@ test("stages for Hop's own module", async (t) => {
       const args = [sum, product, sum.duplicate({ op: "-" }), ast.J2SNull(loc)];
       const call = new ast.J2SCall(loc, "unknown", [], false, -1, access, "direct", undefined, args);
       program.nodes.push(new ast.J2SStmtExpr({ loc, expr: call }));
-      assert.throws(() => new ast.J2SParen(loc, 1, 2, 3, 4, 5), /takes \(loc, type, expr\), \(loc, type, hint, range, expr\) or/);
+      assert.throws(
+        () => new ast.J2SParen(loc, 1, 2, 3, 4, 5),
+        /takes \(loc, type, expr\), \(loc, type, hint, range, expr\) or/,
+      );
     });
     for (const body of ["x;", capture("3.3/graph-syntax/factorial"), capture("3.7/url-syntax/factorial")]) {
       assert.match(await succeed(`${name}?emit=js`, body), /o(\.m|\["m"\])\(a \+ b, c \* d, a - b, null\)/);
@@ -49,7 +52,10 @@ test("stages for Hop's own module", async (t) => {
 
   await t.test("extern gives the tree that hopc sends", async () => {
     const name = "nested";
-    write(`${name}.js`, 'exports.tree = "hopc";\nservice s({ ast, hopc, report }) { report("tree", hopc.extern(ast)); }');
+    write(
+      `${name}.js`,
+      'exports.tree = "hopc";\nservice s({ ast, hopc, report }) { report("tree", hopc.extern(ast)); }',
+    );
     const request = capture("3.3/url-symbol/factorial");
     // Its config is not JSON.
     const { ast } = JSON.parse(request.toString().replace(/, "config": .*/s, "}"));

@@ -54,7 +54,8 @@ test("match", async (t) => {
     const isThis = (node) => node?.object?.type === "ThisExpression" && !node.computed;
     JSON.stringify(parse(source, { ecmaVersion: "latest" }), (_, node) => {
       if (node?.type === "CallExpression" && isThis(node.callee)) expected[0]++;
-      if (node?.operator === "===" && typeof node.right.value === "number" && node.right.value === 0) expected[1]++;
+      if (node?.operator === "===" && typeof node.right.value === "number" && node.right.value === 0)
+        expected[1]++;
       return node;
     });
     const name = define(({ ast, match }) => {
@@ -102,25 +103,30 @@ test("match", async (t) => {
     assert.equal(await succeed(`${name}?emit=messages`, source), "60\n");
   });
 
-  await t.test("random sums, simplified from the inside, keep their values and need no second pass", async () => {
-    const name = define(({ ast, expression, match }) =>
-      hopc.rewrite(ast, {
-        J2SBinary: (node) =>
-          match(node, "$A - $A") ? expression(node)`0` : (match(node, "$A + 0") ?? match(node, "0 + $A"))?.A,
-      }),
-    );
-    const random = seededRandom(7);
-    const sum = (depth) =>
-      depth === 0 || random(5) === 0
-        ? ["a", "b", "0"][random(3)]
-        : `(${sum(depth - 1)} ${"+-"[random(2)]} ${sum(depth - 1)})`;
-    const source = `[${Array.from({ length: 200 }, () => sum(4)).join(",\n")}];`;
-    const text = await succeed(name, source);
-    const valuesOf = (code) => [...runInNewContext(code, { a: 3, b: 50 })];
-    assert.deepEqual(valuesOf(text), valuesOf(source));
-    assert.ok(text.length < source.length * 0.8);
-    assert.equal(await succeed(name, text), text);
-  });
+  await t.test(
+    "random sums, simplified from the inside, keep their values and need no second pass",
+    async () => {
+      const name = define(({ ast, expression, match }) =>
+        hopc.rewrite(ast, {
+          J2SBinary: (node) =>
+            match(node, "$A - $A")
+              ? expression(node)`0`
+              : (match(node, "$A + 0") ?? match(node, "0 + $A"))?.A,
+        }),
+      );
+      const random = seededRandom(7);
+      const sum = (depth) =>
+        depth === 0 || random(5) === 0
+          ? ["a", "b", "0"][random(3)]
+          : `(${sum(depth - 1)} ${"+-"[random(2)]} ${sum(depth - 1)})`;
+      const source = `[${Array.from({ length: 200 }, () => sum(4)).join(",\n")}];`;
+      const text = await succeed(name, source);
+      const valuesOf = (code) => [...runInNewContext(code, { a: 3, b: 50 })];
+      assert.deepEqual(valuesOf(text), valuesOf(source));
+      assert.ok(text.length < source.length * 0.8);
+      assert.equal(await succeed(name, text), text);
+    },
+  );
 
   await t.test("names take their new meaning after rename and bindings()", async () => {
     const name = define(({ bindings, match, program, rename, statement }) => {
@@ -147,7 +153,10 @@ test("match", async (t) => {
       assert.match(text, pattern);
       assert.match(text, /wrong\.js:2/);
     }
-    write("wrong.js", 'exports.tree = "hopc";\nmodule.exports = ({ match, program }) => match(program, "$A");');
+    write(
+      "wrong.js",
+      'exports.tree = "hopc";\nmodule.exports = ({ match, program }) => match(program, "$A");',
+    );
     assert.match((await post("wrong", capture("3.7/graph-syntax/factorial"))).text, /needs the written tree/);
   });
 });

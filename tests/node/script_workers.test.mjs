@@ -31,7 +31,8 @@ test("workers", async (t) => {
       };`,
     );
     const replies = [];
-    for (const body of ["first;", "second;", "third;"]) replies.push(await succeed(`${name}?emit=messages`, body));
+    for (const body of ["first;", "second;", "third;"])
+      replies.push(await succeed(`${name}?emit=messages`, body));
     for (const reply of replies) assert.match(reply, /^\d+\n$/);
     return replies;
   };
@@ -108,7 +109,10 @@ test("workers", async (t) => {
   });
 
   await t.test("one that dies with a request fails it, and the stage does not run twice", async () => {
-    write("dies.js", 'module.exports = ({ source }) => void (source === "die;" && process.kill(process.pid, "SIGKILL"));');
+    write(
+      "dies.js",
+      'module.exports = ({ source }) => void (source === "die;" && process.kill(process.pid, "SIGKILL"));',
+    );
     await succeed("dies");
     const { text } = await server.post("dies", "die;");
     assert.match(text, /stage-crashed/);
@@ -134,32 +138,36 @@ function reader(child) {
   };
 }
 
-test("Node's own debugger stops in a stage, for longer than the time limit", { timeout: 120000 }, async (t) => {
-  const folder = scratchFolder();
-  writeStage(folder, "seen.mjs", "export default function ({ file }) {\n  console.log(file);\n}\n");
-  mkdirSync(join(folder, "seen.cases"));
-  const input = join(folder, "seen.cases/a.js");
-  writeFileSync(input, "1;\n");
-  writeFileSync(join(folder, "seen.cases/a.messages"), "a.js\n");
-  const common = ["--stages", folder, "--stage-timeout", "0.001"];
-  for (const [args, variables, stop, result] of [
-    [["test", "--inspect=0"], {}, /in .*seen\.mjs:2/, /1 passed, 0 failed/],
-    [["run", "seen", input, "--inspect=0"], {}, /in .*seen\.mjs:2/, /a\.js\n/],
-    [["test"], { NODE_OPTIONS: "--inspect-brk=127.0.0.1:0" }, /Break on start/, /1 passed, 0 failed/],
-  ]) {
-    const child = spawn(binary, [...args, ...common], { env: { ...process.env, ...variables } });
-    t.after(() => child.kill());
-    const exited = once(child, "exit");
-    const printed = reader(child);
-    const [, address] = await printed(/ws:\/\/(127\.0\.0\.1:\d+)\//);
-    const client = spawn(process.execPath, ["inspect", address]);
-    t.after(() => client.kill());
-    const shown = reader(client);
-    await shown(stop);
-    await shown(/debug> /);
-    client.stdin.write("cont\n");
-    await printed(result);
-    client.kill();
-    assert.deepEqual(await exited, [0, null]);
-  }
-});
+test(
+  "Node's own debugger stops in a stage, for longer than the time limit",
+  { timeout: 120000 },
+  async (t) => {
+    const folder = scratchFolder();
+    writeStage(folder, "seen.mjs", "export default function ({ file }) {\n  console.log(file);\n}\n");
+    mkdirSync(join(folder, "seen.cases"));
+    const input = join(folder, "seen.cases/a.js");
+    writeFileSync(input, "1;\n");
+    writeFileSync(join(folder, "seen.cases/a.messages"), "a.js\n");
+    const common = ["--stages", folder, "--stage-timeout", "0.001"];
+    for (const [args, variables, stop, result] of [
+      [["test", "--inspect=0"], {}, /in .*seen\.mjs:2/, /1 passed, 0 failed/],
+      [["run", "seen", input, "--inspect=0"], {}, /in .*seen\.mjs:2/, /a\.js\n/],
+      [["test"], { NODE_OPTIONS: "--inspect-brk=127.0.0.1:0" }, /Break on start/, /1 passed, 0 failed/],
+    ]) {
+      const child = spawn(binary, [...args, ...common], { env: { ...process.env, ...variables } });
+      t.after(() => child.kill());
+      const exited = once(child, "exit");
+      const printed = reader(child);
+      const [, address] = await printed(/ws:\/\/(127\.0\.0\.1:\d+)\//);
+      const client = spawn(process.execPath, ["inspect", address]);
+      t.after(() => client.kill());
+      const shown = reader(client);
+      await shown(stop);
+      await shown(/debug> /);
+      client.stdin.write("cont\n");
+      await printed(result);
+      client.kill();
+      assert.deepEqual(await exited, [0, null]);
+    }
+  },
+);

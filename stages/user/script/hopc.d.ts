@@ -114,10 +114,12 @@ declare module "hopc" {
 
   type Letters<Text> = Text extends `${infer First}${infer Rest}` ? First | Letters<Rest> : never;
   type HoleLetter = Letters<"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_">;
-  type HoleName<Text, Name extends string = ""> =
-    Text extends `${infer First extends HoleLetter}${infer Rest}`
-      ? HoleName<Rest, `${Name}${First}`>
-      : Exclude<Name, "" | `_${string}`>;
+  type HoleName<
+    Text,
+    Name extends string = "",
+  > = Text extends `${infer First extends HoleLetter}${infer Rest}`
+    ? HoleName<Rest, `${Name}${First}`>
+    : Exclude<Name, "" | `_${string}`>;
   /** `$$$REST` takes an array. `$A` takes a node, or a symbol where only a name can stand. */
   export type Holes<Pattern, Found = {}> = string extends Pattern
     ? Record<string, any>

@@ -70,7 +70,10 @@ function extern(ast, form = "nested") {
 /** What a script can import, by name. @param {Record<string, Function>} classes */
 function modulesWith(classes) {
   // In Hop 3.3 this is the name of the classes' module, and in 3.7 it holds them.
-  const ast = Object.assign(Object.create(classes, { toString: { value: () => CLASSES } }), classes);
+  const ast = Object.assign(
+    Object.create(classes, { toString: { value: () => CLASSES } }),
+    classes,
+  );
   Object.assign(hopc, { ast });
   return { hopc, "@hop/hopc": hopc, [CLASSES]: classes };
 }

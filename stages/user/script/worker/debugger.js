@@ -20,8 +20,11 @@ function breakIn(stage) {
   session.post("Debugger.enable");
   Object.assign(globalThis, { [Symbol.for(STAGE)]: stage });
   const expression = `globalThis[Symbol.for("${STAGE}")]`;
-  session.post("Runtime.evaluate", { expression }, (/** @type {any} */ _, /** @type {any} */ found) =>
-    session.post("Debugger.setBreakpointOnFunctionCall", { objectId: found.result.objectId }),
+  session.post(
+    "Runtime.evaluate",
+    { expression },
+    (/** @type {any} */ _, /** @type {any} */ found) =>
+      session.post("Debugger.setBreakpointOnFunctionCall", { objectId: found.result.objectId }),
   );
 }
 

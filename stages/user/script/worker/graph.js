@@ -25,7 +25,8 @@ class Graph {
   /** @type {Cell[]} */ #holding = [];
   /** @type {Cell[]} */ #recent = [];
   /** Recent ones whose long lists go too. @type {Set<Cell>} */ #wanted = new Set();
-  /** The ids of the nodes whose edits either side has sent. @type {Set<number>} */ #edited = new Set();
+  /** The ids of the nodes whose edits either side has sent. @type {Set<number>} */ #edited =
+    new Set();
   /** @type {Cell[]} */ #unsent = [];
   /** @type {unknown[][]} */ #commands = [];
   /** Why a packet could not be finished, after which no other can be. @type {unknown} */ #fault;
@@ -176,8 +177,7 @@ class Graph {
     if (!field.child) return;
     child?.putIn(cell);
     if (field.form !== "list" || !Array.isArray(value)) return;
-    for (const item of value)
-      this.requireCell(item, `${cell.info.name}.${field.name}`).putIn(cell);
+    for (const item of value) this.requireCell(item, `${cell.info.name}.${field.name}`).putIn(cell);
   }
 
   /** If it is not, its edits go with the next question. @param {number} id @param {Cell | undefined} cell */

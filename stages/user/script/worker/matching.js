@@ -27,7 +27,8 @@ class Matching {
 
   /** hopstage has worked out again what names mean. */
   forgetAnswers() {
-    for (const known of this.#patterns.values()) Object.assign(known, { asked: 0, answers: undefined });
+    for (const known of this.#patterns.values())
+      Object.assign(known, { asked: 0, answers: undefined });
   }
 
   /** @param {unknown} node @param {unknown} pattern */
@@ -53,7 +54,9 @@ class Matching {
   /** @param {unknown} pattern */
   #known(pattern) {
     if (typeof pattern !== "string") {
-      throw new TypeError(`match takes a node and a pattern such as "$A + 0", not ${describe(pattern)}`);
+      throw new TypeError(
+        `match takes a node and a pattern such as "$A + 0", not ${describe(pattern)}`,
+      );
     }
     let known = this.#patterns.get(pattern);
     if (!known) {
@@ -104,7 +107,8 @@ class Matching {
         if ((word & 15) === Tag.NODE) queue.push(word >>> 4);
         if ((word & 15) !== Tag.LIST) continue;
         for (let index = 0; index < heap.lengthOf(word); index++) {
-          if ((heap.itemOf(word, index) & 15) === Tag.NODE) queue.push(heap.itemOf(word, index) >>> 4);
+          if ((heap.itemOf(word, index) & 15) === Tag.NODE)
+            queue.push(heap.itemOf(word, index) >>> 4);
         }
       }
     }

@@ -117,8 +117,7 @@ function applyNested(graph, form) {
     if ("__undefined__" in value) return null;
     if (!("__ref__" in value)) return cells.get(value)?.node ?? value;
     const { __ref__: key, __id__: id } = value;
-    const target =
-      byId.get(id ?? NaN) ?? byKey.get(key ?? NaN) ?? graph.cells[id]?.node;
+    const target = byId.get(id ?? NaN) ?? byKey.get(key ?? NaN) ?? graph.cells[id]?.node;
     if (target) return target;
     throw new TypeError(`hopc.intern: no node has the key ${key}, which a __ref__ names`);
   }

@@ -1,6 +1,6 @@
 // Habits from other tools, and slips of the pen, that would otherwise do nothing in silence.
 "use strict";
-const { readFileSync } = require("node:fs");
+const { existsSync, readFileSync } = require("node:fs");
 const { fileURLToPath } = require("node:url");
 
 /** @typedef {import("./cell.js").NodeClass} NodeClass */
@@ -78,11 +78,13 @@ function checkOwnProperties(graph) {
     for (const name of Object.keys(cell.node)) {
       const { info } = cell;
       if (name.startsWith("_") || allowed.has(`${info.index}.${name}`)) continue;
-      const isField = ESTREE_FIELDS.has(name) || graph.classes.some((other) => isSyntax(other, name));
+      const isField =
+        ESTREE_FIELDS.has(name) || graph.classes.some((other) => isSyntax(other, name));
       if (isField || nearMiss(name, info.slots.keys())) {
-        const error = noSuchField(info, name);
-        error.message += `. It was set on the node at ${cell.node.loc}; for a note of your own, write \`_${name}\``;
-        throw error;
+        throw new TypeError(
+          `${noSuchField(info, name).message}. It was set on the node at ${cell.node.loc}; ` +
+            `for a note of your own, write \`_${name}\``,
+        );
       }
       allowed.add(`${info.index}.${name}`);
     }
@@ -147,7 +149,7 @@ class Comparisons {
 
   /** @param {string} file */
   findIn(file) {
-    if (!/\.[cm]?js$/.test(file)) return;
+    if (!/\.[cm]?js$/.test(file) || !existsSync(file)) return;
     const lines = new TextDecoder().decode(readFileSync(file)).split(/\r\n?|\n/);
     lines.forEach((line, index) => {
       // Longer ones are generated.
@@ -185,4 +187,10 @@ class Comparisons {
   }
 }
 
-module.exports = { Comparisons, checkHandlers, checkOwnProperties, noSuchField, refuseEstreeFields };
+module.exports = {
+  Comparisons,
+  checkHandlers,
+  checkOwnProperties,
+  noSuchField,
+  refuseEstreeFields,
+};

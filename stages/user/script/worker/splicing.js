@@ -48,7 +48,11 @@ function splice(parent, slot, child, cells, likely = parent.lastIndex) {
   }
   const index = !isList ? 0 : value[likely] === child.node ? likely : indexIn(parent, value, child);
   if (index < 0) return;
-  if (cells.length === 0 && (!isList || value.length === 1) && WRAPPERS.includes(parent.info.name)) {
+  if (
+    cells.length === 0 &&
+    (!isList || value.length === 1) &&
+    WRAPPERS.includes(parent.info.name)
+  ) {
     return remove(parent);
   }
   if (cells.length === 0) child.removed = is(child, "J2SStmt") && !is(child, "J2SDecl");

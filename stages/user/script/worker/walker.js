@@ -222,7 +222,8 @@ class Walk {
       }
     } else if (subject?.__ast__) {
       const program = this.anything(subject.__ast__, extra);
-      if (!this.graph.cellOf(program)) throw new TypeError("a J2SProgram cannot be removed or split");
+      if (!this.graph.cellOf(program))
+        throw new TypeError("a J2SProgram cannot be removed or split");
       subject.__ast__ = program;
     } else {
       const cell = this.graph.cellOf(subject);
