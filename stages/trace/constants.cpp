@@ -16,6 +16,7 @@ std::vector<Constant> runtime_constants() {
       {"CHUNK_HEADER", kChunkHeaderSize},
       {"MARKER", kMarker},
       {"MOST_ARGUMENTS", kMostArguments},
+      {"WRITE_SLOTS", kWriteSlots},
 
       {"RESULT", head(Record::result)},
       {"CALLEE", head(Record::callee)},

@@ -50,6 +50,17 @@ for (const pipeline of ["trace", "trace;detail=calls", "trace;trust=note|five|ti
   });
 }
 
+for (const pipeline of ["trace", "trace;detail=calls", "trace;start=paused", "cover+trace"]) {
+  test(`${pipeline} keeps the meaning of outer variables, private fields and rejections`, () => {
+    const source = readFileSync(join(root, "tests/fixtures/traced/state.cjs"), "utf8");
+    const expected = untraced(source).stdout;
+    const result = traced(source, { pipeline });
+    assert.match(expected, /^unhandled 3$[^]*^promises /m);
+    assert.equal(result.stdout, expected, result.stderr);
+    assert.equal(view("stack", result.file).reason, "finished");
+  });
+}
+
 test("tracing runs no getter, toString or proxy trap", () => {
   const { stdout, file } = traced(`
     var ran = [];

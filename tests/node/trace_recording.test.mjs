@@ -7,12 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { captures, hopstage, run, scratchFolder, seededRandom } from "../support/hopstage.mjs";
-import { equations, runIn, traced, view, writeTraced } from "../support/traced_programs.mjs";
-
-function onBothRuntimes(title, body) {
-  test(title, () => body({}));
-  test(`${title}, on Hop's runtime`, () => body({ onHop: true }));
-}
+import { equations, onBothRuntimes, runIn, traced, view, writeTraced } from "../support/traced_programs.mjs";
 
 /** Each call as `caller > equation`. */
 function withCallers(file, query) {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { test } from "node:test";
 import { hopstage, root, run, scratchFolder } from "./hopstage.mjs";
 
 /** Puts the source through the pipeline, and leaves the result in the folder under that name. */
@@ -46,6 +47,11 @@ export function viewText(viewer, file, args = [], input = "") {
   const result = hopstage(["trace", viewer, file, ...args], { input });
   assert.equal(result.status, 0, result.stderr);
   return result.stdout;
+}
+
+export function onBothRuntimes(title, body) {
+  test(title, () => body({}));
+  test(`${title}, on Hop's runtime`, () => body({ onHop: true }));
 }
 
 /** The JSON of `hopstage trace VIEWER FILE ...`. */

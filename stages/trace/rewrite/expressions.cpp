@@ -8,8 +8,6 @@
 namespace hopstage::trace {
 namespace {
 
-constexpr std::size_t kSlots = 256;
-
 bool can_read_again(const Reports& build, const BindingTable& bindings, Node node) {
   return is_variable(bindings, node) || build.is_temporary(node);
 }
@@ -115,7 +113,7 @@ Node rewrite_call(const Reports& build, const BindingTable& bindings, std::uint3
                         ? build.sequence({build.keep(site.call),
                                           build.report("back", {build.name("this"), build.frame()}),
                                           build.temporary()})
-                        : build.report("back", {site.call, build.frame()});
+                        : build.report("back", {site.whole, build.frame()});
   return recorded.empty() ? build.sequence({report, back}) : back;
 }
 
@@ -138,8 +136,9 @@ Node rewrite_write(const Reports& build, const BindingTable& bindings, Node writ
   if (is_deletion(write)) return build.report("deleted", {object, told_key, write});
   // Assignments to one name share a slot of the recorder's cache.
   const std::string_view name = key.is(Class::J2SString) ? key.text(Field::val) : "";
-  const auto slot = static_cast<double>(std::hash<std::string_view>()(name) % kSlots);
-  return build.report("wrote", {object, told_key, build.number(slot), write});
+  const auto slot = static_cast<double>(std::hash<std::string_view>()(name) % kWriteSlots);
+  return build.report(write.is(Class::J2SPostfix) ? "stepped" : "wrote",
+                      {object, told_key, build.number(slot), write});
 }
 
 Node rewrite_field(const Reports& build, Node declaration, std::uint32_t field) {

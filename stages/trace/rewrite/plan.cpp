@@ -177,8 +177,7 @@ class Planner {
     }
   }
 
-  void plan_call(const Cursor& cursor) {
-    const Node call = cursor.node();
+  void plan_call(Node call, Node whole) {
     const bool is_new = call.is(Class::J2SNew);
     const Node written = call.child(is_new ? Field::clazz : Field::fun);
     const Node callee = without_parentheses(written);
@@ -193,7 +192,7 @@ class Planner {
     const bool must_keep_arguments = spreads && spells(callee, "eval");
     if (!is_framed() || callee.is(Class::J2SOptionalChain) || must_keep_arguments ||
         arguments.size() > kMostArguments) {
-      return plan_opaque(call);
+      return plan_opaque(whole);
     }
 
     Form form = name_in(callee) == "super" ? Form::super : Form::call;
@@ -203,14 +202,14 @@ class Planner {
       form = property_in(callee) ? Form::method : Form::computed;
       if (name_in(callee.child(Field::obj)) == "super") form = Form::super_method;
     }
-    plan(call, Action::call, function().sites.size());
-    function().sites.push_back({call, form, callee, spreads});
+    plan(whole, Action::call, function().sites.size());
+    function().sites.push_back({call, whole, form, callee, spreads});
 
     Node start = written;
     while (start.is(Class::J2SAccess)) start = start.child(Field::obj);
     if (Step& earlier = plan_.steps[start.id()]; earlier.action == Action::call && !is_new) {
       earlier.action = Action::chained_call;
-      earlier.count = call.id();
+      earlier.count = whole.id();
     }
   }
 
@@ -309,6 +308,20 @@ class Planner {
     return true;
   }
 
+  // As in `a?.b(c)` and `a?.(c)`: the report goes in an argument, which is skipped with the call.
+  bool can_have_site(Node call) const {
+    if (!call.is(Class::J2SCall)) return false;
+    const Node callee = call.child(Field::fun);
+    const bool is_method = callee.is(Class::J2SAccess);
+    const Node subject = is_method ? callee.child(Field::obj) : callee;
+    if (marks_[subject.id()].in_chain || callee.is(Class::J2SParen) ||
+        (is_method && !property_in(callee)))
+      return false;
+    return std::ranges::any_of(call.children(Field::args), [](Node argument) {
+      return !is_static_literal(argument) && name_in(argument) != "undefined";
+    });
+  }
+
   void plan_chain(const Cursor& cursor) {
     const Node chain = cursor.node();
     std::size_t up = 1;
@@ -316,7 +329,9 @@ class Planner {
     const Field field = cursor.field(up - 1);
     const bool is_reference =
         field == Field::fun || field == Field::tag || is_deletion(cursor.ancestor(up));
-    if (marks_[chain.child(Field::expr).id()].has_effects && !is_reference) plan_opaque(chain);
+    const Node last = chain.child(Field::expr);
+    if (!marks_[last.id()].has_effects || is_reference) return;
+    can_have_site(last) ? plan_call(last, chain) : plan_opaque(chain);
   }
 
   void plan_node(const Cursor& cursor) {
@@ -335,7 +350,7 @@ class Planner {
     } else if (node.is(Class::J2SFun)) {
       plan(node, Action::function);
     } else if (node.is(Class::J2SCall) || node.is(Class::J2SNew)) {
-      plan_call(cursor);
+      plan_call(node, node);
     } else if (node.is(Class::J2SAssig) || node.is(Class::J2SUpdate)) {
       plan_write(node, Field::lhs);
     } else if (is_deletion(node)) {

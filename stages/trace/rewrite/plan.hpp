@@ -14,11 +14,14 @@ namespace hopstage::trace {
 
 // One record must fit the slack at the end of the runtime's buffer.
 inline constexpr std::size_t kMostArguments = 1000;
+// The runtime remembers this many properties that were assigned lately.
+inline constexpr std::size_t kWriteSlots = 256;
 
 enum class Form : std::uint8_t { call, method, computed, super_method, new_, super };
 
 struct PlannedSite {
   Node call;
+  Node whole;  // the call, or the optional chain that it ends
   Form form;
   Node callee;  // without parentheses
   bool spreads;

@@ -168,10 +168,23 @@ class VariablePlanner {
     return is_site && (field == Field::fun || field == Field::clazz) ? cursor.ancestor(up) : Node();
   }
 
-  // Reading it ahead of a call keeps its name in the engine's "is not a function".
+  // The assignment to a property of the variable; else null.
+  static Node write_through(const Cursor& cursor) {
+    const std::size_t access = above(cursor);
+    if (cursor.field(access - 1) != Field::obj || !cursor.ancestor(access).is(Class::J2SAccess))
+      return {};
+    const std::size_t up = above(cursor, access);
+    const Node write = cursor.ancestor(up);
+    const bool writes = write.is(Class::J2SAssig) || write.is(Class::J2SUpdate);
+    return writes && cursor.field(up - 1) == Field::lhs ? write : Node();
+  }
+
+  // A report ahead of the expression leaves the name in its place. The engine quotes it in "is not
+  // a function", and hopc needs it in `a.b ||= c`.
   void add_read(const Cursor& cursor, Touch read) {
-    const Node call = call_through(cursor);
-    made_.touches[(call ? call : cursor.node()).id()].read = read;
+    Node holder = call_through(cursor);
+    if (!holder) holder = write_through(cursor);
+    made_.touches[(holder ? holder : cursor.node()).id()].read = read;
   }
 
   // Functions and other modules are the program itself, and not its state.

@@ -41,7 +41,7 @@ struct Touch {
   Owner owner;
 };
 
-// At a variable, a call of it or of its method, an assignment, a declaration, or a loop's head.
+// At a variable, a call or an assignment that starts with it, a declaration, or a loop's head.
 struct Touches {
   std::optional<Touch> read;
   std::vector<Touch> writes;

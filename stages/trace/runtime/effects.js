@@ -15,10 +15,13 @@ function createEffects(inspector, functions, values, snapshots, held, host) {
   const LENGTH = 2;
   const RECEIVER = 3;
   const AS_RECEIVER_DOES = 4;
+  const LOCKS = 5;
+  const FIRST_ARGUMENT = 6;
   /** @type {Record<string, number>} */
   const methods = Object.create(null);
   /** @type {Record<string, number>} */
   const globals = Object.create(null);
+  const objects = Object;
   const harmless = inspector.weakTable();
 
   /** @param {Record<string, number>} table @param {number} effect @param {string} names */
@@ -29,11 +32,13 @@ function createEffects(inspector, functions, values, snapshots, held, host) {
   }
   declare(methods, NOTHING, "at concat entries every exec filter find findIndex flat flatMap get");
   declare(methods, NOTHING, "forEach getTime has includes indexOf join keys lastIndexOf map some");
-  declare(methods, NOTHING, "reduce reduceRight slice test toString values create freeze from is");
+  declare(methods, NOTHING, "reduce reduceRight slice test toString values create from is");
   declare(methods, NOTHING, "fromCharCode getPrototypeOf isArray isInteger now");
   declare(methods, LENGTH, "push pop");
   declare(methods, RECEIVER, "add clear delete fill reverse set shift sort splice unshift");
   declare(methods, AS_RECEIVER_DOES, "call apply");
+  declare(methods, LOCKS, "freeze");
+  declare(methods, FIRST_ARGUMENT, "defineProperty");
   declare(globals, NOTHING, "Array BigInt Boolean Date Error Map Number Object RangeError RegExp");
   declare(globals, NOTHING, "Set String Symbol SyntaxError TypeError isFinite isNaN parseFloat parseInt");
   Object.keys(globals).forEach(function (name) {
@@ -50,17 +55,28 @@ function createEffects(inspector, functions, values, snapshots, held, host) {
 
   /** @param {import("./functions.js").Site} site @param {any} subject */
   function effectOf(site, subject) {
-    if (site.form !== "method") return (site.global && globals[site.name]) || ANYTHING;
+    if (site.effect < 0) {
+      const byName = site.form === "method" ? methods[site.name] : site.global && globals[site.name];
+      site.effect = byName || ANYTHING;
+    }
+    const effect = site.effect;
+    if (!site.isMethod) return effect;
     if (typeof subject !== "object" && typeof subject !== "function") return NOTHING;
-    const effect = methods[site.name] || ANYTHING;
     if (typeof subject === "function") {
       if (effect === AS_RECEIVER_DOES) return reportsItsWrites(subject) ? NOTHING : ANYTHING;
+      if (effect >= LOCKS) return subject === objects ? effect : ANYTHING;
       return effect === NOTHING && harmless.get(subject) ? NOTHING : ANYTHING;
     }
     const known = values.find(subject);
     if (known === undefined || known.shape === null || !known.shape.builtin) return ANYTHING;
     if (subject === Math || subject === JSON || subject === console) return NOTHING;
-    return effect === AS_RECEIVER_DOES ? ANYTHING : effect;
+    return effect >= AS_RECEIVER_DOES ? ANYTHING : effect;
+  }
+
+  /** @param {import("./values.js").Known | false} known */
+  function redefined(known) {
+    if (known === false || known.keys !== null || inspector.isProxy(known.object)) snapshots.forget();
+    else if (snapshots.isFresh(known)) snapshots.reread(known);
   }
 
   return {
@@ -76,6 +92,8 @@ function createEffects(inspector, functions, values, snapshots, held, host) {
         const passed = held[i].object;
         if (typeof passed === "function" && !reportsItsWrites(passed)) effect = ANYTHING;
       }
+      if (effect >= LOCKS) snapshots.reshaped();
+      if (effect === FIRST_ARGUMENT) return redefined(frame.below.heldEnd + 1 < frame.heldEnd && held[frame.below.heldEnd + 1]);
       if (effect === ANYTHING) snapshots.forget();
       if (!finished || (effect !== LENGTH && effect !== RECEIVER)) return;
       const known = values.find(subject);

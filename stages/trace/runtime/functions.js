@@ -4,7 +4,8 @@
 const { MARKER } = require("hopstage:constants");
 
 /**
- * @typedef {{at: number, name: string, form: string, on?: string, global?: boolean}} Site
+ * @typedef {{name: string, form: string, on?: string, global?: boolean, isMethod: boolean,
+ *   effect: number}} Site The last is for effects.js.
  * @typedef {{name: string, key: string, kind: string, arity: number, this?: boolean, trusted?: boolean,
  *   generator?: boolean, async?: boolean, sites?: Site[]}} Definition
  */
@@ -108,7 +109,14 @@ function createFunctions(inspector, texts, likeness) {
         }
         for (let j = 0; j < own.length; j++) {
           siteFlags[sites.length] = flagsOf(own[j]);
-          sites[sites.length] = own[j];
+          // All of one shape, which the engine reads faster than the table's.
+          sites[sites.length] = {
+            name: own[j].name,
+            form: own[j].form,
+            global: own[j].global === true,
+            isMethod: own[j].form === "method",
+            effect: -1,
+          };
           if (isIn(TIMERS, own[j].name)) named.timer = true;
           if (isIn(REACTING, own[j].name)) named.reaction = true;
         }

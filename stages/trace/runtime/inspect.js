@@ -21,6 +21,7 @@ function createInspector(nativeToString, types) {
   const ITERATOR = Symbol.iterator;
   // How Hop's runtime iterates arrays has not been measured.
   const watchesArrays = hostIsProxy !== undefined;
+  const objects = Object.prototype;
   const arrays = Array.prototype;
   const iterate = watchesArrays && peek(arrays, ITERATOR);
   const iterators = typeof iterate === "function" ? prototypeOf(iterate.call([])) : null;
@@ -93,7 +94,8 @@ function createInspector(nativeToString, types) {
 
   /** @param {PropertyDescriptor} found */
   function isData(found) {
-    return hasOwn(found, "value");
+    // `in` is quicker, unless the program has given every object a `value`.
+    return "value" in objects ? hasOwn(found, "value") : "value" in found;
   }
 
   /** What `object[key]` would give, or undefined if reading it would run code.

@@ -131,6 +131,8 @@ function createRecorder(shared, fs, first) {
   recorder.resumes = coroutines.resumes;
   recorder.returns = coroutines.returns;
   recorder.threw = coroutines.threw;
+  recorder.wrote = snapshots.wrote;
+  recorder.stepped = snapshots.stepped;
   recorder.read = variables.read;
   recorder.writes = variables.writes;
   recorder.assigns = variables.assigns;
@@ -151,13 +153,6 @@ function createRecorder(shared, fs, first) {
     return object;
   };
 
-  /** @param {any} object @param {any} key @param {number} slot
-   * @param {any} result of assigning `object[key]` */
-  recorder.wrote = function (object, key, slot, result) {
-    snapshots.wrote(object, key, slot);
-    return result;
-  };
-
   /** @param {any} object @param {any} key @param {any} result of deleting `object[key]` */
   recorder.deleted = function (object, key, result) {
     snapshots.changed(object, key);
@@ -175,7 +170,7 @@ function createRecorder(shared, fs, first) {
     const shown = parts.fields.store(object, this.firstField + field, value);
     const known = values.find(object);
     if (known !== undefined && snapshots.isFresh(known)) {
-      snapshots.setMember(known, parts.fields.keyOf(this.firstField + field), shown);
+      snapshots.setMember(known, parts.fields.keyOf(this.firstField + field), shown, 0);
     }
     return value;
   };

@@ -5,7 +5,14 @@ const {
 } = require("hopstage:constants");
 
 /** @typedef {import("./values.js").Known} Known */
-/** @typedef {{kind: number, name: string, builtin: boolean, volatile: boolean}} Shape */
+/**
+ * @typedef {object} Shape What the objects of one class have in common.
+ * @property {number} kind
+ * @property {string} name
+ * @property {boolean} builtin
+ * @property {boolean} volatile
+ * @property {any[]} keys Each key that was last seen at some place, and then its code.
+ */
 
 /**
  * @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector
@@ -15,8 +22,10 @@ const {
  */
 function createShapes(inspector, values, fields, host) {
   const WIDTH = 100;
+  const Overflow = RangeError;
   const keysOf = Object.keys;
   const isArray = Array.isArray;
+  const describe = inspector.describe;
   const byPrototype = inspector.weakTable();
   const byObject = inspector.weakTable();
   const BARE = shape(PLAIN, "", false);
@@ -31,13 +40,13 @@ function createShapes(inspector, values, fields, host) {
 
   /** @param {number} kind @param {string} name @param {boolean} builtin @returns {Shape} */
   function shape(kind, name, builtin) {
-    return { kind: kind, name: name, builtin: builtin, volatile: false };
+    return { kind: kind, name: name, builtin: builtin, volatile: false, keys: inspector.list() };
   }
 
   /** Reads through the builtin getter, where there is one.
    * @param {object} prototype @param {string} key @returns {(object: any) => any} */
   function reader(prototype, key) {
-    const found = inspector.describe(prototype, key);
+    const found = describe(prototype, key);
     if (found && found.get) return inspector.uncurry(found.get);
     return function (object) {
       return inspector.peek(object, key);
@@ -96,10 +105,16 @@ function createShapes(inspector, values, fields, host) {
       keys.length = WIDTH + 1;
       known.keys = keys;
     }
+    const usual = known.shape.keys;
     for (let i = 0; i < keys.length && i < WIDTH; i++) {
-      const found = inspector.describe(known.object, keys[i]);
+      if (2 * i >= usual.length || usual[2 * i] !== keys[i]) {
+        const code = values.primitive(keys[i]);
+        usual[2 * i] = keys[i];
+        usual[2 * i + 1] = code;
+      }
+      const found = describe(known.object, keys[i]);
       if (found === undefined) continue;
-      state[state.length] = values.primitive(keys[i]);
+      state[state.length] = usual[2 * i + 1];
       state[state.length] = propertyCode(found, met);
     }
     return keys.length > WIDTH ? 1 : 0;
@@ -125,7 +140,7 @@ function createShapes(inspector, values, fields, host) {
       case ARRAY:
         known.length = known.shape.volatile ? typedLength(object) : object.length;
         for (let i = 0; i < known.length && i < WIDTH; i++) {
-          state[state.length] = propertyCode(inspector.describe(object, i), met);
+          state[state.length] = propertyCode(describe(object, i), met);
         }
         return known.length;
       case MAP:
@@ -185,7 +200,10 @@ function createShapes(inspector, values, fields, host) {
         const extent = readContents(known, state, met);
         state[2] = values.primitive(extent);
         return state;
-      } catch (_notWhatItsPrototypeSays) {
+      } catch (error) {
+        // Out of stack: the program meets the same error. Any other means that it is not what its
+        // prototype says.
+        if (error instanceof Overflow) throw error;
         known.shape = shape(OPAQUE, current.name, false);
         return [OPAQUE, state[1], 0];
       }

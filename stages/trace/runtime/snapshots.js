@@ -5,7 +5,7 @@
 // epoch begins, and an object is read again when it is next passed or returned.
 
 const {
-  ARRAY, FORGET, LENGTH_KEY, OPAQUE, PLAIN, SAME, SET, STATE,
+  ARRAY, FORGET, LENGTH_KEY, OPAQUE, PLAIN, SAME, SET, STATE, WRITE_SLOTS,
 } = require("hopstage:constants");
 
 /** @typedef {import("./values.js").Known} Known */
@@ -21,14 +21,15 @@ function createSnapshots(log, inspector, values, shapes) {
   const BUDGET = 1000;
   /** A reader replays at most this many assignments to learn an object's state. */
   const MOST_CHANGES = 200;
-  const SLOTS = 256;
-  // For each slot, a data property that was assigned lately: it is one until the epoch ends.
+  const SLOTS = WRITE_SLOTS;
+  // For each slot, a writable property that was assigned lately. It stays one while `layout` does.
   /** @type {(Known | null)[]} */
   const slotObjects = [];
   /** @type {string[]} */
   const slotKeys = [];
   const slotCodes = new Uint32Array(SLOTS);
-  const slotEpochs = new Float64Array(SLOTS);
+  const slotLayouts = new Float64Array(SLOTS);
+  let layout = 1;
   let epoch = 1;
   let anyFresh = false;
 
@@ -86,12 +87,19 @@ function createSnapshots(log, inspector, values, shapes) {
     if (++known.changes >= MOST_CHANGES) reread(known);
   }
 
-  /** @param {Known} known @param {number} key @param {any} value */
-  function setMember(known, key, value) {
-    const isThing = typeof value === "function" || (typeof value === "object" && value !== null);
-    const child = isThing ? values.meet(value) : undefined;
-    if (child !== undefined) observe(child);
-    set(known, key, child !== undefined ? child.code : values.primitive(value));
+  /** @param {Known} known @param {number} key @param {any} value @param {number} slot */
+  function setMember(known, key, value, slot) {
+    if (typeof value === "number" && (value & 0x1fffffff) === value && value !== 0) set(known, key, value << 1);
+    else set(known, key, codeOf(value, slot + 3584));
+  }
+
+  /** @param {any} value @param {number} slot */
+  function codeOf(value, slot) {
+    if (typeof value === "string") return values.stringAt(value, slot);
+    if (typeof value !== "function" && (typeof value !== "object" || value === null)) return values.primitive(value);
+    const child = values.meetAt(value, slot);
+    observe(child);
+    return child.code;
   }
 
   /** @param {Known} known an array whose length may have changed */
@@ -102,7 +110,7 @@ function createSnapshots(log, inspector, values, shapes) {
     set(known, LENGTH_KEY, values.primitive(length));
     for (let i = before; i < length && i < shapes.WIDTH; i++) {
       const found = inspector.describe(known.object, i);
-      if (found !== undefined) setMember(known, i << 1, found.value);
+      if (found !== undefined) setMember(known, i << 1, found.value, 0);
     }
   }
 
@@ -110,6 +118,7 @@ function createSnapshots(log, inspector, values, shapes) {
     if (!anyFresh) return;
     log.end = log.begin(FORGET);
     epoch++;
+    layout++;
     anyFresh = false;
   }
 
@@ -138,20 +147,27 @@ function createSnapshots(log, inspector, values, shapes) {
       if (found === undefined || !inspector.isData(found)) return forget();
       if (!found.enumerable) return;
       const code = values.primitive("" + key);
-      setMember(known, code, found.value);
-      if (slot < 0 || typeof key !== "string") return;
+      setMember(known, code, found.value, 0);
+      if (slot < 0 || typeof key !== "string" || !found.writable) return;
       slotObjects[slot] = known;
       slotKeys[slot] = key;
       slotCodes[slot] = code;
-      slotEpochs[slot] = epoch;
+      slotLayouts[slot] = layout;
     } else if (kind === ARRAY && typeof key === "number" && (key & 0x1fffffff) === key) {
       const found = key < shapes.WIDTH ? inspector.describe(object, key) : undefined;
       if (key >= known.length && !known.shape.volatile) resized(known);
-      else if (found && inspector.isData(found)) setMember(known, key << 1, found.value);
+      else if (found && inspector.isData(found)) setMember(known, key << 1, found.value, 0);
       else if (key < shapes.WIDTH) reread(known);
     } else {
       reread(known);
     }
+  }
+
+  /** @param {any} object @param {any} key @param {number} slot */
+  function remembered(object, key, slot) {
+    const known = slotObjects[slot];
+    const isAsBefore = known !== null && known.object === object && slotKeys[slot] === key;
+    return isAsBefore && slotLayouts[slot] === layout ? known : null;
   }
 
   function release() {
@@ -176,14 +192,26 @@ function createSnapshots(log, inspector, values, shapes) {
       look(object, key, -1);
     },
 
-    /** @param {any} object @param {any} key @param {number} slot any number that stands for the key */
-    wrote: function (object, key, slot) {
-      slot &= SLOTS - 1;
-      const known = slotObjects[slot];
-      const isAsBefore =
-        known !== null && known.object === object && slotKeys[slot] === key && slotEpochs[slot] === epoch;
-      if (isAsBefore) setMember(known, slotCodes[slot] | 0, object[key]);
+    /** An object's properties may have been redefined. */
+    reshaped: function () {
+      layout++;
+    },
+
+    /** @param {any} object @param {any} key @param {number} slot stands for the key
+     * @param {any} value that has been assigned */
+    wrote: function (object, key, slot, value) {
+      const known = remembered(object, key, slot);
+      if (known !== null) setMember(known, slotCodes[slot] | 0, value, slot);
       else look(object, key, slot);
+      return value;
+    },
+
+    /** @param {any} object @param {any} key @param {number} slot @param {any} before `++` or `--` */
+    stepped: function (object, key, slot, before) {
+      const known = remembered(object, key, slot);
+      if (known !== null) setMember(known, slotCodes[slot] | 0, object[key], slot);
+      else look(object, key, slot);
+      return before;
     },
   };
 }

@@ -32,6 +32,8 @@ function createValues(log, inspector, functions) {
   const objects = inspector.stampTable();
   let primitives = new PrimitiveTable();
   let primitiveCount = 0;
+  let longest = "";
+  let longestCode = 0;
   let young = {};
   let youngCode = 0;
   const nothing = remember({}, UNKNOWN);
@@ -121,8 +123,12 @@ function createValues(log, inspector, functions) {
     }
     const slot = (hash ^ (hash >> 13)) & (STRING_SLOTS - 1);
     if (recentStrings[slot] !== text) {
+      if (length > LONGEST_KEPT && text === longest) return longestCode;
       const code = define(log.putText(log.begin(STRING), text));
-      if (length > LONGEST_KEPT) return code;
+      if (length > LONGEST_KEPT) {
+        longest = text;
+        return (longestCode = code);
+      }
       recentStringCodes[slot] = code;
       recentStrings[slot] = text;
     }
@@ -164,6 +170,7 @@ function createValues(log, inspector, functions) {
   /** Empties the caches, so that the program's objects can be collected. */
   function release() {
     young = latest = nothing;
+    longest = "";
     for (let i = 0; i < SLOTS; i++) slotObjects[i] = slotIdentities[i] = nothing;
   }
 
@@ -220,6 +227,11 @@ function createValues(log, inspector, functions) {
         slotStrings[slot] = text;
       }
       return slotStringCodes[slot] | 0;
+    },
+
+    /** A string of which only the length is recorded. @param {number} length */
+    unreadString: function (length) {
+      return define(log.put(log.put(log.begin(STRING), 1), length));
     },
 
     /** @param {string} text of a private name, which is like no other key */
