@@ -9,9 +9,11 @@ import { binary, root, scratchFolder } from "../support/hopstage.mjs";
 import { decodeTrace } from "../support/trace_decoder.mjs";
 import { runIn, view, writeTraced } from "../support/traced_programs.mjs";
 import { printTable } from "./inputs.mjs";
+import { inTurns, median, ratios, withSpread } from "./timing.mjs";
 
 const library = (path) => readFileSync(join(root, "tests/node_modules", path), "utf8");
 const underscore = JSON.stringify(join(root, "tests/node_modules/underscore/underscore.js"));
+const readme = JSON.stringify(join(root, "tests/node_modules/commonmark/README.md"));
 const fib = "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }";
 
 // Each is a module whose `work` is timed. `text` is underscore's source.
@@ -23,6 +25,12 @@ const programs = {
   "lodash on words": `${library("lodash/lodash.js")}
     const _ = module.exports;
     _.work = (text) => _.sortBy(_.toPairs(_.countBy(_.words(text), _.camelCase)), [1, 0]);`,
+  "commonmark on a manual": `${library("commonmark/dist/commonmark.js")}
+    const manual = require("fs").readFileSync(${readme}, "utf8").repeat(10);
+    exports.work = () => new exports.HtmlRenderer().render(new exports.Parser().parse(manual));`,
+  "moment on dates": `${library("moment/moment.js")}
+    const moment = module.exports;
+    moment.work = () => Array.from({ length: 300 }, (_, day) => moment.utc("2020-01-31").add(day, "days").format("LLLL"));`,
   fib: `${fib} exports.work = () => fib(26);`,
   tak: `function tak(x, y, z) { return y < x ? tak(tak(x - 1, y, z), tak(y - 1, z, x), tak(z - 1, x, y)) : z; }
     exports.work = () => tak(21, 14, 7);`,
@@ -35,7 +43,7 @@ const programs = {
 const levels = { calls: "trace;detail=calls;cap=none", objects: "trace;cap=none" };
 const folder = scratchFolder();
 
-/** Runs `work` that often in a new process. Gives its first and best CPU times, and the trace. */
+/** Runs `work` that often in a new process. Gives its CPU times, cold and warm, and the trace. */
 function work(module, times) {
   writeFileSync(join(folder, "main.js"), `
     const text = require("fs").readFileSync(${underscore}, "utf8");
@@ -46,12 +54,13 @@ function work(module, times) {
       const { user, system } = process.cpuUsage(start);
       return (user + system) / 1000;
     });
-    console.log(JSON.stringify({ first: times[0], best: Math.min(...times) }));`);
+    console.log(JSON.stringify(times));`);
   // An earlier trace would be kept.
   rmSync(join(folder, "main.hat"), { force: true });
   const { stdout, stderr, status, file } = runIn(folder, "main.js", { env: { HOPSTAGE_TRACE: "main.hat" } });
   if (status !== 0) throw new Error(stderr);
-  return { ...JSON.parse(stdout), file };
+  const all = JSON.parse(stdout);
+  return { first: all[0], warm: median(all.slice(times >> 1)), file };
 }
 
 /** The same calls in the nodes of Hat's format of 2001, without the source and without contents. */
@@ -92,22 +101,21 @@ for (const [program, source] of Object.entries(programs)) {
     "objects: times smaller": old / withObjects,
   });
 
-  const [first, best] = [{}, {}];
-  for (let round = 0; round < 2; round++) {
-    for (const [level, times] of [["untraced", 60], ["calls", 40], ["objects", 15]]) {
-      const run = work(`${level}.js`, times);
-      first[level] = Math.min(first[level] ?? Infinity, run.first);
-      best[level] = Math.min(best[level] ?? Infinity, run.best);
-    }
-  }
+  const runs = await inTurns(3, {
+    untraced: () => work("untraced.js", 60),
+    calls: () => work("calls.js", 30),
+    objects: () => work("objects.js", 14),
+  });
+  const times = (level, which) => runs[level].map((run) => run[which]);
+  const slower = (level, which) => withSpread(ratios(times(level, which), times("untraced", which)));
   speeds.push({
     program,
-    "untraced ms": best.untraced,
-    "calls: times slower": best.calls / best.untraced,
-    "objects: times slower": best.objects / best.untraced,
-    "first run, untraced ms": first.untraced,
-    "first run, calls": first.calls / first.untraced,
-    "first run, objects": first.objects / first.untraced,
+    "untraced ms": median(times("untraced", "warm")),
+    "calls: times slower": slower("calls", "warm"),
+    "objects: times slower": slower("objects", "warm"),
+    "first run, untraced ms": median(times("untraced", "first")),
+    "first run, calls": slower("calls", "first"),
+    "first run, objects": slower("objects", "first"),
   });
 }
 printTable(sizes);
@@ -132,7 +140,7 @@ for (const [program, source, level, times, asked] of [
   const { calls, bytes } = view("check", file);
   for (const query of asked) {
     const rounds = [0, 1, 2].map(() => [measure("sha256sum", file), measure(binary, "trace", "observe", file, query)]);
-    const [hash, observe] = [0, 1].map((side) => Math.min(...rounds.map((round) => round[side].ms)));
+    const [hash, observe] = [0, 1].map((side) => median(rounds.map((round) => round[side].ms)));
     queries.push({
       trace: `${program}, ${level}`,
       "million calls": calls / 1e6,

@@ -18,15 +18,14 @@ struct Pace {
   }
 };
 
-// Outermost first. A loop that awaits is off the stack most of the time.
+// Outermost first, and then those that are off the stack, as a loop that awaits mostly is.
 std::vector<CallId> unfinished_calls(const TraceFile& trace) {
-  std::vector<CallId> calls;
+  std::vector<CallId> calls = trace.index().open_calls;
   for (CallId id = 1; id <= trace.call_count(); ++id) {
     if (trace.definition_of(id).pauses || trace.definition_of(id).is_module()) {
       if (trace.state_of(id) == State::suspended) calls.push_back(id);
     }
   }
-  calls.insert(calls.end(), trace.index().open_calls.begin(), trace.index().open_calls.end());
   return calls;
 }
 
