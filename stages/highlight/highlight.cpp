@@ -35,16 +35,7 @@ struct Kept {
         fragment(context.flag("fragment")),
         document(excerpt.subject() == links::kNone ? context.input().document : nullptr) {
     text.facts.reset();
-  }
-
-  // With a document's prose between its tokens, where the program has blanks.
-  template <class Write>
-  void with_prose(Write write) const {
-    if (!document) return write(text);
-    Buffer source(document->text());
-    Annotated whole = text;
-    whole.source = source.padded_view();
-    write(whole);
+    if (document) text = highlight::over_document(std::move(text), *document);
   }
 
   std::size_t bytes() const {
@@ -52,7 +43,7 @@ struct Kept {
                       text.definitions.capacity() * sizeof(highlight::Definition);
     for (const highlight::Definition& definition : text.definitions)
       sum += definition.anchor.size();
-    return sum + (document ? document->text().size() : 0);
+    return sum + (document ? 2 * document->text().size() : 0);
   }
 
   Annotated text;
@@ -91,13 +82,10 @@ void run_highlight(Program& program, Context& context) {
     });
   }
   report("tokens", "application/json", [](const Kept& from, Buffer& body) {
-    from.with_prose([&](const Annotated& text) {
-      write_tokens(text, from.excerpt, LineIndex(from.text.source), body);
-    });
+    write_tokens(from.text, from.excerpt, LineIndex(from.text.source), body);
   });
-  report("ansi", "text/plain; charset=utf-8", [](const Kept& from, Buffer& body) {
-    from.with_prose([&](const Annotated& text) { write_ansi(text, from.excerpt, body); });
-  });
+  report("ansi", "text/plain; charset=utf-8",
+         [](const Kept& from, Buffer& body) { write_ansi(from.text, from.excerpt, body); });
   report("text", "text/plain; charset=utf-8",
          [](const Kept& from, Buffer& body) { body.append(text_of(from.text, from.excerpt)); });
   report("definitions", "application/json", [](const Kept& from, Buffer& body) {

@@ -28,7 +28,7 @@ void check(std::string_view input) {
   write_document({document, Annotated(), false}, nullptr, out);
   Program program;
   document.read_program(program, "input.md", {});
-  const Annotated text = links::annotate(program);
+  const Annotated text = over_document(links::annotate(program), document);
   const PageOptions page;
   write_document({document, text}, &page, out);
   write_markdown({document, text}, nullptr, out);

@@ -110,6 +110,8 @@ test("as Markdown, only the program's blocks change, and names link across them"
   const blocks = /```js\nimport[^]*?```|~~~javascript[^]*?~~~|```js\n> if[^]*?```|<pre class="hopstage">[^]*?<\/pre>/g;
   assert.equal(markdown.replace(blocks, "CODE"), savings.replace(blocks, "CODE"));
   assert.match(markdown, /id="L12".*id="grow"[^]*id="L36".*href="#grow"/);
+  const script = "#!/usr/bin/env node\nlet a;";
+  assert.deepEqual(codeIn(run("highlight", "savings.md", { cwd: project(fenced(script)), emit: "html" })), [`${script}\n`]);
   const { tokens } = JSON.parse(run("highlight", "savings.md", { cwd, emit: "tokens" }));
   assert.equal(tokens.map(({ text }) => text).join(""), savings);
   assert.match(run("highlight;definition=grow", "savings.md", { cwd, emit: "text" }), /^\/\/ What an[^]*\n}\n$/);

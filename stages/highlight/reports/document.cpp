@@ -57,6 +57,14 @@ std::string contents_of(const std::vector<literate::Heading>& headings) {
 
 }  // namespace
 
+Annotated over_document(Annotated text, const literate::Document& document) {
+  const auto both = std::make_shared<std::pair<std::shared_ptr<const void>, Buffer>>(
+      text.storage, document.text());
+  text.source = both->second.padded_view();
+  text.storage = both;
+  return text;
+}
+
 void write_markdown(const ShownDocument& shown, const OuterLinks* links, Buffer& out) {
   const std::string_view text = shown.document.text();
   std::uint32_t at = 0;

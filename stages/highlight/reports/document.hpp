@@ -6,9 +6,12 @@
 
 namespace hopstage::highlight {
 
+// The same tokens over the document's own text, where its program has blanks.
+Annotated over_document(Annotated text, const literate::Document& document);
+
 struct ShownDocument {
   const literate::Document& document;
-  const Annotated& text;
+  const Annotated& text;   // from over_document
   bool is_program = true;  // if not, `text` has no tokens
   literate::UrlRewriter url_for;
 };

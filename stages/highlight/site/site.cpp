@@ -174,9 +174,10 @@ class SiteWriter {
     if (is_program && document.program_text() != text.source) {
       throw Error(409, "file-changed", printable(name) + " changed while the site was written");
     }
-    const ShownDocument shown{document, text, is_program, [&](std::string_view url, bool is_image) {
-                                return url_in_site(name, url, is_image);
-                              }};
+    const Annotated whole = over_document(text, document);
+    const ShownDocument shown{
+        document, whole, is_program,
+        [&](std::string_view url, bool is_image) { return url_in_site(name, url, is_image); }};
     options_.keeps_markdown ? write_markdown(shown, options.links, page)
                             : write_document(shown, &options, page);
   }
