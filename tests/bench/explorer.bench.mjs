@@ -26,7 +26,8 @@ async function repeat([action, rounds]) {
   editor.focus();
   for (let round = 0; round < rounds; round++) {
     const caret = Math.floor((length * round) / rounds);
-    if (action === "select") editor.setCursor(editor.posFromIndex(caret), { scroll: false });
+    if (action === "select")
+      editor.setCursor(editor.posFromIndex(caret), undefined, { scroll: false });
     if (action === "arrow") tree.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowUp" }));
     if (action === "scroll") tree.scrollBy(0, round % 10 < 5 ? -100 : 100);
     if (action === "type") document.execCommand("insertText", false, " ");

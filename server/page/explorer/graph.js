@@ -59,7 +59,7 @@ export function spell(value) {
  * @param {GraphNode} node
  */
 export function captionOf({ class: name, fields }) {
-  for (const field of NAMING_FIELDS) {
+  for (const field of name === "J2SImportName" ? ["alias"] : NAMING_FIELDS) {
     const value = fields[field];
     if (value === undefined || value === null || Array.isArray(value) || value.node >= 0) continue;
     if (value !== false || name === "J2SBool") return spell(value);

@@ -70,8 +70,8 @@ export class Programs {
 
   /** @param {Partial<Pick<Draft, "pipeline" | "rule">>} settings */
   change(settings) {
-    if (this.current?.run || this.current?.problem) this.#copy();
-    if (!this.current) return;
+    if (this.current?.run) this.#copy();
+    if (!this.current || this.current.problem) return;
     Object.assign(this.current, settings, { edited: Date.now() });
     this.#isChanged = true;
   }

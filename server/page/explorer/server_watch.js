@@ -16,9 +16,10 @@ const PAUSE_MILLISECONDS = 2000;
 const PATIENCE_MILLISECONDS = 20_000;
 
 export class ServerWatch {
+  isAway = false;
   /** @type {Server | undefined} */
   #server;
-  /** The last answer as text; empty after a failure, since the server may be another by then. */
+  /** The last answer as text; empty once the server has gone, since it may come back as another. */
   #listing = "";
   /** Each request with a wrong token makes the browser ask for another, so those wait for a click. */
   #isRefused = false;
@@ -34,10 +35,6 @@ export class ServerWatch {
     this.ask();
   }
 
-  get isAway() {
-    return this.#listing === "";
-  }
-
   async ask() {
     if (this.#isAsking) return;
     this.#isAsking = true;
@@ -50,7 +47,8 @@ export class ServerWatch {
       this.#listing = text;
       this.#tell(undefined);
     } catch (error) {
-      this.#listing = "";
+      // One that is only slow may be busy with the page's own compile, which must not start again.
+      if (!options.signal.aborted) this.#listing = "";
       this.#tell(problemOf(error));
     }
     this.#isAsking = false;
@@ -60,7 +58,7 @@ export class ServerWatch {
   /** @param {import("../shared/api.js").Problem | undefined} problem */
   #tell(problem) {
     this.#isRefused = problem?.code === "unauthorized";
-    document.body.classList.toggle("server-away", Boolean(problem));
+    this.isAway = document.body.classList.toggle("server-away", Boolean(problem));
     const notice = byId("connection");
     const text = this.#isRefused
       ? "The server wants another token. "

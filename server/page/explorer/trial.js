@@ -121,7 +121,11 @@ export class Trial {
     if (!stages.some((stage) => stage.open_ended))
       return [...new Set(stages.flatMap(({ reports }) => reports))];
     return this.run().then(
-      ({ reports }) => reports.map(({ name }) => name),
+      ({ reports }) => {
+        // Of the reports with one name, the earlier are numbered, and `emit` gives only the last.
+        const all = reports.map(({ name }) => name);
+        return all.filter((name) => !all.includes(/^(.*)\.\d+$/.exec(name)?.[1] ?? ""));
+      },
       () => undefined,
     );
   }

@@ -42,8 +42,12 @@ export function address(path) {
   return new URL(path, location.origin + location.pathname).href;
 }
 
-/** @returns {never} */
-function cutOff() {
+/**
+ * @param {Error} error
+ * @returns {never}
+ */
+function cutOff(error) {
+  if (error.name === "AbortError") throw error;
   throw new Failure({ code: "unreachable", detail: "The server does not answer." });
 }
 

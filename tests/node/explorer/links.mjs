@@ -40,7 +40,7 @@ function followEach(indices) {
   document.body.hidden = true;
   const found = editor.operation(() =>
     indices.map((index) => {
-      editor.setCursor(editor.posFromIndex(index), { scroll: false });
+      editor.setCursor(editor.posFromIndex(index), undefined, { scroll: false });
       host.click();
       marker = null;
       tree.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
@@ -50,6 +50,17 @@ function followEach(indices) {
   document.body.hidden = false;
   delete editor.markText;
   return found;
+}
+
+/** Runs in the page: goes down the tree by arrow keys, past hopc's headers, to a use of a name. */
+async function walkToUse(tree, name) {
+  const press = (key) => tree.dispatchEvent(new KeyboardEvent("keydown", { key }));
+  press("Home");
+  for (let step = 0; step < 500; step++) {
+    const { textContent, ariaExpanded } = tree.querySelector('[aria-selected="true"]');
+    if (textContent.includes(`Ref${name}`)) return;
+    await press(ariaExpanded && !textContent.startsWith("headers") ? "ArrowRight" : "ArrowDown");
+  }
 }
 
 export function testLinks(shared) {
@@ -122,17 +133,9 @@ export function testLinks(shared) {
       // These carry no source, so the declaration is marked in the tree alone.
       for (const name of ["3.3/url-syntax", "3.7/url-syntax", "3.7/url-symbol"]) {
         await explorer.choose("sent.request", capture(`${name}/factorial`));
-        await page.press("#graph-tree", "Home");
-        for (let row = 0; !/Ref factorial .*→ declaration$/.test(await selectedRow(page)); row++) {
-          assert.ok(row < 400, `no use in ${name}, ${tree}`);
-          await page.keyboard.press(
-            /^headers/.test(await selectedRow(page)) ||
-              !(await page.isVisible('#graph-tree [aria-selected="true"][aria-expanded]'))
-              ? "ArrowDown"
-              : "ArrowRight",
-          );
-        }
-        await page.keyboard.press("Enter");
+        await page.$eval("#graph-tree", walkToUse, "factorial");
+        assert.match(await selectedRow(page), /Ref factorial .*→ declaration$/);
+        await page.press("#graph-tree", "Enter");
         assert.match(await selectedRow(page), /J2SDeclFun factorial/);
       }
     }

@@ -29,7 +29,7 @@ async function restartable(t, args) {
   return {
     url,
     stop: () => server.stop(),
-    start: async (args) => (server = await serve(args, {}, port)),
+    start: async (args) => (server = await serve(args, { port })),
   };
 }
 

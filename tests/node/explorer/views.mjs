@@ -272,7 +272,7 @@ export function testViews(shared) {
       method: "POST",
       body: capture("3.7/graph-symbol/factorial"),
     });
-    await fetch(`${url}/hop/highlight`, {
+    await fetch(`${url}/hop/stats+highlight`, {
       method: "POST",
       body: capture("3.7/url-syntax/closures"),
     });
@@ -311,7 +311,8 @@ export function testViews(shared) {
       /needs-bridge in highlight.*stage\.hop/s,
     );
     await explorer.settled();
-    assert.equal(await page.inputValue("#steps select"), "highlight");
+    assert.equal(await explorer.pipeline(), "stats+highlight");
+    assert.match(await page.textContent("#effect .messages"), /^closures\.js: nodes/);
     assertQuiet(errors, [422]);
   });
 }
