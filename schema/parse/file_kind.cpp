@@ -43,12 +43,22 @@ std::optional<StatedKind> read_package_type(const std::filesystem::path& path) {
 }  // namespace
 
 StatedKind PackageTypes::of_file(const std::filesystem::path& file) {
-  // Node follows links first. A pipe has no folder.
+  // Node follows links first, which for most files is done once for their folder.
+  std::error_code failure;
+  const bool is_plain =
+      std::filesystem::is_regular_file(std::filesystem::symlink_status(file, failure));
+  const std::lock_guard lock(mutex_);
+  if (!is_plain) return of_real_file(file);
+  const std::string folder = file.parent_path();
+  const auto known = by_given_folder_.find(folder);
+  return known != by_given_folder_.end() ? known->second
+                                         : by_given_folder_[folder] = of_real_file(file);
+}
+
+StatedKind PackageTypes::of_real_file(const std::filesystem::path& file) {
   std::error_code failure;
   std::filesystem::path folder = std::filesystem::canonical(file, failure).parent_path();
-  if (failure) return {};
-
-  const std::lock_guard lock(mutex_);
+  if (failure) return {};  // A pipe has no folder.
   std::vector<std::string> passed;
   StatedKind found;
   for (; folder.filename() != "node_modules"; folder = folder.parent_path()) {

@@ -25,8 +25,11 @@ class PackageTypes {
   StatedKind of_file(const std::filesystem::path& file);
 
  private:
+  StatedKind of_real_file(const std::filesystem::path& file);
+
   std::mutex mutex_;
   std::unordered_map<std::string, StatedKind> by_folder_;
+  std::unordered_map<std::string, StatedKind> by_given_folder_;  // before links are followed
 };
 
 // A file that the user of a command named. A name that came from a client is never one.

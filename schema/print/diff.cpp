@@ -11,9 +11,10 @@
 #include <dtl/dtl.hpp>
 #include <filesystem>
 #include <span>
-#include <unordered_map>
 #include <utility>
 #include <vector>
+
+#include "schema/base/symbol_table.hpp"
 
 namespace hopstage {
 namespace {
@@ -29,7 +30,7 @@ struct Line {
   bool changed = false;
 };
 using Lines = std::span<Line>;
-using LineIds = std::unordered_map<std::string_view, uint32_t>;
+using LineIds = SymbolTable;
 using Match = std::pair<size_t, size_t>;
 
 size_t line_length(std::string_view text) { return std::min(text.find('\n'), text.size() - 1) + 1; }
@@ -121,7 +122,9 @@ void mark_changes(Lines before, Lines after) {
 std::pair<std::vector<Line>, std::vector<Line>> compare_pieces(std::string_view before,
                                                                std::string_view after,
                                                                size_t (*length)(std::string_view)) {
+  constexpr size_t kUsualLine = 32;
   LineIds ids;
+  ids.reserve(before.size() / kUsualLine);
   std::vector<Line> old_lines = split(before, length, ids);
   std::vector<Line> new_lines = split(after, length, ids);
 
