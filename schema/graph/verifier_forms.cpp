@@ -42,6 +42,15 @@ Node down_the_spine(Node node) {
   return field != Field::Unknown ? node.optional(field) : Node();
 }
 
+// The first J2SOptionalChain from that id on; else the count of nodes.
+NodeId next_chain(Program& program, NodeId id) {
+  const ClassInfo* chain = program.classes().find(Class::J2SOptionalChain);
+  const NodeId count = program.node_count();
+  if (chain == nullptr) return count;
+  while (id < count && program.class_index(id) != chain->index) ++id;
+  return id;
+}
+
 class FormChecker {
  public:
   FormChecker(Program& program, const Marks& marks)
@@ -63,16 +72,18 @@ class FormChecker {
 
   bool passes(std::span<const Program::Edit> edits,
               std::span<const GuardedLink> guarded_before) && {
-    has_chains_ = true;
-    for (const Program::Edit& edit : edits) {
-      if (matters_above(edit)) return false;
-    }
+    const NodeId count = marks_.size();
+    has_chains_ = next_chain(program_, 0) < count;
+    for (NodeId id = program_.original_count(); id < count; ++id) consider(id);
+    const bool has_new_parts = has_parts_;
     NodeId last = UINT32_MAX;
     for (const Program::Edit& edit : edits) {
-      if (std::exchange(last, edit.node) != edit.node) check_with_children(edit.node);
+      if (matters_above(edit)) return false;
+      if (std::exchange(last, edit.node) == edit.node) continue;
+      consider(edit.node);
+      check_children(edit.node, has_new_parts);
     }
-    const NodeId count = marks_.size();
-    for (NodeId id = program_.original_count(); id < count; ++id) check_with_children(id);
+    for (NodeId id = program_.original_count(); id < count; ++id) check_children(id, has_new_parts);
     return finish(guarded_before).empty();
   }
 
@@ -111,19 +122,14 @@ class FormChecker {
     has_chains_ = has_chains_ || concern->part == Part::skippable;
   }
 
-  void check_with_children(NodeId id) {
+  void check_children(NodeId id, bool has_new_parts) {
     const Node node(program_, id);
-    consider(id);
     for_each_child(node, [&](std::size_t slot, NodeId child) {
       const Node held(program_, child);
-      if (may_be_part(held) && part_of(held) > Part::none) check_place(node, slot, child);
+      const bool may_be_part = has_new_parts || !program_.is_new(held) || passes_part_on(held);
+      if (may_be_part && part_of(held) > Part::none) check_place(node, slot, child);
       if (held.kind() == J2SVarDecls) note_lacking_value(held);
     });
-  }
-
-  bool may_be_part(Node node) const {
-    return concerns_[program_.class_index(node.id())].part != Part::unknown ||
-           node.kind() == J2SParen;
   }
 
   // True if the edit could be a fault of a node that holds the edited one.
@@ -460,16 +466,11 @@ class FormChecker {
 
 std::vector<GuardedLink> find_guarded_links(Program& program) {
   std::vector<GuardedLink> guarded;
-  const ClassInfo* chain = program.classes().find(Class::J2SOptionalChain);
-  if (chain == nullptr) return guarded;
   // A chain that no field holds any more may be a cycle, and chains may share links.
   std::vector<bool> seen;
   std::vector<NodeId> waiting;
   const NodeId count = program.node_count();
-  const std::uint32_t wanted = chain->index;
-  for (NodeId id = 0; id < count; ++id) {
-    while (id < count && program.class_index(id) != wanted) ++id;
-    if (id == count) break;
+  for (NodeId id = next_chain(program, 0); id < count; id = next_chain(program, id + 1)) {
     seen.resize(count);
     waiting.clear();
     for (Node link = Node(program, id).optional(Field::expr); link && !seen[link.id()];

@@ -293,7 +293,7 @@ bool Planner::patch(Node node) {
   }
   if (node.kind() == J2SBlock || node.kind() == J2SSeq) return patch_statements(node, node, node);
   const bool declares = node.kind() == J2SVarDecls || node.is(J2SDeclFun);
-  if (declares && !patch_keywords(node)) return false;
+  if (declares && keywords_may_differ(node) && !patch_keywords(node)) return false;
 
   const SourcePrinter::Surroundings outer = printer_.surroundings();
   const bool is_plain = !changes_.edited(node) && !node.is(J2SFun);
@@ -384,6 +384,20 @@ bool Planner::patch_value(Node node, Field field) {
     default:
       return false;
   }
+}
+
+bool Planner::keywords_may_differ(Node statement) const {
+  const auto differs = [&](Node declaring) {
+    const std::uint8_t value = declaring.info().slot_of(Field::val);
+    return outdated_[declaring.id()] ||
+           (declaring.has(Field::export_) && declaring.flag(Field::export_)) ||
+           declaring.is(J2SDeclPattern) ||
+           std::ranges::any_of(changes_.of(declaring),
+                               [&](const Program::Edit& edit) { return edit.slot != value; });
+  };
+  return differs(statement) || layout_.at(span(statement).begin) == 'e' ||
+         (statement.kind() == J2SVarDecls &&
+          std::ranges::any_of(statement.children(Field::decls), differs));
 }
 
 // `export`, and `var`, `let` or `const`.

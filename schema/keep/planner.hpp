@@ -87,6 +87,7 @@ class Planner {
   bool patch_branch(Node node, Field field, Node before, Node now);
   bool patch_body(Node holder, Node before, Node now);
   bool patch_arrow_value(Node arrow, Node before, Node now);
+  bool keywords_may_differ(Node statement) const;
   bool patch_keywords(Node statement);
   bool patch_program(Node root);
   Token own_name_of(Node function_or_class) const;

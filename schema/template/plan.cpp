@@ -41,6 +41,7 @@ bool holds_nodes(const Program& program, Value value) {
 Plan::Step plan_copy(const Form& form, Node node, Program& program) {
   Plan::Step step{&nearest_class(node.info(), program)};
   const std::vector<FieldInfo>& fields = node.info().fields;
+  step.settings.reserve(fields.size());
   for (std::size_t index = 0; index < fields.size(); ++index) {
     const Field field = fields[index].known;
     const std::uint8_t slot = step.info->slot_of(field);
@@ -98,6 +99,7 @@ Plan::Plan(const Form& source, Program& program) : names(source.program().symbol
     if (is_own[name.payload()] || source.hole_of(name) != Form::kNone) return;
     names[name.payload()] = translate_constant(source.program(), name, program);
   };
+  steps.reserve(source.parts().size());
   for (const Form::Part& part : source.parts()) {
     const bool is_copied = part.role == Form::Role::copied || part.role == Form::Role::member_hole;
     if (is_copied && source.hole_count() != 0 && depends_on_fillings(part.source, program)) {
