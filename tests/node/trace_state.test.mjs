@@ -1,8 +1,9 @@
 // An equation shows all that its call depended on: private fields, outer variables and promises.
 import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { seededRandom } from "../support/hopstage.mjs";
+import { root, seededRandom } from "../support/hopstage.mjs";
 import { decodeTrace } from "../support/trace_decoder.mjs";
 import { equations, onBothRuntimes, traced, view } from "../support/traced_programs.mjs";
 
@@ -190,14 +191,18 @@ test("a property that is frozen or redefined is not shown with the value that wa
   assert.deepEqual(equations(file, "show"), ["show({n: 1}) = undefined", "show({n: <getter>}) = undefined"]);
 });
 
-test("the reader written from the specification reads every record of version 2", () => {
-  const { file } = traced(`class A { #n = 0; } let count = 0; function pass(x) { count += 1; return x; }
-    async function main() { for (let i = 0; i < 2; i++) pass(i, new A()); await new Promise((resolve) => resolve()); }
-    main().then(() => hopstageTrace.pause());`);
-  const { counts } = decodeTrace(readFileSync(file), () => {});
-  const { records, version } = view("check", file);
-  assert.equal(version, 2);
-  for (const name of "read write assign await promise settle resolve cause name turns recording".split(" ")) {
-    assert.equal(counts[name], records[name].count, name);
+// Never write this file again: users' traces of version 2 look like it.
+const kept = join(root, "tests/fixtures/trace/version-2.hat");
+
+test("the kept trace of version 2 means what a new one does, and both follow the specification", () => {
+  const fresh = traced(readFileSync(kept.replace(/hat$/, "js")), { name: "version-2.js" }).file;
+  assert.deepEqual(equations(kept, "_"), equations(fresh, "_"));
+  assert.equal(equations(kept, "pass")[1], "pass(1, Box {#n: 0}) = 1, with count = 1, leaving count = 2");
+  for (const file of [kept, fresh]) {
+    const { counts } = decodeTrace(readFileSync(file), () => {});
+    const { records } = view("check", file);
+    for (const name of "read write assign await promise settle resolve cause name turns recording".split(" ")) {
+      assert.equal(counts[name], records[name].count, name);
+    }
   }
 });

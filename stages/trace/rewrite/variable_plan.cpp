@@ -221,9 +221,16 @@ class VariablePlanner {
           node.is(Class::J2SForIn)) {
         return node;
       }
-      if (node.is(Class::J2SCatch)) break;
+      if (node.is(Class::J2SCatch) || node.is(Class::J2SBlock)) break;
     }
     return {};
+  }
+
+  // Node reads `var a = require("a")` as text, and a report would rename a function.
+  static bool can_wrap_value(Node declaration) {
+    const Node value = declaration.optional(Field::val);
+    return value && !declaration.is(Class::J2SDeclFun) && !declaration.is(Class::J2SDeclClass) &&
+           !required_by(value) && !is_anonymous_function(value);
   }
 
   void note_write(const Cursor& cursor, const Binding& binding, const Use* use, bool is_outer) {
@@ -240,11 +247,8 @@ class VariablePlanner {
                without_parentheses(holder.child(Field::lhs)) == target) {
       value = holder.child(Field::rhs);
     }
-    // Node reads `var a = require("a")` as text, and a report would rename a function.
-    const bool must_stay =
-        holder == target && (required_by(value) || is_anonymous_function(value) ||
-                             !holder.optional(Field::val) || holder.is(Class::J2SDeclFun));
-    if (!holder || must_stay || (!is_outer && step_of(target).place != Place::framed)) {
+    const bool has_no_place = !is_outer && step_of(target).place != Place::framed;
+    if (!holder || has_no_place || (holder.has(Field::val) && !can_wrap_value(holder))) {
       facts_[binding.index].has_unseen_write = true;
       return;
     }

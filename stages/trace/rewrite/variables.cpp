@@ -1,6 +1,5 @@
 #include "stages/trace/rewrite/variables.hpp"
 
-#include "stages/trace/rewrite/bodies.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
 namespace hopstage::trace {
@@ -42,7 +41,9 @@ Node report_each(const Reports& build, const std::vector<Touch>& writes) {
 Node rewrite_writes(const Reports& build, Node node, Node rewritten,
                     const std::vector<Touch>& writes) {
   if (node.is(Class::J2SForIn)) {
-    put_first(build, node, build.statement(report_each(build, writes)));
+    // Outside the body, which may declare the same name.
+    node.set(Field::body,
+             build.block({build.statement(report_each(build, writes)), node.child(Field::body)}));
   } else if (node.is(Class::J2SDeclInit) || node.is(Class::J2SDeclPattern)) {
     for (const Touch& touch : writes)
       node.set(Field::val, report_write(build, touch, node.child(Field::val)));

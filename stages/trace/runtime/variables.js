@@ -61,7 +61,7 @@ function createVariables(parts) {
     if (!stack.reach(frame)) return;
     const variable = variables[number];
     if (typeof value !== "function" || !variable.constant) record(READ, number, variable, owner, value);
-    frame.seen |= bit;
+    frame.seen = frame.seen | bit;
   }
 
   return {
@@ -103,7 +103,7 @@ function createVariables(parts) {
       const number = this.firstAssignment + assignment;
       record(WRITE, number, targets[number], owner, value);
       targets[number].last = -1;
-      frame.seen |= bit;
+      frame.seen = frame.seen | bit;
       return value;
     },
 
