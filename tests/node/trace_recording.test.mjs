@@ -153,7 +153,8 @@ onBothRuntimes("detail=calls records identity, and what was thrown", (options) =
   const { file } = traced(`function id(x) { return x; } var a = [1]; id(a); id([1]); id(a);
     function fail() { throw new Error("seen"); } fail();`, { ...options, pipeline: "trace;detail=calls" });
   const calls = view("observe", file, "id").calls;
-  assert.deepEqual(calls.map((call) => call.count), [2, 1]);
+  // Without contents, two calls on one object need not be the same.
+  assert.deepEqual(calls.map((call) => [call.count, call.equation === calls[0].equation]), [[1, true], [1, false], [1, true]]);
   assert.match(calls[0].equation, /^id\((#\d+)\) = \1$/);
   assert.equal(view("stack", file).error, 'Error("seen")');
 });
