@@ -156,7 +156,7 @@ class Explorer {
     if (!this.#server) return;
     const trial = (this.#trial = new Trial(
       input,
-      program.pipeline,
+      this.#bar.text,
       this.#server,
       signal,
       program.run,
