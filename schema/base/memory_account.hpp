@@ -34,28 +34,30 @@ class MemoryAccount {
   std::size_t held() const { return held_ > 0 ? held_ : 0; }
 
   static bool is_open() { return current_ != nullptr; }
-  // May raise MemoryRefused, and then charges nothing. Where `can_fail` is false, a refusal waits
-  // for the next chance, unless the account is far overdrawn already.
-  static void charge(std::size_t bytes, bool can_fail = true) {
-    if (current_ == nullptr) return;
-    current_->held_ += static_cast<std::ptrdiff_t>(bytes);
-    if (current_->held_ > current_->allowed_) current_->overdraw(bytes, can_fail);
+  // May raise MemoryRefused, and then charges nothing. With `as_last_resort`, it does so only if
+  // the account is far overdrawn already.
+  static void charge(std::size_t bytes, bool as_last_resort = false) {
+    if (charge_safely(bytes)) current_->refuse(bytes, as_last_resort);
   }
-  // What the allocator added to a block that has been charged.
-  static void charge_rounding(std::size_t bytes) {
-    if (current_ != nullptr) current_->held_ += static_cast<std::ptrdiff_t>(bytes);
+  // Leaves a refusal to the next `charge` or `check`. True if there is one.
+  static bool charge_safely(std::size_t bytes) {
+    if (current_ == nullptr) return false;
+    current_->held_ += static_cast<std::ptrdiff_t>(bytes);
+    return current_->held_ > current_->allowed_ && !current_->ask_for_more();
   }
   static void credit(std::size_t bytes) {
     if (current_ != nullptr) current_->held_ -= static_cast<std::ptrdiff_t>(bytes);
   }
   // Raises MemoryRefused if memory was ever refused. A stream, for one, swallows the first report.
+  // Deadline::check does it too. A loop that builds JSON must call one: see allocation.cpp.
   static void check();
   // From here on the request only cleans up and answers, which must not fail. Gives the
   // refusal, if there has been one.
   static std::shared_ptr<Error> stop_refusing();
 
  private:
-  void overdraw(std::size_t bytes, bool can_fail);
+  bool ask_for_more();
+  void refuse(std::size_t bytes, bool as_last_resort);
 
   static inline constinit thread_local MemoryAccount* current_ = nullptr;
 

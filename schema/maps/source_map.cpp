@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/iterator/transform_iterator.hpp>
 #include <limits>
 #include <nlohmann/json.hpp>
 
 #include "schema/base/error.hpp"
+#include "schema/base/memory_account.hpp"
 #include "schema/base/text.hpp"
 
 namespace hopstage {
@@ -167,7 +169,14 @@ const Segment* SourceMap::find(LineIndex::Point generated) const {
 SourceMap read_source_map(std::string_view json) try {
   // A server may put this line first, so that the map cannot be run as a script.
   if (json.starts_with(")]}'")) json.remove_prefix(std::min(json.find('\n'), json.size()));
-  const nlohmann::json whole = nlohmann::json::parse(json);
+  // The parser has no other place where a request can be stopped for its memory.
+  const auto checked = [](char byte) {
+    MemoryAccount::check();
+    return byte;
+  };
+  const nlohmann::json whole =
+      nlohmann::json::parse(boost::make_transform_iterator(json.begin(), checked),
+                            boost::make_transform_iterator(json.end(), checked));
   if (whole.at("version") != 3) refuse_map("its `version` is not 3");
   SourceMap map;
   if (!whole.contains("sections")) {

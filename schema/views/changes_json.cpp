@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "schema/base/memory_account.hpp"
 #include "schema/print/diff.hpp"
 
 namespace hopstage {
@@ -54,6 +55,7 @@ ChangesJson hunk_json(DiffLines rest) {
   ChangesJson hunk;
   const auto add = [&](DiffLines lines, std::span<const std::string_view> words) {
     for (const DiffLine& line : lines) {
+      MemoryAccount::check();
       hunk.push_back({{"sign", std::string(1, line.sign)},
                       {"line", line.number},
                       {"parts", parts_of(line.text, words)}});

@@ -16,6 +16,7 @@
 #include "server/http/access.hpp"
 #include "server/http/memory.hpp"
 #include "server/http/memory_budget.hpp"
+#include "server/http/worker_pool.hpp"
 #include "server/service/json_text.hpp"
 #include "server/service/queued_output.hpp"
 #include "stages/user/process/child_process.hpp"
@@ -95,7 +96,8 @@ Buffer read_input(const std::string& path, std::size_t limit) {
 
 void serve(ServiceOptions options, bool no_token, StageSource& stages) {
   ListenerOptions& listener = options.listener;
-  keep_freed_memory(MemoryBudget(listener.limits.memory).kept_for_reuse() / (2 * listener.workers));
+  keep_freed_memory(MemoryBudget(listener.limits.memory).kept_for_reuse() /
+                    (WorkerPool::kThreadsPerWorker * listener.workers));
   const bool make_token = listener.token.empty() && !no_token && !is_loopback_host(listener.host);
   if (make_token) listener.token = random_name();
   AnnouncedService service(options, make_token, stages);

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <new>
+#include <vector>
 
 #include "schema/base/memory_account.hpp"
 
@@ -11,19 +12,27 @@ namespace {
 
 using hopstage::MemoryAccount;
 
-// An exception from a destructor ends the process. Some allocate a few bytes, and nlohmann/json's
-// allocates a stack of its 16-byte values.
-bool may_be_for_destructor(std::size_t size) { return size < 256 || size % 16 == 0; }
+// nlohmann/json cannot take an exception everywhere. Its destructor allocates a stack of 16-byte
+// values, and it marks a value as an array before it allocates the vector. Those blocks are
+// charged, but the request is stopped at a later block, or where it checks its deadline.
+bool may_be_unsafe_to_refuse(std::size_t size) {
+  return size % 16 == 0 || size == sizeof(std::vector<char>);
+}
 
 void* allocate_charged(std::size_t size) {
+  constexpr std::size_t kMostForCleaningUp = 256;  // as some other destructor may need
   // Before the block exists, since one can be larger than the whole budget.
-  MemoryAccount::charge(size, !may_be_for_destructor(size));
+  if (may_be_unsafe_to_refuse(size)) {
+    MemoryAccount::charge_safely(size);
+  } else {
+    MemoryAccount::charge(size, size <= kMostForCleaningUp);
+  }
   void* const block = std::malloc(size);
   if (block == nullptr) {
     MemoryAccount::credit(size);
     throw std::bad_alloc();
   }
-  if (MemoryAccount::is_open()) MemoryAccount::charge_rounding(malloc_usable_size(block) - size);
+  if (MemoryAccount::is_open()) MemoryAccount::charge_safely(malloc_usable_size(block) - size);
   return block;
 }
 

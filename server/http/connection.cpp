@@ -26,7 +26,6 @@ constexpr std::size_t kSmallestInput = std::size_t{64} << 10U;
 constexpr std::size_t kLeastProgress = std::size_t{64} << 10U;
 // What the shortest request may take, whatever --max-growth is.
 constexpr std::size_t kLeastShare = std::size_t{64} << 20U;
-constexpr std::size_t kMemoryStep = std::size_t{1} << 20U;
 // nginx's status for a client that left. It is logged, never sent.
 constexpr int kClientLeft = 499;
 
@@ -251,7 +250,8 @@ std::size_t Connection::allow_memory(std::size_t bytes, std::size_t share) {
   // Code that grows comes by here, even if it never looks at its deadline.
   Deadline{.cancelled = &exchange_->request.cancelled}.check();
   if (bytes > share) throw too_much_memory(host_.limits, share);
-  const std::size_t allowance = std::min(share, bytes + kMemoryStep - bytes % kMemoryStep);
+  constexpr std::size_t kStep = WorkerPool::kMemoryStep;
+  const std::size_t allowance = std::min(share, bytes + kStep - bytes % kStep);
   if (host_.capacity.pool().grow(exchange_->turn, allowance)) return allowance;
   throw Error(503, std::string(kGivesWay), "other requests have the memory");
 }

@@ -12,15 +12,14 @@ namespace {
 
 // Work grows with memory, and this much is some tens of milliseconds.
 constexpr std::size_t kMostSmallBytes = std::size_t{8} << 20U;
-constexpr std::size_t kLeastSmallBytes = std::size_t{1} << 20U;
 
 }  // namespace
 
 WorkerPool::WorkerPool(std::size_t workers, const MemoryBudget& budget)
     : workers_(workers),
       budget_(budget),
-      small_bytes_(std::clamp(budget.small_work() / workers, kLeastSmallBytes, kMostSmallBytes)) {
-  threads_.reserve(2 * workers);
+      small_bytes_(std::clamp(budget.small_work() / (2 * workers), kMemoryStep, kMostSmallBytes)) {
+  threads_.reserve(kThreadsPerWorker * workers);
   threads_.emplace_back([this] { work(); });
 }
 
@@ -33,10 +32,14 @@ WorkerPool::~WorkerPool() {
   for (std::thread& thread : threads_) thread.join();
 }
 
+std::size_t WorkerPool::places(bool large) const {
+  return workers_ + (large ? 0 : std::min(middling_, workers_));
+}
+
 // Only as needed, since the fewer threads take turns, the warmer their heaps are.
 void WorkerPool::add_threads() try {
   const std::size_t wanted =
-      std::min(small_.tasks(), workers_) + std::min(large_.tasks(), workers_);
+      std::min(small_.tasks(), places(false)) + std::min(large_.tasks(), places(true));
   while (!stopping_ && threads_.size() < wanted) threads_.emplace_back([this] { work(); });
 } catch (const std::exception&) {
   // Those that exist will get to the task.
@@ -66,19 +69,30 @@ bool WorkerPool::has_memory(std::size_t more) const {
 }
 
 bool WorkerPool::grow(Turn& turn, std::size_t bytes) {
-  if (bytes <= (turn.large ? turn.bytes : small_bytes_)) return true;
+  if (bytes <= std::max(turn.bytes, kMemoryStep)) return true;
   const std::lock_guard lock(mutex_);
-  if (!has_memory(bytes - turn.bytes)) return false;
-  if (!turn.large) {
-    if (overdraft_ > 0 || !large_.waiting.empty() || large_.running >= workers_) return false;
-    turn.large = true;
-    --small_.running;
-    ++large_.running;
+  if (!turn.large && bytes <= small_bytes_) {
+    if (!std::exchange(turn.is_middling, true)) ++middling_;
+  } else {
+    if (!has_memory(bytes - turn.bytes)) return false;
+    if (!turn.large) {
+      if (overdraft_ > 0 || !large_.waiting.empty() || large_.running >= workers_) return false;
+      end_middling(turn);
+      turn.large = true;
+      --small_.running;
+      ++large_.running;
+    }
+    set_aside_ += bytes - std::exchange(turn.bytes, bytes);
+  }
+  if (!small_.waiting.empty()) {
     add_threads();
     wake_.notify_one();
   }
-  set_aside_ += bytes - std::exchange(turn.bytes, bytes);
   return true;
+}
+
+void WorkerPool::end_middling(Turn& turn) {
+  if (std::exchange(turn.is_middling, false)) --middling_;
 }
 
 void WorkerPool::set_overdraft(std::size_t bytes, bool stops_small_tasks) {
@@ -101,23 +115,23 @@ void WorkerPool::give_back_memory() {
 
 WorkerPool::Load WorkerPool::load(bool large) const {
   const std::lock_guard lock(mutex_);
+  const auto is_stopped = [&](bool of_large) { return of_large ? overdraft_ > 0 : small_stopped_; };
   // A task that a worker is about to take does not count as queued.
-  const auto queued = [&](const Lane& one, bool stopped) {
-    return stopped ? one.waiting.size() : one.tasks() - std::min(one.tasks(), workers_);
+  const auto queued = [&](const Lane& one, bool of_large) {
+    const std::size_t taken = is_stopped(of_large) ? 0 : places(of_large);
+    return one.tasks() - std::clamp(taken, one.running, one.tasks());
   };
-  const bool stopped = large ? overdraft_ > 0 : small_stopped_;
-  return {queued(small_, small_stopped_) + queued(large_, overdraft_ > 0),
-          small_.running + large_.running,
-          !stopped && (large ? large_ : small_).tasks() < workers_};
+  return {queued(small_, false) + queued(large_, true), small_.running + large_.running,
+          !is_stopped(large) && (large ? large_ : small_).tasks() < places(large)};
 }
 
 WorkerPool::Lane* WorkerPool::lane_to_serve() {
-  const auto can_begin = [&](const Lane& one) {
-    return !one.waiting.empty() && one.running < workers_;
+  const auto can_begin = [&](bool large) {
+    return !lane(large).waiting.empty() && lane(large).running < places(large);
   };
-  if (can_begin(small_) && !small_stopped_) return &small_;
+  if (can_begin(false) && !small_stopped_) return &small_;
   const bool large_can =
-      can_begin(large_) && overdraft_ == 0 && has_memory(large_.waiting.front().turn->bytes);
+      can_begin(true) && overdraft_ == 0 && has_memory(large_.waiting.front().turn->bytes);
   return large_can ? &large_ : nullptr;
 }
 
@@ -142,7 +156,7 @@ void WorkerPool::run_first(Lane& from, std::unique_lock<std::mutex>& lock) {
   const Task task = std::move(from.waiting.front());
   from.waiting.pop_front();
   ++from.running;
-  const Turn& turn = *task.turn;
+  Turn& turn = *task.turn;
   set_aside_ += turn.bytes;
   lock.unlock();
   task.work();
@@ -151,6 +165,7 @@ void WorkerPool::run_first(Lane& from, std::unique_lock<std::mutex>& lock) {
 
   lock.lock();
   --lane(turn.large).running;
+  end_middling(turn);
   set_aside_ -= turn.bytes;
   const bool makes_way = turn.large && !large_.waiting.empty();
   lock.unlock();

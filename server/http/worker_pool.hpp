@@ -1,7 +1,8 @@
 // The threads that answer requests, and the memory that they share.
 //
 // Small and large tasks queue apart and have `workers` threads each, so no large one holds up a
-// small one. A task never waits for memory, which could deadlock: it gives way, and is run again.
+// small one. A small one that grows may yet prove large, so another thread starts beside it.
+// A task never waits for memory, which could deadlock: it gives way, and is run again.
 
 #pragma once
 
@@ -21,7 +22,8 @@ namespace hopstage {
 // A task's place in the pool.
 struct Turn {
   bool large = false;
-  std::size_t bytes = 0;  // For a large task: set aside before it begins, and then as it grows.
+  std::size_t bytes = 0;     // For a large task: set aside before it begins, and then as it grows.
+  bool is_middling = false;  // Small, but not about to end.
 };
 
 class WorkerPool {
@@ -38,6 +40,9 @@ class WorkerPool {
     std::size_t working;
     bool has_worker;  // for one more task of the size asked about
   };
+
+  static constexpr std::size_t kMemoryStep = std::size_t{1} << 20U;
+  static constexpr std::size_t kThreadsPerWorker = 3;  // small, middling and large
 
   WorkerPool(std::size_t workers, const MemoryBudget& budget);
   ~WorkerPool();  // Waits for the tasks that have begun.
@@ -64,7 +69,9 @@ class WorkerPool {
   };
 
   Lane& lane(bool large) { return large ? large_ : small_; }
+  [[nodiscard]] std::size_t places(bool large) const;
   Lane* lane_to_serve();
+  void end_middling(Turn& turn);
   [[nodiscard]] bool has_memory(std::size_t more) const;
   void add_threads();
   void work();
@@ -78,6 +85,7 @@ class WorkerPool {
   std::condition_variable wake_;
   Lane small_;
   Lane large_;
+  std::size_t middling_ = 0;
   std::size_t set_aside_ = 0;
   std::size_t overdraft_ = 0;
   bool small_stopped_ = false;

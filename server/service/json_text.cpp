@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "schema/base/memory_account.hpp"
 #include "server/http/json_documents.hpp"
 #include "server/http/request_parser.hpp"
 #include "server/service/log.hpp"
@@ -95,6 +96,7 @@ std::string stages_json(const StageTable& stages) {
 std::string run_json(const KeptRun& run, const std::string& base_url) {
   Json messages = Json::array();
   for (const Message& message : run.outcome.messages) {
+    MemoryAccount::check();
     Json entry = {{"stage", message.stage}, {"text", message.text}};
     add_place(entry, message.place);
     messages.push_back(std::move(entry));

@@ -6,6 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "schema/base/memory_account.hpp"
 #include "schema/base/text.hpp"
 
 namespace hopstage {
@@ -93,6 +94,7 @@ Json sarif_result(const PlacedFinding& finding, std::size_t rule) {
 std::string findings_json(std::span<const PlacedFinding> findings) {
   Json document{{"findings", Json::array()}};
   for (const PlacedFinding& finding : findings) {
+    MemoryAccount::check();
     Json entry{{"file", valid_utf8(finding.file)},
                {"stage", valid_utf8(finding.stage)},
                {"severity", name_of(finding.severity)},
@@ -112,6 +114,7 @@ std::string findings_sarif(std::span<const PlacedFinding> findings) {
   Json results = Json::array();
   std::map<std::string_view, std::size_t> rule_of_code;
   for (const PlacedFinding& finding : findings) {
+    MemoryAccount::check();
     const auto [rule, is_new] = rule_of_code.emplace(finding.code, rules.size());
     if (is_new) rules.push_back({{"id", valid_utf8(finding.code)}});
     results.push_back(sarif_result(finding, rule->second));

@@ -14,6 +14,7 @@ import { root, seededRandom, serve } from "../support/hopstage.mjs";
 import { ask, connect, mebibytes, metric, metricBecomes, post, postHeader, urlRequest } from "../support/http_client.mjs";
 import { printTable } from "./inputs.mjs";
 import { checkReply, known, knownRequests } from "./known_replies.mjs";
+import { quantile } from "./timing.mjs";
 
 /** Times one small compile after another, on each server in turn, each on a new connection. */
 async function timeSmallCompiles({ ports, seconds }) {
@@ -27,7 +28,7 @@ async function timeSmallCompiles({ ports, seconds }) {
       times[index].push(performance.now() - start);
     }
   }
-  return times.map((list) => list.sort((a, b) => a - b));
+  return times;
 }
 
 /** The same on a thread of its own, which the other clients' work does not delay. */
@@ -116,13 +117,12 @@ async function soak(seconds) {
   server.child.kill("SIGTERM");
   const [status] = await once(server.child, "exit");
 
-  const percentile = (times, share) => times[Math.floor(times.length * share)];
   printTable(counts);
   console.log(`\nErrors: ${errors.join(", ")}\n`);
   printTable(Object.entries({ "idle": idle, "under the mix": loaded, "an idle server meanwhile": beside }).map(([name, times]) => ({
-    "small compile": name, "count": String(times.length), "median ms": percentile(times, 0.5), "99th ms": percentile(times, 0.99),
-    "longest ms": times.at(-1), "99th / idle median": percentile(times, 0.99) / percentile(idle, 0.5),
-    "99th / idle 99th": percentile(times, 0.99) / percentile(idle, 0.99),
+    "small compile": name, "count": String(times.length), "median ms": quantile(times, 0.5), "99th ms": quantile(times, 0.99),
+    "longest ms": Math.max(...times), "99th / idle median": quantile(times, 0.99) / quantile(idle, 0.5),
+    "99th / idle 99th": quantile(times, 0.99) / quantile(idle, 0.99),
   })));
   console.log();
   printTable([{ "exit status": String(status), "wrong replies": wrong.length, "MiB at start": memoryAtStart, "at the peak": peak,

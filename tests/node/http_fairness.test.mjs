@@ -68,6 +68,19 @@ describe("memory", { concurrency: 2 }, () => {
     assert.equal(statuses.size, 2);
   });
 
+  test("memory may run out at any point of building or reading JSON", async (t) => {
+    const server = await serveDuring(t, ["--max-memory", "16M"]);
+    const start = mebibytes(server, "VmRSS");
+    for (let count = 2000; count < 20_000; count *= 1.25) {
+      const { status, text } = await compile(server, `[${"()=>1,".repeat(count)}];\n`, "/hop/trace");
+      assert.ok(status === 200 || text.startsWith("error[too-much-memory]"), text);
+    }
+    const map = btoa(`[${"[],".repeat(600_000)}0]`);
+    const mapped = `f();\n//# sourceMappingURL=data:application/json;base64,${map}\n`;
+    assertRefused(await compile(server, mapped, "/hop/js2http?emit=map"), 413, "--max-memory");
+    assert.ok(skip || mebibytes(server, "VmHWM") < start + 30, `${mebibytes(server, "VmHWM")}`);
+  });
+
   // The control group's file is a stand-in, which only this server sees.
   const inGroup = ["unshare", "--mount", "sh", "-c", `mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/memory &&
     echo ${256 << 20} | tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes && exec "$@"`, "sh"];
@@ -151,6 +164,16 @@ describe("room", { concurrency: 4 }, () => {
     hold.release();
     assert.equal((await held).status, 200);
     assertRefused(await grown, 413, "--max-memory");
+  });
+
+  test("a small compile passes one that has begun to grow", async (t) => {
+    const hold = holdingStage();
+    const server = await serveDuring(t, [...hold.args, "--workers", "1"]);
+    const held = compile(server, `"${"x".repeat(600_000)}";\n`, "/hop/hold");
+    await hold.begun(1);
+    await assertServes(server);
+    hold.release();
+    assert.equal((await held).status, 200);
   });
 
   test("with no room even for small bodies, /readyz fails, and one that comes in a single read is served", async (t) => {

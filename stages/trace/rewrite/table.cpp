@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "schema/base/memory_account.hpp"
 #include "schema/base/text.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
@@ -25,6 +26,7 @@ class TableWriter {
       : program_(program), plan_(plan), variables_(variables), bindings_(bindings) {}
 
   Json definition(std::uint32_t number) {
+    MemoryAccount::check();
     current_ = number;
     const PlannedFunction& function = plan_.functions[number];
     Json json = {{"name", function.name}, {"key", function.key}, {"kind", function.kind}};
@@ -55,6 +57,7 @@ class TableWriter {
   }
 
   Json variable(const PlannedVariable& variable) {
+    MemoryAccount::check();
     current_ = variable.function;
     Json json = {
         {"name", valid_utf8(variable.name)}, {"function", variable.function}, {"at", variable.at}};
@@ -67,6 +70,7 @@ class TableWriter {
   }
 
   Json assignment(const PlannedAssignment& assignment) {
+    MemoryAccount::check();
     current_ = assignment.function;
     const std::uint32_t at = extent_of(assignment.target).begin;
     return {assignment.variable, at,
@@ -129,6 +133,7 @@ class TableWriter {
   }
 
   Json occurrence(Node written) {
+    MemoryAccount::check();
     const std::uint32_t at = extent_of(written).begin;
     if (is_static(bindings_, written)) return literal(at, written);
     // A variable that is given one value stands for that value.
@@ -162,6 +167,7 @@ class TableWriter {
   }
 
   Json describe(const PlannedSite& site) {
+    MemoryAccount::check();
     const bool is_member = site.callee.is(Class::J2SAccess);
     const std::string_view name =
         is_member ? property_in(site.callee).value_or("") : name_in(site.callee);
