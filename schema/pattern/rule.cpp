@@ -9,6 +9,19 @@
 #include "schema/pattern/spelling.hpp"
 
 namespace hopstage {
+namespace {
+
+std::vector<patterns::Probe> probes_of_anchor(const Condition& anchor) {
+  return anchor.pattern ? patterns::probes_of(anchor.pattern->shape())
+                        : std::vector<patterns::Probe>();
+}
+
+bool may_anchor(const Condition& anchor, const ClassInfo& info) {
+  if (anchor.pattern) return anchor.pattern->may_match(info);
+  return info.is(anchor.kind) || patterns::form_of(info) == anchor.kind;
+}
+
+}  // namespace
 
 bool Rule::always_captures(std::string_view hole) const {
   return condition.always_captures(hole) || std::ranges::any_of(constraints, [&](const auto& each) {
@@ -46,22 +59,21 @@ void Rule::set_fix(std::string_view javascript) {
 
 RuleSet::RuleSet(std::vector<Rule> rules) : rules_(std::move(rules)) {
   const auto table = ClassTable::written(ClassTable::of(Release::hopc_3_7));
-  const auto add = [](Numbers& numbers, std::uint32_t number) {
-    if (numbers.empty() || numbers.back() != number) numbers.push_back(number);
-  };
+  std::map<patterns::Probe, std::size_t> sharing;
+  for (const Rule& rule : rules_) {
+    for (const Condition* const anchor : rule.condition.anchors()) {
+      for (const patterns::Probe& probe : probes_of_anchor(*anchor)) ++sharing[probe];
+    }
+  }
   for (std::uint32_t number = 0; number < rules_.size(); ++number) {
     for (const Condition* const anchor : rules_[number].condition.anchors()) {
-      const std::optional<Pattern>& pattern = anchor->pattern;
+      const std::vector<patterns::Probe> probes = probes_of_anchor(*anchor);
+      const auto rarest = std::ranges::min_element(
+          probes, {}, [&](const patterns::Probe& each) { return sharing[each]; });
       for (const ClassInfo& info : table->classes()) {
-        const bool is_of_kind = info.is(anchor->kind) || patterns::form_of(info) == anchor->kind;
-        if (!(pattern ? pattern->may_match(info) : is_of_kind)) continue;
-        auto& [always, by_head] = by_class_[static_cast<std::size_t>(info.kind)];
-        if (pattern && !pattern->shape().head.empty()) {
-          add(by_head.try_emplace(pattern->shape().head, always).first->second, number);
-          continue;
-        }
-        add(always, number);
-        for (auto& [head, numbers] : by_head) add(numbers, number);
+        if (!may_anchor(*anchor, info)) continue;
+        auto& [always, probed] = by_class_[static_cast<std::size_t>(info.kind)];
+        (probes.empty() ? always : probed[rarest->path][rarest->word]).push_back(number);
       }
     }
   }
@@ -71,15 +83,23 @@ std::vector<RuleMatch> RuleSet::search(Subject& subject) const {
   Program& program = subject.program();
   Cursor cursor(program.root());
   for (const ClassInfo& info : program.classes().classes()) {
-    const auto& [always, by_head] = by_class_[static_cast<std::size_t>(info.kind)];
-    cursor.stop_at(info, !always.empty() || !by_head.empty(), false);
+    const auto& [always, probed] = by_class_[static_cast<std::size_t>(info.kind)];
+    cursor.stop_at(info, !always.empty() || !probed.empty(), false);
   }
   std::vector<RuleMatch> found;
-  while (cursor.next()) {
+  for (Numbers numbers; cursor.next();) {
     const Node node = cursor.node();
-    const auto& [always, by_head] = by_class_[static_cast<std::size_t>(node.kind())];
-    const auto headed = by_head.empty() ? by_head.end() : by_head.find(patterns::head_word(node));
-    for (const std::uint32_t number : headed != by_head.end() ? headed->second : always) {
+    const auto& [always, probed] = by_class_[static_cast<std::size_t>(node.kind())];
+    numbers = always;
+    for (const auto& [path, by_word] : probed) {
+      const std::string_view word = patterns::word_at(node, path);
+      const auto more = word.empty() ? by_word.end() : by_word.find(word);
+      if (more != by_word.end())
+        numbers.insert(numbers.end(), more->second.begin(), more->second.end());
+    }
+    std::ranges::sort(numbers);
+    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+    for (const std::uint32_t number : numbers) {
       RuleMatch match{{{node}}, &rules_[number]};
       const bool matches = holds(match.rule->condition, match, subject) &&
                            std::ranges::all_of(match.rule->constraints, [&](const auto& each) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -10,6 +11,7 @@
 
 #include "schema/pattern/condition.hpp"
 #include "schema/pattern/fix_form.hpp"
+#include "schema/pattern/probe.hpp"
 
 namespace hopstage {
 
@@ -42,10 +44,11 @@ class RuleSet {
 
  private:
   using Numbers = std::vector<std::uint32_t>;
+  using ByWord = std::unordered_map<std::string_view, Numbers>;
   // The rules that a node of one class may match.
   struct Candidates {
     Numbers always;
-    std::unordered_map<std::string_view, Numbers> by_head;  // each list has `always` too
+    std::map<patterns::Path, ByWord> probed;
   };
 
   std::vector<Rule> rules_;

@@ -158,8 +158,6 @@ Shape::Shape(std::string_view text) : sample(text, "pattern") {
     throw sample.refusal(end->source, "a pattern cannot begin or end with `$$$`")
         .hint("Statements match anywhere in a block: leave it out.");
   }
-  head = head_word(roots.front().source);
-  if (is_hole(head)) head = {};
 }
 
 }  // namespace hopstage::patterns

@@ -50,7 +50,6 @@ struct Shape {
 
   Sample sample;
   std::vector<Part> roots;  // an expression, or statements
-  std::string_view head;    // the head_word of every match, or empty
 };
 
 }  // namespace hopstage::patterns

@@ -190,24 +190,4 @@ void append_children(Node node, std::vector<Node>& nodes) {
   }
 }
 
-std::string_view head_word(Node node) {
-  switch (node.kind()) {
-    case J2SBinary:
-    case J2SUnary:
-    case J2SAssigOp:
-      return node.text(Field::op);
-    case J2SStmtExpr:
-      return head_word(bare(node.child(Field::expr)));
-    case J2SCall:
-    case J2SNew:
-      node = bare(node.child(node.kind() == J2SCall ? Field::fun : Field::clazz));
-      break;
-    default:
-      break;
-  }
-  if (node.kind() != J2SAccess) return name_used(node);
-  const Node key = bare(node.child(Field::field));
-  return key.kind() == J2SString ? string_in(key) : std::string_view();
-}
-
 }  // namespace hopstage::patterns

@@ -45,8 +45,4 @@ std::vector<Field> child_fields(Node node);
 // A step of a walk of a small part, for which a Cursor costs too much to set up.
 void append_children(Node node, std::vector<Node>& nodes);
 
-// A word that all the matches of a pattern share, unless a hole stands there: the operator, or the
-// last name of what is called or accessed. Empty if the node has none.
-std::string_view head_word(Node node);
-
 }  // namespace hopstage::patterns

@@ -6,20 +6,19 @@ import { join } from "node:path";
 import { astGrep, copyOfPackages } from "../support/ast_grep.mjs";
 import { binary, scratchFolder } from "../support/hopstage.mjs";
 import { printTable } from "./inputs.mjs";
+import { inTurns, median, millisecondsOf, ratios, withSpread } from "./timing.mjs";
 
 const cwd = join(copyOfPackages("three/src"), "three");
 
-/** The median milliseconds of each command, and all that it printed. */
-function race(...commands) {
-  const time = ([command, ...args]) => {
-    const start = performance.now();
-    const { status, stdout, stderr } = spawnSync(command, args, { cwd, maxBuffer: 1 << 30 });
-    if (status !== 0) throw new Error(`${command} ${args}: ${stderr}`);
-    return { ms: performance.now() - start, text: `${stdout}${stderr}` };
-  };
-  const rounds = Array.from({ length: 21 }, () => commands.map(time));
-  return commands.map((_, column) => rounds.map((round) => round[column]).sort((a, b) => a.ms - b.ms)[rounds.length >> 1]);
+const ROUNDS = 21;
+
+/** Gives all that the command printed. */
+function succeed(command, ...args) {
+  const { status, stdout, stderr } = spawnSync(command, args, { cwd, maxBuffer: 1 << 30 });
+  if (status !== 0) throw new Error(`${command} ${args}: ${stderr}`);
+  return { stdout, stderr };
 }
+const timed = (command) => () => millisecondsOf(() => succeed(...command));
 
 const jobs = [
   ["rare", "$A.indexOf($B) !== -1"],
@@ -27,16 +26,20 @@ const jobs = [
   ["common, with a fix", "$A !== undefined", "typeof $A !== 'undefined'"],
   ["commonest, with a fix", "this.$A = $B", "define(this, $A, $B)"],
 ];
-printTable(
-  jobs.map(([job, pattern, fix]) => {
-    const [ours, theirs] = race(
-      [binary, "match", pattern, "src", ...(fix ? ["--fix", fix] : [])],
-      [astGrep, "run", "--lang", "js", "--pattern", pattern, "src", ...(fix ? ["--rewrite", fix] : [])],
-    );
-    const matches = Number(/^(\d+) match/m.exec(ours.text)[1]);
-    return { job, matches, "hopstage ms": ours.ms, "ast-grep ms": theirs.ms, "times faster": theirs.ms / ours.ms };
-  }),
-);
+const rows = [];
+for (const [job, pattern, fix] of jobs) {
+  const match = [binary, "match", pattern, "src", ...(fix ? ["--fix", fix] : [])];
+  const peer = [astGrep, "run", "--lang", "js", "--pattern", pattern, "src", ...(fix ? ["--rewrite", fix] : [])];
+  const { ours, theirs } = await inTurns(ROUNDS, { ours: timed(match), theirs: timed(peer) });
+  rows.push({
+    job,
+    matches: Number(/^(\d+) match/m.exec(succeed(...match).stderr)[1]),
+    "hopstage ms": median(ours),
+    "ast-grep ms": median(theirs),
+    "times faster": withSpread(ratios(theirs, ours)),
+  });
+}
+printTable(rows);
 
 const stages = scratchFolder();
 const words = "substr getYear setYear anchor blink bold fixed italics link strike".split(" ");
@@ -48,5 +51,6 @@ const rules = [jobs[0][1], ...forms.flatMap((form) => words.map((word) => form.r
 for (const count of [1, 100]) {
   writeFileSync(join(stages, `rules${count}.yaml`), JSON.stringify(rules.slice(0, count).map((pattern) => ({ pattern }))));
 }
-const [one, hundred] = race(...[1, 100].map((count) => [binary, "run", `rules${count}`, "src", "--stages", stages]));
-printTable([{ "one rule ms": one.ms, "a hundred ms": hundred.ms, "times as long": hundred.ms / one.ms }]);
+const withRules = (count) => timed([binary, "run", `rules${count}`, "src", "--stages", stages]);
+const { one, hundred } = await inTurns(ROUNDS, { one: withRules(1), hundred: withRules(100) });
+printTable([{ "one rule ms": median(one), "a hundred ms": median(hundred), "times as long": withSpread(ratios(hundred, one)) }]);
