@@ -28,7 +28,9 @@ test("diff names each planted fault, with the help of the source and without", (
 
 test("diff shows both equations, the part that differs, and the source", () => {
   const pair = runs(`function fill(box) { box.rows[1].seen = true; } fill({ rows: [{}, { seen: null }] });`, "true", "false");
-  assert.deepEqual(first(...pair).part, { path: "leaving.1.rows[1].seen", good: "true", bad: "false" });
+  const { part, bad } = first(...pair);
+  assert.deepEqual(part, { path: "leaving.box.rows[1].seen", good: "true", bad: "false" });
+  assert.equal(view("show", pair[1], bad.id, part.path).value, "false");
   assert.match(viewText("diff", pair[0], [pair[1]]), /^Given the same, fill has another result:\n {2}good: fill.*\n {2}bad: {2}fill[^]*seen = false; \}/);
 });
 
@@ -61,6 +63,15 @@ test("diff names a function that only makes other calls, and says when the cause
     "tax.mjs": `const RATE = ${rate}; export function tax(sum) { return sum * RATE; }`,
   }).file;
   assert.match(viewText("diff", withRate(2), [withRate(3)]), /tax has another result[^]*Unsure: its text is the same[^]*the top level of tax.mjs/);
+});
+
+test("diff does not blame the calls that a crash left waiting", () => {
+  const pair = runs(`async function wait() { await new Promise(setImmediate); }
+    function size(list) { return list.length; }
+    wait();
+    if (size([]) !== 0) throw new Error("not empty");`, "list.length", "list.size");
+  const { differences } = view("diff", ...pair, "--ignore-source");
+  assert.deepEqual(differences.map(({ bad }) => bad.function), ["size"]);
 });
 
 test("diff refuses runs of unlike detail", () => {

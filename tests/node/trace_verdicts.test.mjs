@@ -97,6 +97,33 @@ test("what ran while a wrong call waited is a suspect, and so is what outlasts a
   assert.deepEqual([waited.function, waited.sure], ["read", false]);
 });
 
+test("a promise that never settles leads to the call that should have settled it", async () => {
+  const { file } = traced(`function open(gate) { if (gate.count > 1) gate.wake(); }
+    function opened(gate) { return new Promise((wake) => { gate.wake = wake; }); }
+    const gate = { count: 1 };
+    opened(gate);
+    setImmediate(open, gate);`);
+  const verdict = await detect(file, wrongIf(/^open/), "--call", view("observe", file, "opened").calls[0].id);
+  assert.equal(verdict.function, "open");
+});
+
+test("a promise that a call leaves behind is not surely that call's fault", async () => {
+  const { file } = traced(`function half(n) { return n / 3; }
+    async function work(n) { await null; return half(n); }
+    function start(job) { job.done = work(6); }
+    start({});`);
+  const start = view("observe", file, "start").calls[0].id;
+  assert.equal((await detect(file, () => "n", "--call", start)).function, "half");
+  const cleared = await detect(file, () => "y", "--call", start);
+  assert.deepEqual([cleared.function, cleared.sure], ["start", false]);
+});
+
+test("no verdict on a trace of version 1 is sure", async () => {
+  const verdict = await detect(join(root, "tests/fixtures/trace/version-1.hat"), () => "n");
+  assert.equal(verdict.sure, false);
+  assert.match(verdict.doubts.join(), /version 1/);
+});
+
 test("after a crash the questions start at the call that threw, then go back from it", async () => {
   const { file } = traced(`function step(n) { return n; }
     function check(n) { throw new RangeError("too big"); }

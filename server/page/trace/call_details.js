@@ -38,6 +38,15 @@ function drawPart(call, { name, path, value, opens }) {
 }
 
 /**
+ * @param {Part} part one of a call's own
+ * @param {Call} call
+ */
+function titleOf({ name }, { state }) {
+  if (name === "result" && state === "threw") return "threw";
+  return /^\d+$/.test(name) ? `argument ${name}` : name;
+}
+
+/**
  * @param {{call: Call, parts: Part[]}} shown
  * @param {(position: Position) => unknown} showPlace
  * @param {() => unknown} blame
@@ -68,6 +77,10 @@ export function showDetails({ call, parts }, showPlace, blame) {
       !call.trusted && button("This is wrong: detect from here", blame),
     ),
     make("dl", "fields", ...rows),
-    make("div", "parts", ...parts.map((part) => drawPart(call.id, part))),
+    make(
+      "div",
+      "parts",
+      ...parts.map((part) => drawPart(call.id, { ...part, name: titleOf(part, call) })),
+    ),
   ]);
 }

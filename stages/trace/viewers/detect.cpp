@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "stages/trace/viewers/equation.hpp"
-#include "stages/trace/viewers/extent.hpp"
+#include "stages/trace/viewers/outcomes.hpp"
 #include "stages/trace/viewers/suspects.hpp"
 
 namespace hopstage::trace {
@@ -14,6 +14,10 @@ namespace {
 bool is_under(const TraceFile& trace, CallId call, CallId above) {
   while (call > above) call = trace.red(call).parent;
   return call == above;
+}
+
+Offset last_step(const TraceFile& trace, CallId id) {
+  return trace.red(id).finish == 0 ? kNever : trace.red(id).finish;
 }
 
 // Marks as suspects the calls that started, or went on, while the wrong one was under way.
@@ -71,7 +75,7 @@ std::uint64_t Detector::fingerprint(CallId call) {
 bool Detector::narrow(Suspects& suspects, CallId wrong) const {
   if (outcomes_[wrong] >= suspects.until && !is_under(*trace_, wrong, suspects.wrong)) return false;
   suspects.wrong = wrong;
-  suspects.until = std::min(suspects.until, outcomes_[wrong]);
+  suspects.until = outcomes_[wrong];
   return true;
 }
 
@@ -95,6 +99,10 @@ void Detector::apply_answers(Suspects& suspects) {
                                                                : Standing::skipped;
   }
 
+  // An equation without an outcome says nothing of what came after the call's last step.
+  const auto reported_until = [&](CallId id) {
+    return outcomes_[id] != kNever ? outcomes_[id] : last_step(*trace_, id);
+  };
   gather(*trace_, suspects);
   suspects.vouchers.assign(trace_->call_count() + 1, 0);
   for (CallId id = 1; id <= trace_->call_count(); ++id) {
@@ -102,7 +110,7 @@ void Detector::apply_answers(Suspects& suspects) {
     Standing& standing = suspects.standings[id];
     const CallId voucher = suspects.vouchers[id] = suspects.vouchers[red.parent];
     if (standing == Standing::outside) continue;
-    if (voucher != 0 && outcomes_[id] <= outcomes_[voucher]) {
+    if (voucher != 0 && last_step(*trace_, id) <= reported_until(voucher)) {
       standing = Standing::cleared;
       continue;
     }
@@ -130,7 +138,7 @@ Json Detector::next() {
   }
 
   Json json;
-  if (const CallId question = next_question(*trace_, suspects, outcomes_)) {
+  if (const CallId question = next_question(*trace_, suspects)) {
     json = {{"question", show_call(*trace_, question, view_)["call"]},
             {"suspects", std::ranges::count(suspects.standings, Standing::suspect) + 1}};
   } else {

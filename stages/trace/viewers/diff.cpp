@@ -13,7 +13,8 @@
 #include "stages/trace/reader/variables.hpp"
 #include "stages/trace/viewers/counterparts.hpp"
 #include "stages/trace/viewers/equation.hpp"
-#include "stages/trace/viewers/extent.hpp"
+#include "stages/trace/viewers/failure.hpp"
+#include "stages/trace/viewers/outcomes.hpp"
 
 namespace hopstage::trace {
 namespace {
@@ -57,22 +58,6 @@ std::uint64_t hash_of_arguments(const TraceFile& trace, CallId id, std::uint32_t
   return print.hash();
 }
 
-// What a call gave and left, by the paths that `show` takes.
-std::map<std::string, Seen> outputs_by_path(const TraceFile& trace, const Call& call) {
-  std::map<std::string, Seen> outputs;
-  if (!call.has_result()) return outputs;
-  outputs.emplace("result", result_of(call));
-  if (shows_receiver(call)) outputs.emplace("leaving.this", Seen{call.receiver, call.finish});
-  for (std::size_t index = 0; index < call.arguments.size(); ++index) {
-    outputs.emplace("leaving." + std::to_string(index + 1),
-                    Seen{call.arguments[index], call.finish});
-  }
-  for (const OuterValue& outer : outer_state(trace, call).values) {
-    if (outer.after) outputs.emplace("leaving." + outer.variable->name, *outer.after);
-  }
-  return outputs;
-}
-
 class Comparison {
  public:
   Comparison(const TraceFile& good, const TraceFile& bad, bool uses_source)
@@ -80,7 +65,8 @@ class Comparison {
         bad_(bad),
         uses_source_(uses_source),
         counterparts_(find_counterparts(bad.tables(), good.tables())),
-        outcomes_(outcome_moments(bad)) {}
+        outcomes_(outcome_moments(bad)),
+        has_crashed_(fatal_error(bad).has_value()) {}
 
   Json json(View view) {
     if (uses_source_) search(true);
@@ -142,7 +128,11 @@ class Comparison {
            read_the_same(pair);
   }
 
+  // A crash leaves calls waiting that were doing nothing wrong.
+  bool was_cut_short(CallId bad) const { return has_crashed_ && outcomes_[bad] == kNever; }
+
   bool has_same_outputs(Pair pair) const {
+    if (was_cut_short(pair.bad)) return true;
     return outputs_of(good_, good_.call(pair.good), Likeness::across_runs).hash() ==
            outputs_of(bad_, bad_.call(pair.bad), Likeness::across_runs).hash();
   }
@@ -152,6 +142,7 @@ class Comparison {
     const std::span<const CallId> good = good_.children(pair.good);
     const std::span<const CallId> bad = bad_.children(pair.bad);
     for (std::size_t index = 0; index < std::max(good.size(), bad.size()); ++index) {
+      if (index >= bad.size() && was_cut_short(pair.bad)) break;
       const Pair next{index < good.size() ? good[index] : 0, index < bad.size() ? bad[index] : 0};
       if (!has_same_inputs(next) || !has_same_outputs(next)) return next;
     }
@@ -282,6 +273,7 @@ class Comparison {
   bool uses_source_;
   std::vector<Counterpart> counterparts_;  // by definition of the bad run
   std::vector<Offset> outcomes_;           // of the bad run
+  bool has_crashed_;
   std::vector<Difference> found_;
   std::uint64_t compared_ = 0;
 };

@@ -8,8 +8,8 @@
 #include "schema/base/text.hpp"
 #include "stages/trace/reader/loops.hpp"
 #include "stages/trace/viewers/equation.hpp"
-#include "stages/trace/viewers/extent.hpp"
 #include "stages/trace/viewers/failure.hpp"
+#include "stages/trace/viewers/outcomes.hpp"
 
 namespace hopstage::trace {
 namespace {
@@ -112,16 +112,6 @@ Json loop_json(const TraceFile& trace, CallId id, std::uint64_t turns, const Loo
     json["calls"].push_back(call_json(trace, trace.call(children[index]), view));
   }
   return json;
-}
-
-// Calls that are running or waiting, innermost first.
-std::vector<CallId> unfinished_calls(const TraceFile& trace) {
-  const std::vector<Offset> outcomes = outcome_moments(trace);
-  std::vector<CallId> calls;
-  for (CallId id = trace.call_count(); id > 0; --id) {
-    if (outcomes[id] == kNever && trace.state_of(id) <= State::suspended) calls.push_back(id);
-  }
-  return calls;
 }
 
 // Adds the loop or the cycle that has turned most, if any has.

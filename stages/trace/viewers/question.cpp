@@ -6,24 +6,23 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 
-#include "stages/trace/viewers/extent.hpp"
 #include "stages/trace/viewers/failure.hpp"
+#include "stages/trace/viewers/outcomes.hpp"
 #include "stages/trace/viewers/suspects.hpp"
 
 namespace hopstage::trace {
 namespace {
 
 // The innermost call of those that threw the wrong call's error, or that never ended; else 0.
-CallId find_lead(const TraceFile& trace, const Suspects& suspects,
-                 const std::vector<Offset>& outcomes) {
+CallId find_lead(const TraceFile& trace, const Suspects& suspects) {
   if (suspects.wrong == 0) {
     if (const std::optional<Failure> failure = find_failure(trace)) return failure->thrower;
   } else if (const Call call = trace.call(suspects.wrong); call.state == State::threw) {
     return find_thrower(trace, call.result, call.finish);
   }
   if (suspects.until != kNever) return 0;
-  for (CallId id = trace.call_count(); id > suspects.wrong; --id) {
-    if (outcomes[id] == kNever && !trace.definition_of(id).trusted) return id;
+  for (const CallId id : unfinished_calls(trace)) {
+    if (id > suspects.wrong && !trace.definition_of(id).trusted) return id;
   }
   return suspects.wrong;
 }
@@ -51,10 +50,9 @@ std::vector<float> nearness_to(const TraceFile& trace, const Suspects& suspects,
 
 }  // namespace
 
-CallId next_question(const TraceFile& trace, const Suspects& suspects,
-                     const std::vector<Offset>& outcomes) {
+CallId next_question(const TraceFile& trace, const Suspects& suspects) {
   const std::vector<Standing>& standings = suspects.standings;
-  const CallId lead = find_lead(trace, suspects, outcomes);
+  const CallId lead = find_lead(trace, suspects);
   CallId first = lead;
   while (standings[first] == Standing::transparent) first = trace.red(first).parent;
   if (standings[first] == Standing::suspect) return first;

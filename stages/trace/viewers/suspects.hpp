@@ -26,15 +26,14 @@ constexpr bool is_open(Standing standing) { return standing > Standing::right; }
 
 struct Suspects {
   CallId wrong = 0;     // the call that the fault has been narrowed to; 0 for the whole run
-  Offset until = 0;     // the fault had happened by then
+  Offset until = 0;     // when its outcome was complete
   bool waited = false;  // other code ran between that call's start and `until`
   std::vector<Standing> standings;
   std::vector<CallId> vouchers;  // for a cleared call, the right one above it
 };
 
 // The suspect that splits the suspicion most evenly; 0 if none is left.
-CallId next_question(const TraceFile& trace, const Suspects& suspects,
-                     const std::vector<Offset>& outcomes);
+CallId next_question(const TraceFile& trace, const Suspects& suspects);
 
 Json verdict_json(const TraceFile& trace, const Suspects& suspects, View view);
 

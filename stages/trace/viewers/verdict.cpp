@@ -10,12 +10,14 @@
 #include "schema/base/text.hpp"
 #include "stages/trace/reader/variables.hpp"
 #include "stages/trace/viewers/equation.hpp"
+#include "stages/trace/viewers/outcomes.hpp"
 #include "stages/trace/viewers/suspects.hpp"
 
 namespace hopstage::trace {
 namespace {
 
 constexpr std::size_t kMostListed = 20;
+constexpr std::size_t kMostOpened = 1000;
 
 // Such as `writeFileSync` or a promise's `resolve`: what it did is in no equation.
 bool has_unseen_effect(const TraceFile& trace, CallId id) {
@@ -29,12 +31,28 @@ bool has_unseen_effect(const TraceFile& trace, CallId id) {
   return !receiver || receiver->shape < Shape::array;
 }
 
+// Whether the call's outputs hold a promise that settled after that moment.
+bool shows_later_outcome(const TraceFile& trace, const Call& call, Offset moment) {
+  std::vector<Seen> values;
+  for (const auto& [path, value] : outputs_by_path(trace, call)) values.push_back(value);
+  std::set<Code> opened;
+  for (std::size_t next = 0; next < values.size() && opened.size() < kMostOpened; ++next) {
+    if (values[next].moment > moment) return true;
+    if (!trace.is_object(values[next].code) || !opened.insert(values[next].code).second) continue;
+    for (const Part& part : parts_of(trace, values[next])) values.push_back(part.value);
+  }
+  return false;
+}
+
 class Verdict {
  public:
   Verdict(const TraceFile& trace, const Suspects& suspects, View view)
       : trace_(trace), suspects_(suspects), view_(view) {
     for (CallId id = 1; id <= trace.call_count(); ++id) weigh(id);
     if (suspects.wrong != 0) weigh_wrong_call();
+    if (trace.index().version == 1) {
+      doubts_.emplace_back("a trace of version 1 lacks private fields and outer variables");
+    }
     if (!notices_json(trace).empty() && suspects.wrong == 0) {
       doubts_.emplace_back("the trace does not hold the whole run");
     }
@@ -110,6 +128,9 @@ class Verdict {
     const Call call = trace_.call(suspects_.wrong);
     doubts_ = gaps_of(trace_, call);
     if (suspects_.waited) doubts_.emplace_back("other code ran while the call waited");
+    if (shows_later_outcome(trace_, call, suspects_.until)) {
+      doubts_.emplace_back("it left a promise that other code settled");
+    }
     for (const OuterValue& outer : outer_state(trace_, call).values) {
       if (!outer.constant || !outer.own || !outer.before) continue;
       if (trace_.datum(outer.before->code).type == Datum::Type::function) continue;

@@ -112,7 +112,7 @@ class Detector {
   const TraceFile* trace_;
   CallId root_;
   View view_;
-  std::vector<Offset> outcomes_;  // by call, as extent.hpp has them
+  std::vector<Offset> outcomes_;  // by call, as outcomes.hpp has them
   std::vector<Given> given_;
   std::vector<std::uint64_t> fingerprints_;  // by call; 0 until it is needed
 };

@@ -216,7 +216,7 @@ export function testTraceView(shared) {
     await choose(/a b/, "a b(");
     const part = (name) =>
       page.locator(".part > :first-child", { has: page.locator(".part-name", { hasText: name }) });
-    for (const name of [/^1$/, /^list$/, /^0$/, /^text$/]) await part(name).click();
+    for (const name of [/^argument 1$/, /^list$/, /^0$/, /^text$/]) await part(name).click();
     assert.equal(
       await part(/^inner$/)
         .locator(".part-value")
