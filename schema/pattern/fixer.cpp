@@ -145,7 +145,11 @@ class Fixer {
     if (skippable_[target.id()]) return std::string(kSplitsChain);
     for (const Occurrence& place : fix.sample.occurrences()) {
       const Capture& capture = *found.match.find(place.hole);
-      if (capture.is == Capture::Is::word) continue;
+      if (capture.is == Capture::Is::word) {
+        if (is_private_name(capture.node) && !place.holder.is(J2SAccess))
+          return std::string(kMisfit);
+        continue;
+      }
       for (const Node node : capture.nodes()) {
         if (skippable_[node.id()]) return std::string(kSplitsChain);
         if (!can_move(node, place)) return std::string(kMisfit);
@@ -161,15 +165,23 @@ class Fixer {
     return suits_function(fix, target) ? "" : "its `await`, `yield` or `return` cannot stand here";
   }
 
-  // These have the class of an expression, but are none.
+  // A template goes by classes, and these nodes cannot stand everywhere that theirs can.
   bool can_move(Node node, const Occurrence& place) {
+    if (node.has(Field::binder) && node.text(Field::binder) == "param") {
+      if (place.as != As::parameter) return node.kind() == J2SDecl && !place.holder.is(J2SStmtExpr);
+      const bool is_rest =
+          node.is(J2SDeclRest) || (node.has(Field::rest) && node.flag(Field::rest));
+      return !is_rest || place.holder.children(Field::params).back() == place.node;
+    }
+    if (node.is(J2SPattern)) return declarations_in(node).empty();
     if (node.is(J2SArrayAbsent)) return place.holder.is(J2SArray);
     if (node.is(J2SSpread)) return place.holder.is(J2SArray) || place.holder.has(Field::args);
     if (is_private_name(node))
       return place.holder.is(J2SBinary) && place.holder.text(Field::op) == "in" &&
              place.holder.child(Field::lhs) == place.node;
-    return !spells(node, "super") || (link_before(place.holder) == place.node &&
-                                      place.holder.kind() == subject_.parent(node).kind());
+    return !spells(node, "super") ||
+           (link_before(place.holder) == place.node && !is_optional_link(place.holder) &&
+            place.holder.kind() == subject_.parent(node).kind());
   }
 
   bool suits_function(const FixForm& fix, Node target) {
