@@ -15,7 +15,9 @@ namespace hopstage::patterns {
 using Path = std::vector<std::pair<Field, std::uint32_t>>;
 
 struct Probe {
-  auto operator<=>(const Probe&) const = default;
+  bool operator<(const Probe& other) const {
+    return path != other.path ? path < other.path : word < other.word;
+  }
 
   Path path;
   std::string_view word;
