@@ -4,6 +4,7 @@ import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { binary, root, scratchFolder } from "../support/hopstage.mjs";
 import { printTable } from "./inputs.mjs";
+import { median, millisecondsOf } from "./timing.mjs";
 
 const packages = join(root, "tests/node_modules");
 const ROUNDS = 7;
@@ -20,10 +21,10 @@ const jobs = {
 };
 
 function time([program, ...args], cwd) {
-  const start = performance.now();
-  const result = spawnSync(program, args, { cwd, encoding: "utf8" });
-  if (result.status !== 0) throw new Error(`${program}: ${result.error ?? result.stderr}`);
-  return performance.now() - start;
+  return millisecondsOf(() => {
+    const result = spawnSync(program, args, { cwd, encoding: "utf8" });
+    if (result.status !== 0) throw new Error(`${program}: ${result.error ?? result.stderr}`);
+  });
 }
 
 function measure([name, main]) {
@@ -38,7 +39,7 @@ function measure([name, main]) {
   ];
   // They take turns, so that a busy moment costs each of them.
   const rounds = Array.from({ length: ROUNDS }, () => contenders.map((words) => time(words, cwd)));
-  const [plain, c8, ours] = contenders.map((_, at) => rounds.map((round) => round[at]).sort((a, b) => a - b)[ROUNDS >> 1]);
+  const [plain, c8, ours] = contenders.map((_, at) => median(rounds.map((round) => round[at])));
   return {
     job: name,
     "plain ms": plain,

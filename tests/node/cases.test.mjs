@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
-import { hopstage, scratchFolder } from "../support/hopstage.mjs";
+import { folderWith, hopstage, scratchFolder } from "../support/hopstage.mjs";
 import { capture, examples, writeStage } from "../support/stage_folder.mjs";
 
 const DOUBLE = `module.exports = ({ ast, hopc, options, finding, message, report }) => {
@@ -23,10 +23,7 @@ function project(files) {
   const path = (name) => join(cwd, "stages/double.cases", name);
   mkdirSync(path("."), { recursive: true });
   writeStage(join(cwd, "stages"), "double.js", DOUBLE);
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(path(name)), { recursive: true });
-    writeFileSync(path(name), text);
-  }
+  folderWith(files, path("."));
   return {
     cwd,
     path,

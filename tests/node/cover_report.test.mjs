@@ -1,23 +1,16 @@
 // `hopstage cover report`: its figures are nyc's, and other tools read its formats.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 import { createInstrumenter } from "istanbul-lib-instrument";
-import { filesIn, hopstage, run, scratchFolder, seededRandom } from "../support/hopstage.mjs";
+import { filesIn, folderWith, hopstage, run, scratchFolder, seededRandom } from "../support/hopstage.mjs";
 
 const require = createRequire(import.meta.url);
 
-function project(files) {
-  const folder = realpathSync(scratchFolder());
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
-  return folder;
-}
+const project = (files) => realpathSync(folderWith(files));
 
 function succeed(command, args, options) {
   const result = spawnSync(command, args, { encoding: "utf8", ...options });

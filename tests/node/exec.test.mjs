@@ -2,23 +2,16 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { test } from "node:test";
 
-import { binary, filesIn, hopstage, root, scratchFolder } from "../support/hopstage.mjs";
+import { binary, filesIn, folderWith, hopstage, root, scratchFolder } from "../support/hopstage.mjs";
 
 const env = { ...process.env, XDG_CACHE_HOME: scratchFolder(), NODE_TEST_CONTEXT: undefined };
 const node = process.execPath;
 
-function project(files) {
-  const cwd = join(realpathSync(scratchFolder()), `a "b" é`);
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(cwd, name)), { recursive: true });
-    writeFileSync(join(cwd, name), text);
-  }
-  return cwd;
-}
+const project = (files) => folderWith(files, join(realpathSync(scratchFolder()), `a "b" é`));
 
 const exec = (cwd, ours, command, options) => hopstage(["exec", ...ours, "--", ...command], { cwd, env, ...options });
 

@@ -5,9 +5,9 @@ import { join, relative } from "node:path";
 import { test } from "node:test";
 import { captures, filesIn, largeCapture, run } from "../support/hopstage.mjs";
 import { Graph, parseGraphRequest } from "../support/wire.mjs";
+import { capture } from "../support/stage_folder.mjs";
 
 const answer = (pipeline, input, emit, tree = "") => run(pipeline, "-", { input, emit, args: ["--tree", tree], encoding: "latin1" });
-const capture = (name) => readFileSync(join(captures, `${name}.request`));
 
 function nameOf(graph, node) {
   if (/^J2S(Super|This)$/.test(node.name)) return node.name.slice(3).toLowerCase();

@@ -5,8 +5,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { launchBrowser, openPage } from "../support/browser.mjs";
-import { folderWith } from "../support/highlighted.mjs";
-import { hopstage, root, run, scratchFolder, serve } from "../support/hopstage.mjs";
+import { folderWith, hopstage, root, run, scratchFolder, serve } from "../support/hopstage.mjs";
 
 const sample = join(root, "tests/fixtures/highlight/site");
 const account = join(sample, "lib/account.mjs");

@@ -4,8 +4,8 @@ import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { HtmlRenderer, Parser } from "commonmark";
-import { checkPage, folderWith } from "../support/highlighted.mjs";
-import { filesIn, hopstage, root, run, scratchFolder, seededRandom, serve } from "../support/hopstage.mjs";
+import { checkPage } from "../support/highlighted.mjs";
+import { filesIn, folderWith, hopstage, root, run, scratchFolder, seededRandom, serve } from "../support/hopstage.mjs";
 
 const fixtures = join(root, "tests/fixtures/literate");
 const savings = readFileSync(join(fixtures, "savings.md"), "utf8");

@@ -8,10 +8,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { binary, scratchFolder } from "../support/hopstage.mjs";
 import { serveStages, writeStage } from "../support/stage_folder.mjs";
-
-async function until(holds) {
-  for (let tries = 0; !holds(); await sleep(20)) assert.ok(tries++ < 3000, `never true: ${holds}`);
-}
+import { eventually } from "../support/http_client.mjs";
 
 test("workers", async (t) => {
   const server = await serveStages();
@@ -81,7 +78,7 @@ test("workers", async (t) => {
   await t.test("a replaced worker may first finish writing a file", async () => {
     const file = join(scratchFolder(), "written");
     await twice(`setTimeout(() => fs.writeFileSync(${JSON.stringify(file)}, ""), 20);`);
-    await until(() => existsSync(file));
+    await eventually(() => existsSync(file));
   });
 
   await t.test("one that is killed just before a request is replaced", async () => {
@@ -95,14 +92,14 @@ test("workers", async (t) => {
     }
     // One that has been dead for a while.
     process.kill(id, "SIGKILL");
-    await until(() => readFileSync(`/proc/${id}/stat`, "latin1").includes(") Z "));
+    await eventually(() => readFileSync(`/proc/${id}/stat`, "latin1").includes(") Z "));
     id = Number(await succeed("pid?emit=messages"));
     // Stopped, it looks alive and is sent the job. The stage before it says when that is near.
     const reached = join(scratchFolder(), "reached");
     write("marks", `#!/bin/sh\ntouch '${reached}'\n`);
     process.kill(id, "SIGSTOP");
     const reply = succeed("marks+pid?emit=messages");
-    await until(() => existsSync(reached));
+    await eventually(() => existsSync(reached));
     await sleep(200);
     process.kill(id, "SIGKILL");
     assert.notEqual(Number(await reply), id);

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { checkPage, folderWith, readPage } from "../support/highlighted.mjs";
-import { binary, hopstage, programs, root, run, scratchFolder } from "../support/hopstage.mjs";
+import { checkPage, readPage } from "../support/highlighted.mjs";
+import { binary, folderWith, hopstage, programs, root, run, scratchFolder } from "../support/hopstage.mjs";
 
 const sample = join(root, "tests/fixtures/highlight/site");
 

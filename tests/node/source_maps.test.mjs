@@ -1,23 +1,15 @@
 // Source maps, checked against Node's stack traces, trace-mapping and TypeScript's compiler.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { AnyMap, TraceMap, eachMapping, originalPositionFor } from "@jridgewell/trace-mapping";
 import { tokenizer } from "acorn";
 import ts from "typescript";
-import { hopstage, run, scratchFolder, seededRandom, serve } from "../support/hopstage.mjs";
+import { folderWith, hopstage, run, seededRandom, serve } from "../support/hopstage.mjs";
 
-function folderOf(files) {
-  const folder = scratchFolder();
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
-  return folder;
-}
 const tokensOf = (code) => [...tokenizer(code, { ecmaVersion: "latest", locations: true })];
 const inlineMap = (code) => JSON.parse(Buffer.from(/base64,(\S*)\s*$/.exec(code)[1], "base64").toString());
 const withMap = (code, map) => `${code}\n//# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(map))}\n`;
@@ -31,7 +23,7 @@ test("Node's stack traces lead to the source, from another folder and through aw
     ["file", "cover+js2http", "js"],
     ["file", "trace", "formatted"],
   ]) {
-    const cwd = folderOf({ [name]: source, "out/keep": "" });
+    const cwd = folderWith({ [name]: source, "out/keep": "" });
     assert.equal(run(pipeline, name, { cwd, emit, args: ["--source-map", where, "-o", "out/b #2.js"] }), "");
     const stack = stackOf(cwd, "out/b #2.js");
     assert.ok(stack.includes(`${join(cwd, name)}:3:15`), stack);
@@ -50,7 +42,7 @@ test("each name leads to itself, whatever the line ends and the characters befor
   const words = Array.from({ length: 60 }, (_, n) => `var v${n} = f${n} ( "😀" , 𝒳${n} * é${n} ) ;`).join(" ");
   const source = words.replaceAll(" ", () => gaps[random(gaps.length)]);
   const places = new Map(tokensOf(source).map(({ value, loc }) => [value, loc.start]));
-  const cwd = folderOf({ "a.js": source });
+  const cwd = folderWith({ "a.js": source });
   for (const emit of ["js", "formatted"]) {
     const code = run("js2http", "a.js", { cwd, emit, args: ["--source-map", "inline"] });
     const map = new TraceMap(inlineMap(code));
@@ -67,7 +59,7 @@ test("a runtime leads nowhere, and the program around it still leads home", () =
     ["cover", "a.js"],
     ["trace", "a.mjs"],
   ]) {
-    const cwd = folderOf({ [file]: "mine();\nfunction mine() {}\n" });
+    const cwd = folderWith({ [file]: "mine();\nfunction mine() {}\n" });
     const code = run(pipeline, file, { cwd, args: ["--source-map", "inline"] });
     const map = new TraceMap(inlineMap(code));
     const tokens = tokensOf(code);
@@ -89,7 +81,7 @@ test("TypeScript's map is composed with ours, and its comment goes", () => {
     [{ "lib/app.js": compiled({ inlineSourceMap: true, inlineSources: true }).outputText }, "lib/my app.ts"],
     [{ "lib/app.js": beside.outputText.replace("URL=", "URL=maps/"), "lib/maps/my app.js.map": beside.sourceMapText }, "src/my app.ts"],
   ]) {
-    const cwd = folderOf({ ...files, [original]: TYPED, "out/deep/keep": "" });
+    const cwd = folderWith({ ...files, [original]: TYPED, "out/deep/keep": "" });
     symlinkSync("lib/app.js", join(cwd, "link.js"));
     const result = hopstage(["run", "cover", "link.js", "--source-map", "file", "-o", "out/deep/b.js"], { cwd });
     assert.deepEqual([result.status, result.stderr], [0, ""]);
@@ -111,7 +103,7 @@ test("an index map keeps its sources, names and ignored files", () => {
     version: 3,
     sections: [section(0, "one.ts", "first"), section(3, "webpack://app/two.ts", "second", { ignoreList: [0], sourcesContent: ["2"] })],
   };
-  const cwd = folderOf({ "a.js": withMap("a; b;", earlier) });
+  const cwd = folderWith({ "a.js": withMap("a; b;", earlier) });
   const map = JSON.parse(run("identity", "a.js", { cwd, emit: "map" }));
   const placesIn = (traced) => {
     const found = [];
@@ -137,7 +129,7 @@ test("an input's map that cannot be used is reported, and ours leads to the inpu
     [withMap("f();", { ...plain, mappings: "AADA" }), /range/],
     [withMap("f();", { ...plain, mappings: "gggggggggggggggA" }), /bad number/],
   ]) {
-    const { stdout, stderr } = hopstage(["run", "identity", "a.js", "--source-map", "inline"], { cwd: folderOf({ "a.js": text }) });
+    const { stdout, stderr } = hopstage(["run", "identity", "a.js", "--source-map", "inline"], { cwd: folderWith({ "a.js": text }) });
     assert.match(stderr, /^a\.js:2:1: the source map/);
     assert.match(stderr, cause);
     assert.deepEqual(inlineMap(stdout).sources, ["a.js"]);
@@ -147,7 +139,7 @@ test("an input's map that cannot be used is reported, and ours leads to the inpu
 
 test("the server composes an inline map, and opens no file for a client", async (t) => {
   const { outputText, sourceMapText } = compiled({ sourceMap: true });
-  const cwd = folderOf({ "a.js": outputText, "my app.js.map": sourceMapText });
+  const cwd = folderWith({ "a.js": outputText, "my app.js.map": sourceMapText });
   const server = await serve([], { cwd });
   t.after(server.stop);
   const post = async (query, body) => (await fetch(`${server.url}/hop/js2http?file=a.js&${query}`, { method: "POST", body })).text();

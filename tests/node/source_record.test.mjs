@@ -1,16 +1,15 @@
 // A file's kind, checked against Node's; and what stages can read of the source.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { hopstage, run, scratchFolder, serve } from "../support/hopstage.mjs";
+import { folderWith, hopstage, run, scratchFolder, serve } from "../support/hopstage.mjs";
 import { capture, serveStages } from "../support/stage_folder.mjs";
 
 const cwd = scratchFolder();
 function write(name, text) {
-  mkdirSync(dirname(join(cwd, name)), { recursive: true });
-  writeFileSync(join(cwd, name), text);
+  folderWith({ [name]: text }, cwd);
   return name;
 }
 const isModule = (form) => form.nodes.find(({ id }) => id === form.root).fields.ismodule === true;

@@ -1,22 +1,9 @@
 // Checks of highlight's reports against acorn and ESLint, for any source.
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { parse } from "acorn";
 import { Linter } from "eslint";
-import { scratchFolder } from "./hopstage.mjs";
 
 const REFERENCES = { amp: "&", lt: "<", gt: ">", quot: '"', "#13": "\r" };
-
-/** A scratch folder that holds these texts, by their paths. */
-export function folderWith(files) {
-  const folder = scratchFolder();
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
-  return folder;
-}
 
 /** The text, ids and links of a page. */
 export function readPage(html) {

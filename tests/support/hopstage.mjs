@@ -1,7 +1,7 @@
 // Runs the built binary, for the tests and benchmarks that see hopstage as its users do.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -37,6 +37,15 @@ export function scratchFolder() {
 }
 const scratchFolders = [];
 
+/** Writes these texts, by their paths, into a folder, and gives the folder. */
+export function folderWith(files, folder = scratchFolder()) {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  return folder;
+}
+
 /** Runs the command to its end. Gives spawnSync's result, as text unless `encoding` says otherwise. */
 export function hopstage(args, options = {}) {
   return spawnSync(binary, args, { encoding: "utf8", maxBuffer: 1 << 30, ...options });
@@ -49,7 +58,7 @@ export function run(pipeline, file, { emit, args = [], ...options } = {}) {
   return result.stdout;
 }
 
-/** Times a pipeline in process. Gives { ms, phases, nodes, bytes, replyBytes, simdjsonMs }. */
+/** Times a pipeline in process. Gives { medianMs, phases, nodes, bytes, replyBytes, simdjsonMs }. */
 export function timeInProcess(pipeline, emit, file, seconds = 0.5) {
   const args = [pipeline, emit || "-", file, String(seconds)];
   const result = spawnSync(`${binary}_bench`, args, { encoding: "utf8" });

@@ -6,9 +6,9 @@ import { it } from "node:test";
 import { parse } from "acorn";
 import { analyze } from "eslint-scope";
 import { Explorer, assertQuiet, marked, selectedRow } from "../../support/explorer.mjs";
-import { captures, root } from "../../support/hopstage.mjs";
+import { root } from "../../support/hopstage.mjs";
+import { capture } from "../../support/stage_folder.mjs";
 
-const capture = (name) => readFileSync(join(captures, `${name}.request`));
 const TREES = ["the program as written", "hopc’s graph"];
 
 /** For each use: its index, and the start and end of the name that declares it, if one does. */

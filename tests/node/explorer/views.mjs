@@ -13,8 +13,7 @@ import {
   saved,
 } from "../../support/explorer.mjs";
 import { captures, programs, run, scratchFolder, serve } from "../../support/hopstage.mjs";
-
-const capture = (name) => readFileSync(join(captures, `${name}.request`));
+import { capture } from "../../support/stage_folder.mjs";
 
 export function testViews(shared) {
   const open = () => Explorer.open(shared.tab, shared.server.url);
