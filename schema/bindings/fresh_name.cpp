@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_set>
 
+#include "schema/source/characters.hpp"
 #include "schema/source/lexer.hpp"
 
 namespace hopstage {
@@ -23,12 +24,7 @@ constexpr std::string_view kKnownGlobals =
     "process queueMicrotask require self setImmediate setInterval setTimeout structuredClone "
     "undefined unescape window ";
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-bool is_name_letter(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || is_digit(letter) ||
-         letter == '_' || letter == '$';
-}
+bool is_name_letter(unsigned char letter) { return parse::kAsciiNamePart[letter]; }
 
 }  // namespace
 
@@ -45,7 +41,7 @@ bool is_known_global(std::string_view name) {
 }
 
 bool is_declarable(std::string_view name) {
-  if (name.empty() || is_digit(name.front()) || !std::ranges::all_of(name, is_name_letter)) {
+  if (name.empty() || parse::is_digit(name.front()) || !std::ranges::all_of(name, is_name_letter)) {
     return false;
   }
   // hopc reads `undefined` and `service` as words of its own.
@@ -58,7 +54,7 @@ bool is_declarable(std::string_view name) {
 Value fresh_name(Program& program, std::string_view hint) {
   std::string stem(hint);
   std::erase_if(stem, [](char letter) { return !is_name_letter(letter); });
-  if (stem.empty() || is_digit(stem.front())) stem.insert(0, "_");
+  if (stem.empty() || parse::is_digit(stem.front())) stem.insert(0, "_");
 
   const auto spelling = [&](std::uint64_t number) {
     return number == 1 ? stem : stem + std::to_string(number);

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "schema/graph/operators.hpp"
 #include "schema/graph/program.hpp"
 
 namespace hopstage::hopc {
@@ -57,10 +58,7 @@ inline bool is_literal_key(Node key) {
   return key.is(Class::J2SString) || key.is(Class::J2SNumber);
 }
 
-inline bool is_logical(Node operation) {
-  const std::string_view op = text_of(operation, Field::op);
-  return op == "OR" || op == "&&" || op == "??";
-}
+inline bool is_logical(Node operation) { return short_circuits(text_of(operation, Field::op)); }
 
 // hopc gives a parameter with such a default no `if`.
 inline bool is_undefined(Node value) {

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "schema/base/bytes.hpp"
+#include "schema/base/trimming.hpp"
 
 namespace hopstage::print {
 namespace {
 
 std::size_t start_of_text(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  return text.size() - without_byte_order_mark(text).size();
 }
 
 bool mentions_licence(std::string_view comment) {

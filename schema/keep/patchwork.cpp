@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <cctype>
+#include "schema/source/characters.hpp"
 
 namespace hopstage::print {
 namespace {
 
 bool is_word_byte(unsigned char byte) {
-  return std::isalnum(byte) != 0 || byte == '$' || byte == '_' || byte == '\\' || byte >= 0x80;
+  return parse::kAsciiNamePart[byte] || byte == '\\' || byte >= 0x80;
 }
 
 // True if two tokens that meet at `at` would be read otherwise.

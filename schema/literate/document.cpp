@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "schema/base/text.hpp"
+#include "schema/base/trimming.hpp"
 #include "schema/literate/markdown_tree.hpp"
 #include "schema/parse/recorded.hpp"
 #include "schema/wire/intern.hpp"
@@ -34,8 +34,8 @@ class BlockFinder {
     while (number_ < cmark_node_get_start_line(node)) next_line();
     Block block{.info = cmark_node_get_fence_info(node)};
     block.opening = signs_at(line().find_first_of("`~"));
-    std::string_view before = line().substr(0, block.opening.begin - at_);
-    if (before.starts_with(kByteOrderMark)) before.remove_prefix(kByteOrderMark.size());
+    const std::string_view before =
+        without_byte_order_mark(line().substr(0, block.opening.begin - at_));
     for (const char sign : before) block.margin += sign == '>' || sign == '\t' ? sign : ' ';
     next_line();
     block.first_line = number_;
@@ -168,7 +168,7 @@ std::string Document::block_holding(const Block& block, std::string_view code) c
   const std::string margin = block.margin + (block.margin.ends_with('>') ? " " : "");
   std::string fence(text(block.opening));
   std::string body;
-  if (code.starts_with(kByteOrderMark)) code.remove_prefix(kByteOrderMark.size());
+  code = without_byte_order_mark(code);
   for (std::string_view line; !(line = first_line_of(code)).empty();) {
     code.remove_prefix(line.size());
     line = line.substr(0, line.find_first_of("\r\n"));

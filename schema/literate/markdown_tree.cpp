@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "schema/base/text.hpp"
+#include "schema/base/trimming.hpp"
 
 namespace hopstage::literate {
 namespace {
@@ -40,7 +40,7 @@ MarkdownTree::MarkdownTree(std::string_view text)
   for (const char* name : {"table", "strikethrough", "autolink", "tasklist"}) {
     cmark_parser_attach_syntax_extension(parser_.get(), cmark_find_syntax_extension(name));
   }
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_byte_order_mark(text);
   skip_front_matter(text, parser_.get());
   cmark_parser_feed(parser_.get(), text.data(), text.size());
   root_.reset(cmark_parser_finish(parser_.get()));

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "schema/base/files.hpp"
 #include "schema/base/text.hpp"
 
 namespace hopstage {
@@ -21,8 +22,7 @@ std::optional<FileKind> kind_by_extension(std::string_view name) {
 
 // Nothing if there is no such file to read. The parser passes over a byte-order mark, as Node does.
 std::optional<StatedKind> read_package_type(const std::filesystem::path& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+  if (!is_file(path)) return std::nullopt;
   std::ifstream file(path, std::ios::binary);
   if (!file) return std::nullopt;
   const std::string shown = printable(path.string());

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdint>
 #include <dtl/dtl.hpp>
 #include <filesystem>
@@ -15,6 +14,7 @@
 #include <vector>
 
 #include "schema/base/symbol_table.hpp"
+#include "schema/source/characters.hpp"
 
 namespace hopstage {
 namespace {
@@ -36,9 +36,7 @@ using Match = std::pair<size_t, size_t>;
 size_t line_length(std::string_view text) { return std::min(text.find('\n'), text.size() - 1) + 1; }
 
 size_t word_length(std::string_view text) {
-  const auto in_word = [](unsigned char c) {
-    return c >= 0x80 || std::isalnum(c) != 0 || c == '_' || c == '$';
-  };
+  const auto in_word = [](unsigned char c) { return c >= 0x80 || parse::kAsciiNamePart[c]; };
   return std::max<size_t>(1, std::ranges::find_if_not(text, in_word) - text.begin());
 }
 

@@ -9,27 +9,23 @@
 
 #include "schema/base/bytes.hpp"
 #include "schema/base/text.hpp"
+#include "schema/source/characters.hpp"
 #include "schema/source/lexer.hpp"
 
 namespace hopstage::print {
 namespace {
 
-constexpr bool is_digit(char32_t c) { return c >= '0' && c <= '9'; }
+using parse::is_digit;
+using parse::kAsciiNamePart;
+
 constexpr bool is_letter(char32_t c) { return (c | 0x20U) >= 'a' && (c | 0x20U) <= 'z'; }
 constexpr bool is_line_end(char32_t c) {
-  return c == '\n' || c == '\r' || c == 0x2028 || c == 0x2029;
+  return c == '\n' || c == '\r' || parse::is_line_separator(c);
 }
-
-constexpr std::array<bool, 256> kNamePart = [] {
-  std::array<bool, 256> table{};
-  for (char32_t c = 0; c < 0x80; ++c)
-    table[c] = is_letter(c) || is_digit(c) || c == '$' || c == '_';
-  return table;
-}();
 
 // Past ASCII, only spaces and line ends could end a name and start another token.
 bool ends_name(char32_t c) {
-  if (c < 0x80) return !kNamePart[c];
+  if (c < 0x80) return !kAsciiNamePart[c];
   return c <= 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || is_line_end(c) ||
          c == 0x202F || c == 0x205F || c == 0x3000 || c == 0xFEFF || c == kReplacementCharacter ||
          is_surrogate(c);
@@ -104,7 +100,7 @@ void append_quoted(std::string_view text, char quote, Buffer& out) {
 
 bool is_plain_name(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) &&
-         std::ranges::all_of(text, [](unsigned char byte) { return kNamePart[byte]; });
+         std::ranges::all_of(text, [](unsigned char byte) { return kAsciiNamePart[byte]; });
 }
 
 bool is_identifier(std::string_view text) {

@@ -1,5 +1,6 @@
 #include "schema/views/dot.hpp"
 
+#include "schema/base/trimming.hpp"
 #include "schema/graph/reachable.hpp"
 #include "schema/views/value_text.hpp"
 
@@ -9,13 +10,12 @@ namespace {
 void append_label(Buffer& out, std::string_view text) {
   // Graphviz refuses a string of over 16 KiB, and no picture has room for one.
   constexpr std::size_t kLongest = 200;
-  std::size_t length = std::min(text.size(), kLongest);
-  while (length < text.size() && (text[length] & 0xC0) == 0x80) --length;
-  for (const char letter : text.substr(0, length)) {
+  const std::string_view shown = first_characters(text, kLongest);
+  for (const char letter : shown) {
     if (letter == '"' || letter == '\\') out.append('\\');
     letter == '&' ? out.append("&amp;") : out.append(letter);
   }
-  if (length < text.size()) out.append("...");
+  if (shown.size() < text.size()) out.append("...");
 }
 
 }  // namespace

@@ -4,13 +4,13 @@
 
 #include <CLI/CLI.hpp>
 
+#include "schema/base/files.hpp"
 #include "schema/print/diff.hpp"
 #include "server/cli/basic_commands.hpp"
 #include "server/cli/commands.hpp"
 #include "server/project/replace_file.hpp"
 #include "stages/highlight/reports/html.hpp"
 #include "stages/highlight/site/quotations.hpp"
-#include "stages/highlight/site/sources.hpp"
 
 namespace hopstage {
 namespace {
@@ -27,7 +27,7 @@ bool fill_documents(const ExcerptsOptions& options) {
   bool failed = false;
   for (const std::string& file : options.files) {
     try {
-      const literate::Document document(highlight::read_source(file).view());
+      const literate::Document document(read_file(file).view());
       const highlight::FilledDocument filled = highlight::fill_excerpts(document, file);
       if (!filled.stale.empty() && !options.check) replace_file(file, document.text(), filled.text);
       for (const std::string& block : filled.stale) {

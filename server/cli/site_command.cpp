@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "schema/base/files.hpp"
 #include "schema/base/text.hpp"
 #include "server/cli/commands.hpp"
 #include "server/cli/progress_line.hpp"
@@ -29,7 +30,7 @@ std::vector<std::string> with_imports(std::vector<std::string> paths, FileKind a
   std::set<std::filesystem::path> roots;
   for (const std::filesystem::path path : paths) {
     std::error_code ignored;
-    if (!is_regular_file(path, ignored)) continue;
+    if (!is_file(path)) continue;
     roots.insert(canonical(absolute(path).parent_path(), ignored) / path.filename());
   }
   std::ranges::move(highlight::files_imported_from({roots.begin(), roots.end()}, asked),

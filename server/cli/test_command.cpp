@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "schema/base/text.hpp"
+#include "schema/base/trimming.hpp"
 #include "schema/print/diff.hpp"
 #include "server/cases/case_folder.hpp"
 #include "server/cli/basic_commands.hpp"
@@ -41,8 +42,8 @@ std::optional<std::string> text_of_case_file(const std::filesystem::path& file) 
 }
 
 // Without what editors and checkouts change unasked.
-std::string comparable(std::string text) {
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+std::string comparable(std::string_view saved) {
+  std::string text(without_byte_order_mark(saved));
   boost::replace_all(text, "\r\n", "\n");
   std::ranges::replace(text, '\r', '\n');
   text.erase(text.find_last_not_of('\n') + 1);

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 
+#include "schema/graph/operators.hpp"
 #include "schema/graph/written.hpp"
 #include "stages/instrument/runtime.hpp"
 
 namespace hopstage::cover {
 
 bool is_logical(Node node) {
-  if (node.kind() != Class::J2SBinary) return false;
-  const std::string_view op = node.text(Field::op);
-  return op == "&&" || op == "OR" || op == "??";
+  return node.kind() == Class::J2SBinary && short_circuits(node.text(Field::op));
 }
 
 bool is_counted(Node statement) {

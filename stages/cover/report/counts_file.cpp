@@ -14,8 +14,8 @@
 #include <istream>
 #include <nlohmann/json.hpp>
 
+#include "schema/base/files.hpp"
 #include "schema/base/text.hpp"
-#include "stages/highlight/site/sources.hpp"
 
 namespace hopstage::cover {
 namespace {
@@ -30,7 +30,7 @@ class TextStream : public std::streambuf {
 class CountsReader final : public nlohmann::json::json_sax_t {
  public:
   explicit CountsReader(const std::filesystem::path& file)
-      : file_(file), text_(highlight::read_source(file)), stream_(text_) {}
+      : file_(file), text_(read_file(file)), stream_(text_) {}
 
   std::vector<SavedModule> read() && {
     std::istream input(&stream_);

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "schema/base/files.hpp"
 #include "schema/maps/input_map.hpp"
 #include "schema/wire/intern.hpp"
 #include "stages/cover/counting.hpp"
 #include "stages/cover/report/original_files.hpp"
 #include "stages/highlight/site/seal.hpp"
-#include "stages/highlight/site/sources.hpp"
 
 namespace hopstage::cover {
 namespace {
@@ -55,7 +55,7 @@ SourceMap map_of(Program& program, const std::filesystem::path& path) try {
 }  // namespace
 
 CoverageByPath unloaded_coverage(const DiskFile& file, std::string_view name) {
-  Buffer source = highlight::read_source(file.path);
+  Buffer source = read_file(file.path);
   // A script of an earlier HTML report.
   if (highlight::is_sealed(file.path, source.view())) return {};
   Program program;

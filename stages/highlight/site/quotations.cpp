@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "schema/base/files.hpp"
 #include "schema/base/text.hpp"
 #include "schema/maps/map_urls.hpp"
 #include "stages/highlight/reports/excerpt.hpp"
@@ -21,7 +22,7 @@ class Quoter {
   std::string text_for(const literate::Block& block, std::string_view named) {
     const std::size_t sign = named.find('#');
     const std::filesystem::path path = file_named(named.substr(0, sign));
-    if (sign == std::string_view::npos) return std::string(read_source(path).view());
+    if (sign == std::string_view::npos) return std::string(read_file(path).view());
     auto known = texts_.find(path);
     if (known == texts_.end()) {
       const std::string name = path.lexically_proximate(std::filesystem::current_path());

@@ -5,8 +5,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "schema/base/files.hpp"
 #include "schema/base/text.hpp"
-#include "stages/highlight/site/sources.hpp"
 
 namespace hopstage::highlight {
 namespace {
@@ -39,8 +39,7 @@ bool is_sealed(const std::filesystem::path& name, std::string_view text) {
 
 bool is_written_by_site(const std::filesystem::path& path) try {
   std::error_code ignored;
-  return is_regular_file(symlink_status(path, ignored)) &&
-         is_sealed(path, read_source(path).view());
+  return is_regular_file(symlink_status(path, ignored)) && is_sealed(path, read_file(path).view());
 } catch (const Error&) {
   return false;
 }

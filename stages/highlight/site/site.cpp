@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "schema/base/files.hpp"
 #include "schema/base/text.hpp"
 #include "schema/links/imports.hpp"
 #include "schema/maps/map_urls.hpp"
@@ -12,11 +13,6 @@ namespace hopstage::highlight {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return is_regular_file(path, ignored);
-}
 
 class SiteWriter {
  public:
@@ -70,7 +66,7 @@ class SiteWriter {
   // The text of hopstage.css. A sheet that is here but not in the site's folder goes there.
   std::string find_style() {
     if (!css_.empty() && is_relative_url(css_) && !is_file(folder_ / *path_of_url(css_))) {
-      if (is_file(css_)) return std::string(read_source(std::exchange(css_, {})).view());
+      if (is_file(css_)) return std::string(read_file(std::exchange(css_, {})).view());
       result_.remarks.push_back(fmt::format("The pages ask for {}, which is not there",
                                             printable((folder_ / css_).native())));
     }
@@ -98,7 +94,7 @@ class SiteWriter {
     } catch (const Error& error) {
       if (!may_be_plain || error.code == "bad-encoding") throw;
     }
-    const auto source = std::make_shared<Buffer>(read_source(file.path));
+    const auto source = std::make_shared<Buffer>(read_file(file.path));
     Annotated plain{name, source->padded_view()};
     plain.storage = source;
     plain_.insert(name);
@@ -147,7 +143,7 @@ class SiteWriter {
     const auto picture = kPictures.find(real.extension());
     const bool is_ours = real.native().starts_with((sources_.root / "").native()) && is_file(real);
     if (!is_image || !is_ours || picture == kPictures.end()) return std::string(url);
-    return data_url(picture->second, read_source(real).view());
+    return data_url(picture->second, read_file(real).view());
   }
 
   void write_page_of(links::FileId file) {
@@ -169,7 +165,7 @@ class SiteWriter {
 
   void write_document_page(const Annotated& text, const PageOptions& options, Buffer& page) const {
     const std::string name(text.file);
-    const literate::Document document(read_source(sources_.root / name).view());
+    const literate::Document document(read_file(sources_.root / name).view());
     const bool is_program = !plain_.contains(name);
     if (is_program && document.program_text() != text.source) {
       throw Error(409, "file-changed", printable(name) + " changed while the site was written");

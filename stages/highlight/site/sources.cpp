@@ -1,29 +1,13 @@
 #include "stages/highlight/site/sources.hpp"
 
-#include <fmt/core.h>
-
-#include <cerrno>
-#include <fstream>
-
-#include "schema/base/text.hpp"
+#include "schema/base/files.hpp"
 #include "schema/links/imports.hpp"
 #include "schema/wire/intern.hpp"
 
 namespace hopstage::highlight {
 
-Buffer read_source(const std::filesystem::path& path) {
-  constexpr std::size_t kStep = std::size_t{64} << 10U;
-  std::ifstream file(path, std::ios::binary);
-  Buffer text;
-  while (file) text.commit(file.read(text.prepare(kStep), kStep).gcount());
-  if (file.eof() && !file.bad()) return text;
-  throw Error(500, "cannot-read",
-              fmt::format("cannot read {}: {}", printable(path.string()),
-                          std::generic_category().message(errno)));
-}
-
 links::Annotated annotate_file(const DiskFile& file, std::string_view name, FileKind asked) {
-  Buffer source = read_source(file.path);
+  Buffer source = read_file(file.path);
   Program program;
   if (literate::has_markdown_extension(name)) {
     literate::Document(source.view()).read_program(program, name, {asked, &file});
@@ -45,8 +29,7 @@ std::vector<std::string> files_imported_from(const std::vector<std::filesystem::
     const bool is_root = calls++ < roots.size();
     if (!is_root && !has_javascript_extension(path.native())) return imports;
     // A pipe can be read only once.
-    if (!is_regular_file(path, ignored) || !read.insert(canonical(path, ignored)).second)
-      return imports;
+    if (!is_file(path) || !read.insert(canonical(path, ignored)).second) return imports;
     if (!is_root) files.push_back(path);
     try {
       return annotate_file({path, packages}, path.native(), asked).imports;

@@ -17,8 +17,7 @@ struct SourceFiles {
   std::set<std::string> unasked;
 };
 
-// These two raise `cannot-read`, and the second what the parser does.
-Buffer read_source(const std::filesystem::path& path);
+// Raises `cannot-read`, or what the parser does.
 links::Annotated annotate_file(const DiskFile& file, std::string_view name, FileKind asked);
 // The JavaScript files that the roots import by relative names, and so on.
 std::vector<std::string> files_imported_from(const std::vector<std::filesystem::path>& roots,
