@@ -2,6 +2,7 @@
 
 #include "schema/base/buffer.hpp"
 #include "schema/links/names.hpp"
+#include "schema/parse/recorded.hpp"
 
 namespace hopstage::links {
 
@@ -38,9 +39,10 @@ Annotated annotate(Program& program) {
             "Compile one file at a time, from a path that hopc can read, or send the file itself.");
   }
   const auto copy = std::make_shared<std::pair<std::string, Buffer>>(program.file(), *source);
-  Annotated text{copy->first, copy->second.padded_view(), read_ranges(program)};
+  const auto record = source_places(program);
+  Annotated text{copy->first, copy->second.padded_view(), read_ranges(program, *record)};
   text.storage = copy;
-  Names names(program, text);
+  Names names(program, *record, text);
   claim_variables(names);
   text.facts = find_facts(names);
   claim_structure(names);

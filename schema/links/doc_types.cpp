@@ -23,6 +23,13 @@ DocTypes::DocTypes(Names& names, Terms& terms) : names_(names), terms_(terms) {
     const auto [entry, is_new] = classes_.emplace(binding.name, binding.index);
     if (!is_new) entry->second = kNone;
   }
+  const std::string_view source = names.text.source;
+  for (const Token& comment : names.record.comments) {
+    const std::string_view text = source.substr(comment.begin, comment.end - comment.begin);
+    std::vector<Tag> tags = text.starts_with("/**") ? read_tags(text) : std::vector<Tag>();
+    if (!tags.empty())
+      by_offset_.emplace(source.find_first_not_of(" \t\r\n", comment.end), std::move(tags));
+  }
 }
 
 // From after the opening brace.
@@ -40,12 +47,14 @@ TermId DocTypes::read_type(std::string_view text) {
   return is_list ? terms_.apply(Op::list, instance) : instance;
 }
 
-std::vector<DocTypes::Tag> DocTypes::before(Node node) {
+std::span<const DocTypes::Tag> DocTypes::before(Node node) const {
+  const std::optional<Span> span = by_offset_.empty() ? std::nullopt : names_.record.span(node);
+  const auto found = span ? by_offset_.find(span->begin) : by_offset_.end();
+  return found != by_offset_.end() ? found->second : std::span<const Tag>();
+}
+
+std::vector<DocTypes::Tag> DocTypes::read_tags(std::string_view rest) {
   std::vector<Tag> tags;
-  const TokenId first = names_.tokens.first(node);
-  if (first == kNone || names_.text.kind(first - 1) != TokenKind::comment) return tags;
-  std::string_view rest = names_.text.text(first - 1);
-  if (!rest.starts_with("/**")) return tags;
   for (std::size_t sign = 0; (sign = rest.find('@')) != std::string_view::npos;) {
     rest.remove_prefix(sign + 1);
     const std::string_view tag = take_word(rest);

@@ -18,14 +18,16 @@ class DocTypes {
   DocTypes(Names& names, Terms& terms);
 
   // Those with such a type, in the comment just before a node.
-  std::vector<Tag> before(Node node);
+  std::span<const Tag> before(Node node) const;
 
  private:
   TermId read_type(std::string_view text);
+  std::vector<Tag> read_tags(std::string_view rest);
 
   Names& names_;
   Terms& terms_;
   SymbolTable classes_;  // each binding with a capital; kNone if two have one name
+  boost::unordered_flat_map<std::uint32_t, std::vector<Tag>> by_offset_;  // of what follows
 };
 
 }  // namespace hopstage::links

@@ -20,6 +20,7 @@ class FactFinder {
         seen_writes_(names.by_binding.size()) {}
 
   void run() {
+    facts_.terms.reserve(names_.bindings.walked().size() / 2);
     for (const WalkedNode& walked : names_.bindings.walked()) {
       while (frames_.size() > 1 && frames_.back().depth >= walked.depth) leave();
       enter(path_.step(walked));
@@ -89,7 +90,7 @@ class FactFinder {
       case Class::J2SForIn:
         return note_write(node.child(Field::lhs));
       case Class::J2SImport:
-        return is_written() ? modules_.read_import(node) : void();
+        return facts_.is_module ? modules_.read_import(node) : void();
       case Class::J2SExportList:
         return modules_.read_export_list(node);
       case Class::J2SExportDefault:
@@ -111,8 +112,6 @@ class FactFinder {
       enter_member(node);
     }
   }
-
-  bool is_written() const { return names_.program.tree() == TreeKind::written; }
 
   void hold(TermId variable, TermId value) {
     if (variable == kUnknown) return;
@@ -157,7 +156,7 @@ class FactFinder {
   }
 
   void enter_declaration(Node declaration) {
-    if (is_written()) modules_.read_exported(declaration);
+    if (facts_.is_module) modules_.read_exported(declaration);
     if (path_.up(1).is(Class::J2SPatternItem) || path_.up(1).is(Class::J2SFun)) return;
     initialise(declaration, declared_value(declaration));
     note_function(declaration.optional(Field::val), name_in(declaration), kUnknown);

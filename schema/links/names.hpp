@@ -7,8 +7,8 @@
 namespace hopstage::links {
 
 struct Names {
-  explicit Names(Program& program, Annotated& text)
-      : program(program), text(text), tokens(program, text), bindings(program) {}
+  Names(Program& program, const SourceRecord& record, Annotated& text)
+      : program(program), record(record), text(text), tokens(record, text), bindings(program) {}
 
   DefinitionId define(TokenId token, Aspect kind, Shape shape);
   void link(TokenId token, DefinitionId definition);
@@ -35,6 +35,7 @@ struct Names {
   Aspect kind_holding(Node value, Aspect otherwise) const;
 
   Program& program;
+  const SourceRecord& record;
   Annotated& text;
   TokenFinder tokens;
   BindingTable bindings;

@@ -40,6 +40,12 @@ std::vector<Link> Project::links_from(FileId file, Solver& solver,
       by_token[term.token] = solver.origin(file, id);
     }
   }
+  // The name in `Object.defineProperty(exports, "name", ...)`.
+  for (const Site& site : own.facts->sites) {
+    const bool is_named =
+        own.kind(site.token) == TokenKind::string && own.definition_at(site.token) != kNone;
+    if (site.is_alias && is_named) by_token[site.token] = solver.origin(file, site.value);
+  }
   std::vector<Link> found;
   for (TokenId token = 0; token < own.ranges.size(); ++token) {
     const DefinitionId definition = own.definition_at(token);

@@ -6,7 +6,6 @@
 #include "schema/graph/written.hpp"
 #include "schema/parse/literals.hpp"
 #include "schema/parse/parser.hpp"
-#include "schema/parse/recorded.hpp"
 #include "schema/source/tags.hpp"
 
 namespace hopstage::links {
@@ -98,8 +97,7 @@ std::vector<Range> merged(const SourceRecord& record, std::string_view source) {
 
 }  // namespace
 
-std::vector<Range> read_ranges(Program& program) {
-  const SourceRecord& record = source_record(program);
+std::vector<Range> read_ranges(Program& program, const SourceRecord& record) {
   if (record.exact) return merged(record, *program.source());
   // This raises the parser's own error, if that is why there is no record.
   Program parsed(program, program.shared_classes());
@@ -108,8 +106,8 @@ std::vector<Range> read_ranges(Program& program) {
       .hint("Run it just after hopc's `syntax` or `symbol`.");
 }
 
-TokenFinder::TokenFinder(Program& program, const Annotated& text)
-    : record_(source_record(program)), text_(text), blocks_(text.source.size() / kBlockBytes + 2) {
+TokenFinder::TokenFinder(const SourceRecord& record, const Annotated& text)
+    : record_(record), text_(text), blocks_(text.source.size() / kBlockBytes + 2) {
   for (const Range& range : text.ranges) ++blocks_[range.begin / kBlockBytes + 1];
   std::partial_sum(blocks_.begin(), blocks_.end(), blocks_.begin());
 }

@@ -9,12 +9,12 @@
 namespace hopstage::links {
 
 // The program's tokens and comments, with the aspects that need no tree.
-std::vector<Range> read_ranges(Program& program);
+std::vector<Range> read_ranges(Program& program, const SourceRecord& record);
 
 // Each answer is kNone if there is no such token, as for a node that a stage made.
 class TokenFinder {
  public:
-  TokenFinder(Program& program, const Annotated& text);
+  TokenFinder(const SourceRecord& record, const Annotated& text);
 
   // The ends of a node's span.
   TokenId first(Node node) const;

@@ -14,17 +14,20 @@ namespace {
 
 using enum Class;
 
-// The tree as it arrived, parents first, each node with its parent.
+// The tree as it arrived, parents first, each node with its parent. Depth first is about the order
+// in memory, which on a large program is much quicker to follow than level by level.
 std::vector<std::pair<NodeId, NodeId>> nodes_as_read(Program& program, const Changes& changes) {
-  std::vector<std::pair<NodeId, NodeId>> nodes{{program.root().id(), program.root().id()}};
+  std::vector<std::pair<NodeId, NodeId>> pending{{program.root().id(), program.root().id()}};
+  std::vector<std::pair<NodeId, NodeId>> nodes;
   nodes.reserve(program.node_count());
   std::vector<bool> seen(program.node_count());
   seen[program.root().id()] = true;
-  for (std::size_t done = 0; done < nodes.size(); ++done) {
-    const Node node(program, nodes[done].first);
+  while (!pending.empty()) {
+    const Node node(program, nodes.emplace_back(pending.back()).first);
+    pending.pop_back();
     for (const std::uint8_t slot : node.info().walked_slots) {
       for_each_node(program, changes.as_read(node, slot), [&](NodeId child) {
-        if (!seen[child]) nodes.emplace_back(child, node.id());
+        if (!seen[child]) pending.emplace_back(child, node.id());
         seen[child] = true;
       });
     }
@@ -76,8 +79,9 @@ class Matching {
         record.spans[own_name.id()] = parsed_.record()->spans[partner.child(Field::decl).id()];
       }
     }
-    record.stale = find_stale_nodes(program_, changes_, partners_);
   }
+
+  std::vector<bool> stale() const { return find_stale_nodes(program_, changes_, partners_); }
 
  private:
   static constexpr std::size_t kBytesPerBucket = 8;
@@ -146,7 +150,8 @@ class Matching {
   std::vector<Node> partners_;
 };
 
-bool fill_from_source(Program& program, const Changes& changes, SourceRecord& record) {
+bool fill_from_source(Program& program, const Changes& changes, SourceRecord& record,
+                      bool with_stale) {
   if (!program.source() || program.tree() != TreeKind::written) return false;
   Program parsed(program, program.shared_classes());
   try {
@@ -156,7 +161,9 @@ bool fill_from_source(Program& program, const Changes& changes, SourceRecord& re
     return false;
   }
   parsed.seal();
-  Matching(program, parsed, changes).fill(record);
+  Matching matching(program, parsed, changes);
+  matching.fill(record);
+  if (with_stale) record.stale = matching.stale();
   const SourceRecord& read = *parsed.record();
   std::ranges::copy(read.tokens, record.tokens.extend(read.tokens.size()));
   std::ranges::copy(read.comments, record.comments.extend(read.comments.size()));
@@ -182,16 +189,25 @@ void fill_from_positions(Program& program, const Changes& changes, SourceRecord&
   }
 }
 
-}  // namespace
-
-const SourceRecord& source_record(Program& program) {
-  if (program.record() != nullptr) return *program.record();
+std::shared_ptr<SourceRecord> new_record(Program& program, bool with_stale) {
   const auto record = std::make_shared<SourceRecord>();
   std::fill_n(record->spans.extend(program.original_count()), program.original_count(), Span());
   const Changes changes(program);
-  if (!fill_from_source(program, changes, *record)) fill_from_positions(program, changes, *record);
-  program.set_record(record);
-  return *record;
+  if (!fill_from_source(program, changes, *record, with_stale))
+    fill_from_positions(program, changes, *record);
+  return record;
+}
+
+}  // namespace
+
+const SourceRecord& source_record(Program& program) {
+  if (program.record() == nullptr) program.set_record(new_record(program, true));
+  return *program.record();
+}
+
+std::shared_ptr<const SourceRecord> source_places(Program& program) {
+  if (program.record() == nullptr) return new_record(program, false);
+  return {std::shared_ptr<void>(), program.record()};
 }
 
 std::string_view source_text(Node node) {

@@ -112,6 +112,11 @@ function waysOf({ service, files }, use) {
       const { name, value, path } = partsOf(nodeAt(file, textSpan));
       if (value && ts.isVoidExpression(value) && /^exports\./.test(name.parent.getText())) continue; // a placeholder
       steps.add(`${fileName}@${name.getStart()}`);
+      // In `module.exports = function f() {}`, both names are the function's.
+      const named = name.parent;
+      if (ts.isExpression(named) && isAssignment(named.parent) && named.parent.right === named) {
+        steps.add(`${fileName}@${partsOf(named.parent).name.getStart()}`);
+      }
       if (path) asked.add(path);
       if (value && ts.isIdentifier(value)) asked.add(value);
       if (value && ts.isPropertyAccessExpression(value)) asked.add(value.name);

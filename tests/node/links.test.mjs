@@ -241,6 +241,21 @@ test("on jQuery, no function's excerpt is the whole file, and each parses", asyn
   assert.match(await withNeeds(source, "setMatcher"), /^function condense\([^]*^\/\/ >>> setMatcher$/m);
 });
 
+test("the token stream holds any text, at any length", async () => {
+  const random = seededRandom(4);
+  const characters = ["a", "a", "a", " ", '"', "\\", "\t", "\n", "\x01", "é", "😀"];
+  const comment = () => `/*${Array.from({ length: random(50) }, () => characters[random(4) ? 0 : random(characters.length)]).join("")}*/`;
+  const source = Array.from({ length: 300 }, comment).join("x;");
+  let [bytes, points, line] = [0, 1, 1];
+  const tokens = await tokensOf(source);
+  for (const { text, range, position, ...token } of tokens) {
+    assert.deepEqual([range, position, token.line], [[points, (points += [...text].length)], bytes, line]);
+    bytes += Buffer.byteLength(text);
+    line += text.split("\n").length - 1;
+  }
+  assert.equal(tokens.map((token) => token.text).join(""), source);
+});
+
 test("`<!--` is code in a module and a comment in a script", async () => {
   const hasComment = async (source) => (await tokensOf(source)).some((token) => token.atoms[0] === "comment");
   assert.deepEqual([await hasComment("let x, z;\nz = x<!--x;\nexport { z };"), await hasComment("let x, z;\nz = x<!--x;\n")], [false, true]);

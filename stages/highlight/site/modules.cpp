@@ -31,6 +31,16 @@ std::string searched_name(const Annotated& text, const Definition& definition) {
   return anchor;
 }
 
+// An import, or an export of something under its own name.
+bool only_passes_on(const links::Project& project, links::FileId file,
+                    const Definition& definition) {
+  const links::FileToken here{file, definition.token};
+  const links::FileToken target = project.target_of(here).value_or(here);
+  if (target == here) return false;
+  return definition.shape == Shape::variable || definition.name == "default" ||
+         project.text(target.file).name_at(target.token) == definition.name;
+}
+
 }  // namespace
 
 std::string line_at(const Annotated& text, const LineIndex& lines, TokenId token) {
@@ -53,8 +63,7 @@ Module summarise(const links::Project& project, links::FileId file) {
     const Definition& definition = text.definitions[id];
     const bool outlined = is_outlined(text, definition);
     if (!outlined && definition.kind != Aspect::property) continue;
-    const links::FileToken here{file, definition.token};
-    if (project.target_of(here) != here) continue;  // it only passes on another
+    if (only_passes_on(project, file, definition)) continue;
     const bool in_index = outlined && definition.parent == kNone;
     summary.listed.push_back({definition.anchor, searched_name(text, definition),
                               fragment_for(definition), definition.kind,
@@ -82,7 +91,7 @@ OuterLinks outer_links(const links::Project& project, links::FileId file) {
                      project.lines(target.file).point(other.ranges[target.token].begin).line + 1);
       link.aspect = text.ranges[token].aspect;
     }
-    if (text.kind(token) == TokenKind::string) link.aspect = Aspect::string;
+    if (text.ranges[token].aspect == Aspect::string) link.aspect = Aspect::string;
     found.emplace_hint(found.end(), token, std::move(link));
   }
   return found;
