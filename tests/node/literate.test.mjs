@@ -190,6 +190,8 @@ test("an excerpt that cannot be had names its block, and changes nothing", () =>
     [fenced("", "text excerpt=../secret.txt"), /not a file of the project/],
     [fenced("", "text excerpt=.git/config"), /not a file of the project/],
     ["```js excerpt=a.js\nThe rest of the text.\n", /no closing fence[^]*at d\.md:4:1\n/],
+    ["```js excerpt=a.js\n\nProse.\n\n```sh\nls\n```\n", /no closing fence[^]*at d\.md:4:1\n/],
+    [fenced("", "md excerpt=d.md"), /cannot hold all of itself[^]*at d\.md:4:1\n/],
   ]) {
     const text = fenced("", "js excerpt=a.js") + block;
     writeFileSync(join(cwd, "d.md"), text);

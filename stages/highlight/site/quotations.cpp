@@ -17,12 +17,18 @@ namespace {
 class Quoter {
  public:
   explicit Quoter(const std::filesystem::path& document)
-      : folder_(canonical(absolute(document).parent_path())), project_(project_around(folder_)) {}
+      : document_(weakly_canonical(document)),
+        folder_(canonical(absolute(document).parent_path())),
+        project_(project_around(folder_)) {}
 
   std::string text_for(const literate::Block& block, std::string_view named) {
     const std::size_t sign = named.find('#');
     const std::filesystem::path path = file_named(named.substr(0, sign));
-    if (sign == std::string_view::npos) return std::string(read_file(path).view());
+    if (sign == std::string_view::npos) {
+      if (path == document_)
+        throw Error(422, "bad-excerpt", "a document cannot hold all of itself");
+      return std::string(read_file(path).view());
+    }
     auto known = texts_.find(path);
     if (known == texts_.end()) {
       const std::string name = path.lexically_proximate(std::filesystem::current_path());
@@ -63,11 +69,22 @@ class Quoter {
                             printable(project_.native())));
   }
 
+  std::filesystem::path document_;
   std::filesystem::path folder_;
   std::filesystem::path project_;
   PackageTypes packages_;
   std::map<std::filesystem::path, Annotated> texts_;
 };
+
+// A block that was left open takes the next one's closing fence, and all the prose before it. No
+// filled block holds its own fence, so a line that starts with it has opened that next block.
+bool is_closed(const literate::Document& document, const literate::Block& block) {
+  return block.closing && std::ranges::none_of(block.lines, [&](Span span) {
+           std::string_view line = document.text(span);
+           line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+           return line.starts_with(document.text(block.opening));
+         });
+}
 
 }  // namespace
 
@@ -82,7 +99,9 @@ FilledDocument fill_excerpts(const literate::Document& document,
     const Place place{path, block.opening.begin, block.first_line - 1, block.margin.size() + 1};
     std::string fenced;
     try {
-      if (!block.closing) throw Error(422, "bad-excerpt", "this block has no closing fence");
+      if (!is_closed(document, block)) {
+        throw Error(422, "bad-excerpt", "this block has no closing fence");
+      }
       fenced = document.block_holding(block, quoter.text_for(block, *named));
     } catch (Error& error) {
       if (!error.place) error.place = place;
