@@ -83,6 +83,17 @@ onBothRuntimes("every form of assignment leaves the value that the program sees"
   }
 });
 
+test("trail does not name an assignment that came after the variable was read", () => {
+  const { file } = traced(`function f(a, b) {}
+    function g() { let x = 1; x = 2; f(x, x = 5); }
+    function h() { let x = 1; x = 2; try { return x; } finally { x = 3; } }
+    let y = 0; function bump() { y = 9; } function k() { y = 4; f(y, bump()); }
+    function sound() { let x = 1; x = 6; f(x, bump()); }
+    g(); h(); k(); sound();`);
+  const how = ([query, part]) => view("trail", file, "--call", view("observe", file, query).calls[0].id, part).steps[0].how;
+  assert.deepEqual([["f in g", 1], ["h", "result"], ["f in k", 1], ["f in sound", 1]].map(how), ["read here", "read here", "read here", "assigned here"]);
+});
+
 test("a string that grows in an outer variable costs its length, and not the square of it", () => {
   const sizes = [2000, 20000].map((count) => {
     const { file } = traced(`let out = ""; function add(n) { out += "line " + n; } for (let i = 0; i < ${count}; i++) add(i);`);

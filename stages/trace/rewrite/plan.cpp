@@ -283,7 +283,9 @@ class Planner {
     } else if (node.is(Class::J2SCatch)) {
       if (node.optional(Field::param).is(Class::J2SDecl)) plan(node, Action::catch_);
     } else if (node.is(Class::J2STry)) {
-      if (node.child(Field::finally).is(Class::J2SBlock)) plan(node, Action::finally);
+      if (!node.child(Field::finally).is(Class::J2SBlock)) return;
+      plan(node, Action::finally);
+      function().has_finally = true;
     } else if (node.is(Class::J2SYield)) {
       plan(node, Action::yield);
       function().pauses = true;

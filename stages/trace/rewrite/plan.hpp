@@ -69,6 +69,7 @@ struct PlannedFunction {
   bool runs_early = false;  // before its module's top level, in a cycle of imports
   bool uses_this = false;
   bool uses_arguments = false;
+  bool has_finally = false;
   bool pauses = false;  // it can leave the stack and come back
   std::vector<PlannedSite> sites;
   std::vector<Leaf> leaves;  // reaching the end of the body counts as one more

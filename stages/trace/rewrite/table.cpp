@@ -1,6 +1,8 @@
 #include "stages/trace/rewrite/table.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "schema/base/memory_account.hpp"
 #include "schema/base/text.hpp"
@@ -23,7 +25,18 @@ class TableWriter {
  public:
   TableWriter(Program& program, const Plan& plan, const VariablePlan& variables,
               const BindingTable& bindings)
-      : program_(program), plan_(plan), variables_(variables), bindings_(bindings) {}
+      : program_(program),
+        plan_(plan),
+        variables_(variables),
+        bindings_(bindings),
+        writes_(variables.variables.size()) {
+    for (const PlannedAssignment& each : variables.assignments) {
+      Writes& writes = writes_[each.variable];
+      writes.positions.insert(position_of(each.target));
+      writes.from_within =
+          writes.from_within || each.function != variables.variables[each.variable].function;
+    }
+  }
 
   Json definition(std::uint32_t number) {
     MemoryAccount::check();
@@ -48,7 +61,9 @@ class TableWriter {
       for (const std::string& name : state.hidden) json["hidden"].push_back(valid_utf8(name));
     }
     for (const PlannedSite& site : function.sites) json["sites"].push_back(describe(site));
-    for (const Leaf& leaf : function.leaves) json["results"].push_back(occurrence(leaf.value));
+    for (const Leaf& leaf : function.leaves) {
+      json["results"].push_back(occurrence(leaf.value, function.has_finally ? extent.end : 0));
+    }
     const std::uint32_t last =
         number == 0 ? 0 : position_of(function.node.child(Field::body), Field::endloc);
     Json end = {last, function.kind == "constructor" ? "this" : "literal"};
@@ -89,6 +104,31 @@ class TableWriter {
   }
 
  private:
+  struct Writes {
+    std::set<std::uint32_t> positions;
+    bool from_within = false;
+  };
+
+  // Whether the code from this use up to `until` can assign the variable.
+  bool may_change(std::uint32_t variable, Node use, std::uint32_t until) const {
+    if (until <= position_of(use) || variables_.variables[variable].fixed) return false;
+    const Writes& writes = writes_[variable];
+    const auto next = writes.positions.upper_bound(position_of(use));
+    return writes.from_within || variables_.variables[variable].function != current_ ||
+           (next != writes.positions.end() && *next <= until);
+  }
+
+  // Where the last argument that can run code ends; 0 if none can.
+  static std::uint32_t end_of_effects(Node call) {
+    std::uint32_t end = 0;
+    for (const Node argument : call.children(Field::args)) {
+      const bool is_inert = is_static_literal(argument) || argument.is(Class::J2SUnresolvedRef) ||
+                            argument.is(Class::J2SFun);
+      if (!is_inert) end = extent_of(argument).end;
+    }
+    return end;
+  }
+
   Span span_of(const PlannedFunction& function) const {
     if (function.node != program_.root())
       return extent_of(function.member ? function.member : function.node);
@@ -132,7 +172,8 @@ class TableWriter {
     return std::nullopt;
   }
 
-  Json occurrence(Node written) {
+  // The code up to `until` runs before the value is recorded.
+  Json occurrence(Node written, std::uint32_t until = 0) {
     MemoryAccount::check();
     const std::uint32_t at = extent_of(written).begin;
     if (is_static(bindings_, written)) return literal(at, written);
@@ -159,7 +200,9 @@ class TableWriter {
     Node plain = without_parentheses(written);
     if (plain.is(Class::J2SUnresolvedRef)) {
       const auto followed = variables_.followed.find(bindings_.binding_of(plain));
-      if (followed != variables_.followed.end()) return {at, "variable", followed->second};
+      if (followed != variables_.followed.end() && !may_change(followed->second, plain, until)) {
+        return {at, "variable", followed->second};
+      }
     }
     if (plain.is(Class::J2SOptionalChain)) plain = plain.child(Field::expr);
     if (plain.is(Class::J2SAccess) || plain.is(Class::J2SUnresolvedRef)) return {at, "read"};
@@ -176,10 +219,11 @@ class TableWriter {
     Json json = {{"at", position_of(points_at_name ? named : site.call)},
                  {"form", name_of(site.form)},
                  {"name", valid_utf8(name)}};
+    const std::uint32_t until = end_of_effects(site.call);
     Node first_name = site.callee;
     if (is_member && site.form != Form::new_) {
       first_name = site.callee.child(Field::obj);
-      json["receiver"] = occurrence(first_name);
+      json["receiver"] = occurrence(first_name, until);
       const std::string_view on = name_in(first_name);
       if (!on.empty() && on != "this" && on != "super") json["on"] = valid_utf8(on);
     }
@@ -189,7 +233,7 @@ class TableWriter {
       return json;
     }
     for (const Node argument : site.call.children(Field::args)) {
-      json["arguments"].push_back(occurrence(argument));
+      json["arguments"].push_back(occurrence(argument, until));
     }
     return json;
   }
@@ -198,6 +242,7 @@ class TableWriter {
   const Plan& plan_;
   const VariablePlan& variables_;
   const BindingTable& bindings_;
+  std::vector<Writes> writes_;  // by variable
   std::uint32_t current_ = 0;
 };
 

@@ -33,7 +33,7 @@ function createEffects(inspector, functions, values, snapshots, held, host) {
   declare(methods, NOTHING, "at concat entries every exec filter find findIndex flat flatMap get");
   declare(methods, NOTHING, "forEach getTime has includes indexOf join keys lastIndexOf map some");
   declare(methods, NOTHING, "reduce reduceRight slice test toString values create from is");
-  declare(methods, NOTHING, "fromCharCode getPrototypeOf isArray isInteger now");
+  declare(methods, NOTHING, "fromCharCode fromCodePoint getPrototypeOf isArray isInteger now");
   declare(methods, LENGTH, "push pop");
   declare(methods, RECEIVER, "add clear delete fill reverse set shift sort splice unshift");
   declare(methods, AS_RECEIVER_DOES, "call apply");
