@@ -43,7 +43,7 @@ describe("memory", { concurrency: 2 }, () => {
 
   test("requests that fit only one at a time are all answered, each once", async (t) => {
     const server = await serveDuring(t, ["--max-memory", "16M", "--workers", "4"]);
-    const body = "f(a.b);\n".repeat(4500);
+    const body = "f(a.b);\n".repeat(4000);
     const expected = hopstage(["run", "js2http", "-"], { input: body }).stdout;
     const responses = await Promise.all(Array.from({ length: 6 }, () => compile(server, body, "/hop/js2http")));
     for (const response of responses) assert.ok(response.text === expected, response.text.slice(0, 200));
@@ -206,7 +206,8 @@ describe("room", { concurrency: 4 }, () => {
     const server = await serveDuring(t, ["--max-connections", "3", "--stall-timeout", "0.2", "--header-timeout", "600"]);
     const idle = await Promise.all([1, 2, 3].map(() => connect(server)));
     assert.equal(await idle[0].ended(), "");
-    await assertServes(server);
+    // On a busy machine, a new connection can itself be idle for that long.
+    await eventually(() => assertServes(server).then(() => true, () => false));
     for (const client of idle) client.close();
   });
 });

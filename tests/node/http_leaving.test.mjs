@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import test, { describe } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { binary } from "../support/hopstage.mjs";
+import { binary, serve } from "../support/hopstage.mjs";
 import {
   ask, assertRefused, assertServes, connect, eventually, holdingStage, metric, metricBecomes, post, serveDuring,
   urlRequest,
@@ -123,10 +123,11 @@ describe("leaving", { concurrency: 4 }, () => {
     server.child.stderr.resume();
   });
 
-  test("a client that leaves stops work that only grows", async (t) => {
-    const server = await serveDuring(t, ["--max-growth", "0"]);
+  test("a client that leaves stops a large trace", async (t) => {
+    const server = await serve(["--max-memory", "4G"]);
+    t.after(server.stop);
     const client = await connect(server);
-    await client.send(post("/hop/trace", Buffer.from(`[${"()=>1,".repeat(50_000)}];\n`)));
+    await client.send(post("/hop/trace", Buffer.from(`[${"()=>1,".repeat(1 << 20)}];\n`)));
     await metricBecomes(server, "busy_workers", 1);
     client.close();
     await metricBecomes(server, 'requests_total{route="/hop",status="499"}', 1);
