@@ -114,32 +114,31 @@ std::vector<Hop> hops_of_part(const TraceFile& trace, const Call& first, int par
     const bool is_result = part == kResultPart;
     CallId inside = is_result ? call.id : call.parent;
     Offset moment = is_result ? call.finish : call.start;
-    Occurrence source = *given;
-    const bool was_assigned = follow_variable(trace, source, inside, moment, hops);
-    const Occurrence* occurrence = &source;
+    Occurrence occurrence = *given;
+    const bool was_assigned = follow_variable(trace, occurrence, inside, moment, hops);
     CallId next = 0;
-    if (occurrence->from == From::call) {
-      next = last_call_from(trace, inside, occurrence->detail, moment);
+    if (occurrence.from == From::call) {
+      next = last_call_from(trace, inside, occurrence.detail, moment);
       if (trace.red(next).finish >= moment) next = 0;
       part = kResultPart;
-    } else if (occurrence->from == From::parameter || occurrence->from == From::receiver) {
+    } else if (occurrence.from == From::parameter || occurrence.from == From::receiver) {
       next = inside;
-      const auto index = static_cast<int>(std::min<std::uint32_t>(occurrence->detail, INT32_MAX));
-      part = occurrence->from == From::receiver ? kReceiverPart : index;
+      const auto index = static_cast<int>(std::min<std::uint32_t>(occurrence.detail, INT32_MAX));
+      part = occurrence.from == From::receiver ? kReceiverPart : index;
     }
     if (next != 0) call = trace.call(next);
     // A default value, or a promise in between, breaks the chain that the source suggests.
     const std::optional<Code> earlier = next != 0 ? value_of_part(call, part) : std::nullopt;
     const bool goes_on = earlier && trace.same_value(*earlier, value);
 
-    Hop hop{inside, "computed here", &trace.definition_of(inside), occurrence->at, true};
+    Hop hop{inside, "computed here", &trace.definition_of(inside), occurrence.at, true};
     if (goes_on) {
       // The memo's indirection: a `return` of a value that exists has a position of its own.
       hop.produces = is_result && part != kResultPart && !was_assigned;
       hop.how = hop.produces ? "returned here" : "passed on";
-    } else if (occurrence->from == From::literal) {
+    } else if (occurrence.from == From::literal) {
       hop.how = "written here";
-    } else if (occurrence->from == From::read || occurrence->from == From::variable) {
+    } else if (occurrence.from == From::read || occurrence.from == From::variable) {
       hop.how = "read here";
     }
     hops.push_back(hop);
