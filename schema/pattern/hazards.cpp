@@ -83,6 +83,13 @@ bool belongs_to_function(std::vector<Node> nodes) {
   });
 }
 
+bool jumps_out(std::vector<Node> nodes) {
+  return finds_in(std::move(nodes), [](Node node) {
+    if (node.is(J2SBreak) && !node.flag(Field::id)) return Seen::found;
+    return node.is(J2SFun) || node.is(J2SLoop) ? Seen::skip : Seen::enter;
+  });
+}
+
 bool declares_in_block(Node statement) {
   return statement.is(J2SDeclFun) ||
          (statement.is(J2SVarDecls) &&
@@ -176,6 +183,7 @@ Hazards::Hazards(const Pattern* pattern, const FixForm& fix) : fix_(fix) {
           was.when != now.when && std::max(was.when, now.when) > Occurrence::When::sometimes;
       change.receiver |= was.receivers != now.receivers;
       change.function |= was.functions != now.functions;
+      change.exit |= was.loops != now.loops || was.switches != now.switches;
       change.block |= was.blocks != now.blocks;
       change.callee |= was.is_callee != now.is_callee;
       for (const Binding& variable : after.bindings().bindings()) {
@@ -233,7 +241,7 @@ std::string Hazards::of_change(const Change& change, const Capture& capture,
                                Subject& subject) const {
   const bool recounted = change.before != change.after;
   if (!recounted && !change.condition && !change.receiver && !change.function && !change.block &&
-      !change.callee) {
+      !change.exit && !change.callee) {
     return {};
   }
   const std::vector<Node> code = code_in(capture);
@@ -253,6 +261,7 @@ std::string Hazards::of_change(const Change& change, const Capture& capture,
   if (change.function && belongs_to_function(code)) {
     return "would take its `return`, `await` or `yield` to another function";
   }
+  if (change.exit && jumps_out(code)) return "has a `break` or `continue` that would go elsewhere";
   if (change.block && std::ranges::any_of(code, declares_in_block)) {
     return "would declare its variables in another block";
   }

@@ -29,6 +29,7 @@ class Hazards {
     bool receiver = false;
     bool function = false;
     bool block = false;
+    bool exit = false;  // what `break` and `continue` leave
     bool callee = false;
   };
 

@@ -71,6 +71,8 @@ Occurrence occurrence_at(const Cursor& cursor, std::string_view hole, Occurrence
     const bool is_function = holder.is(J2SFun) || holder.is(J2SClassElement);
     found.functions += is_function ? 1 : 0;
     found.receivers += is_function && !holder.is(J2SArrow) ? 1 : 0;
+    found.loops += holder.is(J2SLoop) ? 1 : 0;
+    found.switches += holder.is(J2SSwitch) ? 1 : 0;
     found.blocks += holder.kind() == J2SBlock ? 1 : 0;
   }
   return found;

@@ -27,6 +27,8 @@ struct Occurrence {
   std::uint32_t receivers = 0;  // the functions around it that have a `this`
   std::uint32_t functions = 0;
   std::uint32_t blocks = 0;
+  std::uint32_t loops = 0;
+  std::uint32_t switches = 0;
   bool is_callee = false;
 };
 

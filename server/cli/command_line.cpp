@@ -302,6 +302,10 @@ int run_command_line(int argc, char** argv, StageTable stages) {
   const std::string token = take_token_variable();
   std::vector<std::string> arguments(argv + 1, argv + argc);
   const PassedOn passed_on = take_passed_on(arguments);
+  // CLI11 would take the next word for the value, though an empty fix means removal.
+  if (const auto empty = std::ranges::find(arguments, "--fix="); empty != arguments.end()) {
+    arguments.insert(arguments.erase(empty), {"--fix", ""});
+  }
   std::reverse(arguments.begin(), arguments.end());  // CLI11 takes them from the back.
   hide_token_argument(argc, argv);
 

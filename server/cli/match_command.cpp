@@ -57,6 +57,10 @@ void add_match_command(CLI::App& app) {
   add_limit_options(command, run.compile);
   command.callback([options, fix, &command] {
     take_more_paths(command, options->run);
+    // `--write` is also JavaScript.
+    if (options->fix.starts_with("--") && command.get_option_no_throw(options->fix) != nullptr) {
+      throw CLI::ValidationError("--fix", "it needs code, or '' to remove the match");
+    }
     if (std::ranges::count(options->run.inputs, "-") > 0) {
       throw CLI::ValidationError(
           "-", "match takes files; `run 'match;pattern=...' -` reads standard input");

@@ -115,6 +115,7 @@ test("an unsafe fix is reported, and applied only on request", async () => {
     ["or($A, $B)", "$A || $B", "or(a, b())", "other conditions", "a || b()"],
     ["f($A)", "f(() => $A)", "let a; f(a); a = 1", "another time", "let a; f(() => a); a = 1"],
     ["f($A)", "[$A, $A]", "f({})", "object", "[{}, {}]"],
+    ["switch ($A) { case 1: $B; }", "if ($A === 1) $B;", "for (;;) switch (a) { case 1: break; }", "go elsewhere", "for (;;) if (a === 1) break;"],
     ["call($F)", "$F()", "call(a.b)", "another `this`", "a.b()"],
     ["function () { return $V; }", "() => $V", "f(function () { return this; })", "another `this`", "f(() => this)"],
     ["let $A = $B", "const $A = $B", "let a = 1; a++;", "assigned again", "const a = 1; a++;"],

@@ -155,6 +155,8 @@ test("hopstage match lists, shows a diff, and writes", () => {
   assert.deepEqual(said(match("--fix", "$A * $A")), [0, patch, "2 matches, 1 that --write would fix"]);
   assert.match(match("--fix", "$A * $A").stderr, /a\.js:2:1.*not fixed: unsafe: .*twice/s);
   assert.equal(match("--write").status, 2);
+  assert.equal(match("--fix", "--write").status, 2);
+  assert.match(match("--fix=", "--unsafe").stdout, /@@ -1,3 \+0,0 @@/);
   assert.deepEqual(said(match("--fix", "$A * $A", "--unsafe", "--write")), [0, "src/a.js\n", "2 matches, 2 fixed"]);
   assert.equal(readFileSync(join(cwd, "src/a.js"), "utf8"), "a * a;\nf() * f();\n");
 
