@@ -261,7 +261,9 @@ class Structure {
 
   void enter_object(Node object, Node parent) {
     enter_body(object);
-    if (here_.frame != kNone || !parent.is(Class::J2SCall)) return;
+    if (here_.frame != kNone) return;
+    if (parent.is(Class::J2SAssig)) return frame_by_statement(object);
+    if (!parent.is(Class::J2SCall)) return;
     const NodeList arguments = parent.children(Field::args);
     if (arguments.empty() || arguments.back() != object) return;
     const TokenId method = names_.tokens.key(parent.child(Field::fun).optional(Field::field));
@@ -270,10 +272,13 @@ class Structure {
     if (arguments.size() == 2 && arguments.front().is(Class::J2SAccess)) {
       here_.holder = past_prototype(names_.tokens.last(arguments.front()));
     }
-    // The statement frames the members of `Object.assign(C.prototype, {...});`.
+    if (descriptor_ != object) frame_by_statement(object);
+  }
+
+  // For the members of `Object.assign(C.prototype, {...});` and `table[key] = {...};`.
+  void frame_by_statement(Node object) {
     const Braces braces = extents_.braces_of(object);
-    if (!path_.up(2).is(Class::J2SStmtExpr) || braces.open == kNone || descriptor_ == object)
-      return;
+    if (!path_.up(2).is(Class::J2SStmtExpr) || braces.open == kNone) return;
     here_.braces = braces;
     here_.frame = text_.definitions.size();
     text_.definitions.push_back({{}, braces.open, Aspect::property, Shape::assignment});

@@ -114,7 +114,7 @@ function waysOf({ service, files }, use) {
       steps.add(`${fileName}@${name.getStart()}`);
       // In `module.exports = function f() {}`, both names are the function's.
       const named = name.parent;
-      if (ts.isExpression(named) && isAssignment(named.parent) && named.parent.right === named) {
+      if (named && ts.isExpression(named) && isAssignment(named.parent) && named.parent.right === named) {
         steps.add(`${fileName}@${partsOf(named.parent).name.getStart()}`);
       }
       if (path) asked.add(path);

@@ -101,6 +101,7 @@ test("a function is a definition wherever it is written, and can be cut out", as
     ["function X() {} Object.assign(X.prototype, { m() {}, n() {} });", "X.m", "Object.assign(X.prototype, {\n  m() {},\n});\n"],
     ["var jQuery = make(); jQuery.extend({ m: function () {}, n: 1 });", "jQuery.m", "jQuery.extend({\n  m: function () {},\n});\n"],
     ["import X from 'x'; X.prototype.m = function () {};", "X.m", "X.prototype.m = function () {};\n"],
+    ["table[key] = { m() {}, n() {} }; other();", "m", "table[key] = {\n  m() {},\n};\n"],
     ["window.m = function () {}; other();", "m", "window.m = function () {};\n"],
     ["function f() { return { m() {} }; } other();", "f.m", "function f() { return { m() {} }; }\n"],
   ];
