@@ -376,6 +376,8 @@ class FactFinder {
 
   // `C.prototype = value`.
   void become(TermId prototype, Node value) {
+    const TokenId token = names_.tokens.first(value);
+    if (token != kNone) facts_.replacements.push_back({prototype, token});
     value = names_.held_value(value);
     if (names_.object_method(value) == "assign") {
       terms_.preset(value, prototype);

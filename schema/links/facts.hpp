@@ -91,6 +91,12 @@ struct Inheritance {
   TermId parent;
 };
 
+// `C.prototype = value`, which discards the members that stand before it.
+struct Replacement {
+  TermId prototype;
+  TokenId token;
+};
+
 // Names view the annotated source, or `names`.
 struct Facts {
   std::vector<Term> terms{{Op::unknown}, {Op::nothing}, {Op::unknown}};
@@ -98,6 +104,7 @@ struct Facts {
   std::vector<Site> sites;
   std::vector<Spread> spreads;
   std::vector<Inheritance> inheritances;
+  std::vector<Replacement> replacements;
   bool is_module = false;
   TermId exports = kUnknown;       // what `require` gives
   TermId whole_export = kUnknown;  // the value of its one `module.exports = value`

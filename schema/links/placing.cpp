@@ -26,6 +26,7 @@ Solver::Solver(std::vector<File> files) : files_(std::move(files)), default_(num
   }
   members_.reserve(sites);
   names_.reserve(sites);
+  place_replacements();
   place_sites(Rank::declared, Rank::assigned);
   place_spreads();
   place_sites(Rank::declared, Rank::assigned);
@@ -39,6 +40,16 @@ Solver::Solver(std::vector<File> files) : files_(std::move(files)), default_(num
 void Solver::next_round() {
   ++round_;
   found_in_sources_.clear();
+}
+
+void Solver::place_replacements() {
+  for (FileId file = 0; file < files_.size(); ++file) {
+    for (const auto [prototype, token] : facts(file).replacements) {
+      const Value replaced = value(file, prototype);
+      if (replaced.is_object()) sides_[replaced.side].replaced_at = {file, token};
+    }
+  }
+  next_round();
 }
 
 void Solver::place_sites(Rank lowest, Rank highest) {
@@ -74,6 +85,8 @@ void Solver::place(FileId file, std::size_t index) {
   const Site& site = facts(file).sites[index];
   const Value owner = value(file, site.owner);
   if (!owner.is_object() || site.token == kNone) return;
+  const FileToken replaced = sides_[owner.side].replaced_at;
+  if (owner.role == Role::itself && replaced.file == file && site.token < replaced.token) return;
   const std::uint32_t name = number_of(site.name);
   const auto own = members_.find(key_of(owner.side, name));
   std::uint32_t found = own != members_.end() ? own->second : kAbsent;

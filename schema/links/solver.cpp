@@ -166,10 +166,12 @@ std::uint32_t Solver::search_own(Side side, std::uint32_t name) {
   return found_in_sources_[key_of(side, name)] = result;
 }
 
-// The last spread that has the name gives it, so an unknown one hides all that came before.
+// The last spread that has the name gives it, so an unknown one hides all that came before. Two
+// `export *` that give different things for a name give nothing.
 std::uint32_t Solver::search_sources(Side side, std::uint32_t name, std::uint32_t own) {
   const Step step(*this);
   const Site* own_site = own != kAbsent ? entries_[own].site : nullptr;
+  std::uint32_t starred = kAbsent;
   for (auto at = sides_[side].last_source; at != kNone; at = sources_[at].earlier) {
     if (searches_left_ == 0 || step.is_too_deep()) return kUnsure;
     --searches_left_;
@@ -183,9 +185,13 @@ std::uint32_t Solver::search_sources(Side side, std::uint32_t name, std::uint32_
     // A spread copies no methods of a class.
     const std::uint32_t found =
         source.is_object() && source.role == Role::itself ? search_own(source.side, name) : kUnsure;
-    if (found != kAbsent && (found != kUnsure || !is_star)) return found;
+    if (found == kAbsent || (is_star && found == kUnsure)) continue;
+    if (!is_star) return starred == kAbsent ? found : kUnsure;
+    if (starred != kAbsent && origin_of(entries_[found]) != origin_of(entries_[starred]))
+      return kUnsure;
+    starred = found;
   }
-  return own;
+  return starred != kAbsent ? starred : own;
 }
 
 bool Solver::is_overridden(Value owner, std::uint32_t name) const {
@@ -215,6 +221,16 @@ bool Solver::means_whole_export(FileId file, const Term& term) {
          !facts(sides_[owner.side].file).is_module;
 }
 
+FileToken Solver::passed_on(bool is_alias, FileId file, TermId value, TokenId token) {
+  const FileToken further = is_alias ? origin(file, value) : FileToken();
+  return further.file != kNone || token == kNone ? further : FileToken{file, token};
+}
+
+FileToken Solver::origin_of(const Member& member) {
+  const Site& site = *member.site;
+  return passed_on(site.is_alias && member.has_one_value, member.file, site.value, site.token);
+}
+
 FileToken Solver::origin_of_whole(FileId file) {
   const FileToken further = origin(file, facts(file).whole_export);
   return further.file != kNone ? further : FileToken{file, facts(file).whole_export_at};
@@ -224,10 +240,6 @@ FileToken Solver::origin(FileId file, TermId id) {
   const Step step(*this);
   if (step.is_too_deep()) return {};
   const Term& term = facts(file).terms[id];
-  const auto passed_on = [&](bool is_alias, FileId in, TermId value, TokenId token) {
-    const FileToken further = is_alias ? origin(in, value) : FileToken();
-    return further.file != kNone || token == kNone ? further : FileToken{in, token};
-  };
   switch (term.op) {
     case Op::variable:
       return passed_on(term.is_alias, file, term.a, term.token);
@@ -241,11 +253,7 @@ FileToken Solver::origin(FileId file, TermId id) {
     }
     case Op::member: {
       const auto [member, is_certain] = find(file, id);
-      if (is_certain) {
-        const Site& site = *member->site;
-        return passed_on(site.is_alias && member->has_one_value, member->file, site.value,
-                         site.token);
-      }
+      if (is_certain) return origin_of(*member);
       return means_whole_export(file, term) ? origin_of_whole(sides_[value(file, term.a).side].file)
                                             : FileToken();
     }

@@ -78,6 +78,7 @@ class Solver {
     bool may_extend_anything = false;
     bool has_members = false;
     std::uint32_t last_source = kNone;
+    FileToken replaced_at;
   };
   struct FileState {
     Side first_side;
@@ -102,6 +103,7 @@ class Solver {
 
   // In placing.cpp.
   void next_round();
+  void place_replacements();
   void place_sites(Rank lowest, Rank highest);
   void place(FileId file, std::size_t index);
   bool may_define(const Site& site, Value owner, std::uint32_t inherited) const;
@@ -122,6 +124,8 @@ class Solver {
   // An entry, or kAbsent, and whether it is certain.
   std::pair<std::uint32_t, bool> search(FileId file, const Term& term);
   bool means_whole_export(FileId file, const Term& term);
+  FileToken origin_of(const Member& member);
+  FileToken passed_on(bool is_alias, FileId file, TermId value, TokenId token);
   FileToken origin_of_whole(FileId file);
 
   std::vector<File> files_;

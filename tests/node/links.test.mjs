@@ -51,6 +51,7 @@ test("a member is found through the values that lead to its object", () =>
     "function A() {} Object.assign(A.prototype, { »m() {} }); new A().m()",
     "function A() { const self = this; this.»m = 1; return function () { self.m } }",
     "function f() { f.m = 1 } f.»m = 0; f.m",
+    "function F() {} F.prototype.m = function () {}; F.prototype = { »m() {} }; new F().m()",
     "const o = Object.freeze({ »m() {} }); o.m()",
     "const o = { m() {} }, p = { »m() {} }, q = { ...o, ...p }; q.m()",
     "const o = { m() {}, »m() {} }; o.m()",
@@ -73,6 +74,7 @@ test("a member that could be either of two has no link", () =>
     "class A { m() {} } for (var a in all) { a = a || new A; a.m() }",
     "class A { m() {} } class B { constructor() { this.a = new A } set(a) { this.a = a } n() { this.a.m() } }",
     "class A { m() {} } const o = { ...new A }; o.m()",
+    "function F() {} F.prototype.m = function () {}; F.prototype = {}; new F().m()",
     "const o = { m() {}, ...given }; o.m()",
     "const o = { p: { m() {} } }; o['p'] = q; o.p.m()",
     "const o = { p: { m() {} } }; o.p ??= q; o.p.m()",
@@ -166,6 +168,15 @@ test("a link never leads to a file that Node would not load", () => {
     "both.js": "exports.y = 1;",
     "both/index.js": "exports.y = 1;",
     "either.js": "if (c) module.exports = { z: 1 }; else module.exports = { z: 2 };",
+  });
+});
+
+test("a name that two `export *` give differently has no link", () => {
+  checkSite({
+    "main.mjs": "import * as all from './all.mjs'; all.x; all.y; // x→ y→one.mjs#y",
+    "all.mjs": "export * from './one.mjs'; export * from './two.mjs';",
+    "one.mjs": "export let x, y;",
+    "two.mjs": "export let x; export { y } from './one.mjs';",
   });
 });
 
