@@ -1,6 +1,8 @@
 #include "server/http/connection.hpp"
 
+#include <linux/sockios.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -313,9 +315,19 @@ void Connection::check(Clock::time_point now, Shortage shortage) {
   }
 }
 
+// A socket holds megabytes, so writes can pause for long while a slow client does read.
+bool Connection::reply_has_moved() {
+  int in_socket = 0;
+  ioctl(channel_->descriptor(), SIOCOUTQ, &in_socket);
+  const std::size_t left = unsent_body_.size() + in_socket;
+  return std::exchange(undelivered_, left) >= left + kLeastProgress;
+}
+
 void Connection::make_way(Shortage shortage) {
   if (!shortage.of_connections && !(shortage.of_room && held_.bytes > 0)) return;
-  if (phase_ == Phase::reply) return abandon(408, "stalled");
+  if (phase_ == Phase::reply) {
+    return reply_has_moved() ? note_progress(kLeastProgress) : abandon(408, "stalled");
+  }
   if (phase_ == Phase::lingering || (phase_ == Phase::header && input().empty())) return close();
   if (phase_ == Phase::header || phase_ == Phase::body) refuse(stalled(host_.limits));
 }
@@ -394,6 +406,7 @@ void Connection::write(std::string head, std::string_view body) {
   head_ = std::move(head);
   unsent_head_ = std::string_view(head_).substr(std::exchange(first_byte_sent_, false) ? 1 : 0);
   unsent_body_ = body;
+  undelivered_ = body.size();
   write_rest();
 }
 

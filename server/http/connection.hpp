@@ -101,6 +101,7 @@ class Connection {
   // False if it is too late, because a worker has the request.
   bool leave_queue();
   void time_out();
+  bool reply_has_moved();
   void make_way(Shortage shortage);
   void refuse_for_shutdown();
 
@@ -144,6 +145,7 @@ class Connection {
   std::string head_;
   std::string_view unsent_head_;
   std::string_view unsent_body_;
+  std::size_t undelivered_ = 0;  // When the reply was last suspected of stalling.
   bool first_byte_sent_ = false;
 };
 

@@ -94,7 +94,7 @@ async function soak(seconds) {
 
   let running = true;
   const timed = timedApart([server, bystander], seconds).finally(() => end((running = false)));
-  setPriority(10); // Of this thread only. Its clients stand for other machines.
+  setPriority(5); // Of this thread only. Its clients stand for other machines.
   const wrong = [];
   const counts = await Promise.all(rows.map(async ([name, clients, pause, act], row) => {
     let requests = 0;
