@@ -81,14 +81,6 @@ class Fixer {
     }
   }
 
-  // The node itself, or the outermost parenthesis or chain around it.
-  Node outermost(Node node) {
-    while (subject_.parent(node) && bare(subject_.parent(node)) != subject_.parent(node)) {
-      node = subject_.parent(node);
-    }
-    return node;
-  }
-
   bool takes_any_statement(Node node) {
     const Node holder = subject_.parent(node);
     if (holder.is(J2SLoop)) return holder.child(Field::body) == node;
@@ -106,7 +98,7 @@ class Fixer {
     }
     if (subject_.parent(target).is(J2SOptionalChain)) target = subject_.parent(target);
     if (target.is(J2SExpr) && !fix.sample.expression()) {
-      target = subject_.parent(outermost(target));
+      target = subject_.parent(subject_.outermost(target));
       if (!target.is(J2SStmtExpr)) return "the value is used, and the fix is no expression";
     }
     if (std::string why = obstacle(found, target); !why.empty()) return why;
@@ -316,7 +308,7 @@ class Fixer {
   }
 
   bool is_assigned(Node target) {
-    const Node place = outermost(target);
+    const Node place = subject_.outermost(target);
     const Node holder = subject_.parent(place);
     if (holder.is(J2SUnary)) return holder.text(Field::op) == "delete";
     return holder.optional(Field::target) == place ||
@@ -330,13 +322,11 @@ class Fixer {
 
   // `id(a.b)()` must not become `a.b()`.
   void keep_receiver(Node target, Node& replacement) {
-    const Node place = outermost(target);
-    const Node holder = subject_.parent(place);
-    const bool is_called = holder.optional(holder.is(J2SCall) ? Field::fun : Field::tag) == place;
     const auto is_special = [](Node callee) {
       return callee.is(J2SAccess) || spells(callee, "eval");
     };
-    if (!is_called || is_special(bare(target)) || !is_special(bare(replacement))) return;
+    if (!subject_.is_called(target) || is_special(bare(target)) || !is_special(bare(replacement)))
+      return;
     const Builder build(target);
     replacement = build.sequence({build.number(0), replacement});
   }

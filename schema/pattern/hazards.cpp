@@ -55,12 +55,30 @@ bool makes_object(std::vector<Node> nodes) {
   });
 }
 
+bool keeps_value(const Binding& binding, Node use, Subject& subject) {
+  if (binding.reassigned || binding.dynamic) return false;
+  if (binding.kind == BindingKind::parameter) {
+    // In sloppy code, `arguments[0] = 1` assigns it.
+    const Binding* const list = subject.bindings().declared_beside(binding.scope, "arguments");
+    return binding.scope->strict || list == nullptr || list->uses.empty();
+  }
+  if (binding.kind != BindingKind::var) return true;
+  // A `var` is undefined at first, and one in a loop gets a value in each turn.
+  for (Node around = binding.declaration(); around && around != binding.scope->node;
+       around = subject.parent(around)) {
+    if (around.is(J2SLoop)) return false;
+  }
+  Program& program = subject.program();
+  return program.position_of(binding.declaration().loc()).offset <
+         program.position_of(use.loc()).offset;
+}
+
 bool reads_what_changes(std::vector<Node> nodes, Subject& subject) {
   return finds_in(std::move(nodes), [&](Node node) {
     const std::string_view name = name_used(node);
     if (name.empty()) return node.is(J2SFun) ? Seen::skip : Seen::enter;
     const Binding* const binding = subject.lookup(name, node);
-    const bool is_fixed = binding != nullptr ? !binding->reassigned && !binding->dynamic
+    const bool is_fixed = binding != nullptr ? keeps_value(*binding, node, subject)
                                              : name == "this" || name == "undefined";
     return is_fixed ? Seen::skip : Seen::found;
   });
@@ -69,7 +87,8 @@ bool reads_what_changes(std::vector<Node> nodes, Subject& subject) {
 bool uses_receiver(std::vector<Node> nodes) {
   return finds_in(std::move(nodes), [](Node node) {
     const std::string_view name = name_used(node);
-    if (name == "this" || name == "arguments" || name == "super" || node.is(J2SNewTarget)) {
+    if (name == "this" || name == "arguments" || name == "super" || name == "eval" ||
+        node.is(J2SNewTarget)) {
       return Seen::found;
     }
     return node.is(J2SFun) && !node.is(J2SArrow) ? Seen::skip : Seen::enter;
@@ -106,11 +125,37 @@ std::vector<std::string_view> names_declared_by(const Capture& capture) {
   return names;
 }
 
+// Whether a hoisted function that uses the variable, perhaps through others, is itself used no
+// later than the statement. A long search counts as yes.
+bool is_reached_early(const Binding& variable, Node statement, Subject& subject) {
+  constexpr std::size_t kMostFunctions = 200;
+  const Node block = subject.parent(statement);
+  std::vector<const Binding*> reached{&variable};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    if (next == kMostFunctions) return true;
+    subject.program().deadline().check();
+    for (const Use& use : reached[next]->uses) {
+      if (use.access == Access::initialise || use.access == Access::exported) continue;
+      Node holder = use.node;
+      while (holder && subject.parent(holder) != block) holder = subject.parent(holder);
+      if (holder.is(J2SDeclFun)) {
+        const Binding* const function = subject.bindings().binding_of(holder);
+        if (function != nullptr && std::ranges::count(reached, function) == 0)
+          reached.push_back(function);
+      } else if (next != 0 && subject.index_of(holder) <= subject.index_of(statement)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 // A `var` or a function is in sight all through its function, and only once however often it runs.
 bool relies_on_hoisting(const Binding& binding, Node statement, Subject& subject) {
   const Node block = subject.parent(statement);
   const bool is_outermost = block == binding.scope->node;
-  if (binding.declarations.size() > 1 || binding.dynamic || (binding.captured && !is_outermost))
+  if (binding.declarations.size() > 1 || binding.dynamic || binding.entangled) return true;
+  if (binding.captured && (!is_outermost || is_reached_early(binding, statement, subject)))
     return true;
   Program& program = subject.program();
   const std::int64_t declared_at = program.position_of(binding.declaration().loc()).offset;
@@ -136,11 +181,47 @@ std::string_view redeclaring_hazard(const Binding& written, Node declaration, No
       is_lexical(written) ? subject.bindings().binding_of(declaration) : nullptr;
   if (old == nullptr || old->scope == nullptr || old->kind == written.kind) return {};
   if (written.kind == BindingKind::constant && old->reassigned) return "is assigned again";
-  const bool was_hoisted = old->kind == BindingKind::var || old->kind == BindingKind::function;
+  if (written.kind == BindingKind::constant && old->dynamic)
+    return "may be assigned by `eval` or in a `with`";
+  const bool was_hoisted = old->kind == BindingKind::var || old->kind == BindingKind::function ||
+                           (declaration.is(J2SDecl) && declaration.text(Field::binder) == "var");
   const bool stays_in_block = written.scope->kind == ScopeKind::program;
   return was_hoisted && stays_in_block && relies_on_hoisting(*old, statement, subject)
              ? "may rely on being hoisted"
              : "";
+}
+
+bool needs_constructor(Node value, Subject& subject) {
+  const Node place = subject.outermost(value);
+  const Node holder = subject.parent(place);
+  if (holder.is(J2SAccess)) return dotted_name(holder.child(Field::field)) == "prototype";
+  return holder.optional(holder.is(J2SNew) ? Field::clazz : Field::super) == place;
+}
+
+bool is_constructed(Node function, Subject& subject) {
+  if (needs_constructor(function, subject)) return true;
+  const Node holder = subject.parent(subject.outermost(function));
+  const Binding* const named =
+      subject.bindings().binding_of(holder.is(J2SAssig) ? holder.child(Field::lhs) : holder);
+  return named != nullptr && std::ranges::any_of(named->uses, [&](const Use& use) {
+           return needs_constructor(use.node, subject);
+         });
+}
+
+// What the code around a match asks of it, beyond its value, and the fix does not give.
+std::string_view place_hazard(Node matched, Node written, Subject& subject) {
+  if (!written) return {};
+  const Node place = subject.outermost(matched);
+  const Node holder = subject.parent(place);
+  if (!matched.is(J2SAccess)) {
+    const bool is_deleted = holder.is(J2SUnary) && holder.text(Field::op) == "delete";
+    if (is_deleted && name_used(matched).empty()) return "the `delete` around it could take effect";
+  } else if (subject.is_called(matched) && !bare(written).is(J2SAccess)) {
+    return "the method would be called with another `this`";
+  }
+  const bool loses_new = matched.is(J2SFun) && !matched.is(J2SArrow) && bare(written).is(J2SArrow);
+  return loses_new && is_constructed(matched, subject) ? "the function is used as a constructor"
+                                                       : "";
 }
 
 std::vector<const Occurrence*> evaluations_of(const Sample& sample, std::string_view hole) {
@@ -219,6 +300,10 @@ std::string Hazards::of(const RuleMatch& found, std::span<const NodeId> consumed
       return fmt::format("{} comes from other code, and may mean something else here",
                          capture.hole);
     }
+  }
+  if (const std::string_view why = place_hazard(match.node, fix_.sample.expression(), subject);
+      !why.empty()) {
+    return std::string(why);
   }
   for (const Change& change : changes_) {
     const std::string what = of_change(change, *match.find(change.hole), subject);

@@ -61,6 +61,17 @@ Node Subject::parent(Node node) {
 
 std::size_t Subject::index_of(Node node) { return holder_of(node).index; }
 
+Node Subject::outermost(Node node) {
+  while (parent(node) && patterns::bare(parent(node)) != parent(node)) node = parent(node);
+  return node;
+}
+
+bool Subject::is_called(Node node) {
+  const Node place = outermost(node);
+  const Node holder = parent(place);
+  return holder.optional(holder.is(Class::J2SCall) ? Field::fun : Field::tag) == place;
+}
+
 // One pass over the arena spares most files the analysis of their scopes.
 bool Subject::may_be_declared(std::string_view name) {
   if (!declared_) {

@@ -23,6 +23,8 @@ class Subject {
   const BindingTable& bindings();
   Node parent(Node node);           // null for the root, and for a node that is not in the tree
   std::size_t index_of(Node node);  // in its parent's list
+  Node outermost(Node node);        // itself, or the outermost parenthesis or chain around it
+  bool is_called(Node node);        // as a callee or a template's tag
 
   // The declared binding that a name would mean at that place; null for a global.
   const Binding* lookup(std::string_view name, Node at);

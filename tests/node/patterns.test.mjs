@@ -123,6 +123,16 @@ test("an unsafe fix is reported, and applied only on request", async () => {
     ["var $A = $B", "let $A = $B", "var a = a || 1;", "hoisted", "let a = a || 1;"],
     ["var $A = $B", "let $A = $B", "{ var a = 1; } a;", "hoisted", "{ let a = 1; } a;"],
     ["var $A = $B", "let $A = $B", "for (var i = 0;;) () => i;", "hoisted", "for (let i = 0;;) () => i;"],
+    ["var $A = $B", "let $A = $B", "f(); var a = 1; function f() { g(); } function g() { a; }", "hoisted", "f(); let a = 1; function f() { g(); } function g() { a; }"],
+    ["let $A = $B", "const $A = $B", "let a = 1; eval('a++');", "`eval`", "const a = 1; eval('a++');"],
+    ["f($A)", "f(() => $A)", "for (var a of b) f(a)", "another time", "for (var a of b) f(() => a)"],
+    ["f($A)", "f(() => $A)", "f(a); var a = 1", "another time", "f(() => a); var a = 1"],
+    ["f($A)", "f(() => $A)", "(function (a) { f(a); arguments[0] = 1; })", "another time", "(function (a) { f(() => a); arguments[0] = 1; })"],
+    ["function () { return $V; }", "() => $V", "f(function () { return eval(a); })", "another `this`", "f(() => eval(a))"],
+    ["function () { return $V; }", "() => $V", "const C = function () { return 1; }; new C", "constructor", "const C = () => 1; new C"],
+    ["function () { return $V; }", "() => $V", "C = function () { return 1; }; C.prototype.a", "constructor", "C = () => 1; C.prototype.a"],
+    ["$A.m", "get($A)", "a.m()", "another `this`", "get(a)()"],
+    ["id($A)", "$A", "delete id(a.b)", "`delete`", "delete a.b"],
     ["($X) => $V", "() => $V", "f((a) => a)", "still used", "f(() => a)"],
     ["f($A, ($X) => $B)", "f(($X) => [$A, $B])", "const a = 1; f(a, (a) => 2)", "mean something else", "const a = 1; f((a) => [a, 2])"],
   ]) {
@@ -131,6 +141,14 @@ test("an unsafe fix is reported, and applied only on request", async () => {
     assert.equal(await fixed({ pattern, fix }, source), source);
     assert.equal(await fixed({ pattern, fix, unsafe: true }, source), forced);
   }
+});
+
+test("a var becomes a let only where nothing else declares it or reaches it first", async () => {
+  const rule = { pattern: "var $A = $B", fix: "let $A = $B" };
+  for (const source of ["function f(a) { var a = 1; }", "try {} catch (a) { var a = 1; }", "var a = f(); function f() { a; }"]) {
+    assert.equal(await fixed(rule, source), source);
+  }
+  assert.equal(await fixed(rule, "var a = 1; f(); function f() { a; f(); }"), "let a = 1; f(); function f() { a; f(); }");
 });
 
 test("a fix that cannot stand is never applied", async () => {
