@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "schema/base/line_index.hpp"
+#include "schema/base/trimming.hpp"
 #include "schema/pattern/fixer.hpp"
 #include "schema/pattern/spelling.hpp"
 #include "stages/findings/ignoring.hpp"
@@ -32,10 +33,9 @@ std::string first_line_of(Program& program, Span span) {
   constexpr std::size_t kLongest = 200;
   const std::string_view text =
       program.source().value_or("").substr(span.begin, span.end - span.begin);
-  std::size_t size = std::min(text.substr(0, kLongest).find_first_of("\r\n"), kLongest);
+  const std::size_t size = std::min(text.substr(0, kLongest).find_first_of("\r\n"), kLongest);
   if (size >= text.size()) return std::string(text);
-  while (size > 0 && (text[size] & 0xC0) == 0x80) --size;
-  return std::string(text.substr(0, size)) + " ...";
+  return std::string(first_characters(text, size)) + " ...";
 }
 
 std::string text_of_capture(const Capture& capture) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "schema/graph/operators.hpp"
 #include "schema/graph/walker.hpp"
 #include "schema/graph/written.hpp"
 #include "schema/parse/parser.hpp"
@@ -38,12 +39,6 @@ bool reads_as_declaration(Node expression) {
   return (expression.is(J2SFun) || expression.is(J2SClass)) && !is_anonymous_function(expression);
 }
 
-bool short_circuits(Node node) {
-  if (!node.is(J2SBinary) && !node.is(J2SAssigOp)) return false;
-  const std::string_view op = node.text(Field::op);
-  return op == "&&" || op == "OR" || op == "??";
-}
-
 When when_in(Node holder, Field field) {
   if (holder.is(J2SFun) || holder.is(J2SClassElement)) return When::later;
   if (holder.is(J2SLoop) && field != Field::init && field != Field::obj) return When::repeatedly;
@@ -51,9 +46,10 @@ When when_in(Node holder, Field field) {
                          field == Field::catch_ || field == Field::default_;
   const bool follows_link =
       (field == Field::args || field == Field::field) && can_be_skipped(holder);
-  return is_branch || follows_link || (field == Field::rhs && short_circuits(holder))
-             ? When::sometimes
-             : When::always;
+  const bool is_second_choice = field == Field::rhs &&
+                                (holder.is(J2SBinary) || holder.is(J2SAssigOp)) &&
+                                short_circuits(holder.text(Field::op));
+  return is_branch || follows_link || is_second_choice ? When::sometimes : When::always;
 }
 
 Occurrence occurrence_at(const Cursor& cursor, std::string_view hole, Occurrence::As as) {

@@ -6,6 +6,7 @@
 #include "schema/graph/reachable.hpp"
 #include "schema/graph/written.hpp"
 #include "schema/parse/recorded.hpp"
+#include "schema/source/characters.hpp"
 
 namespace hopstage::patterns {
 namespace {
@@ -13,7 +14,6 @@ namespace {
 using enum Class;
 
 bool is_capital(char letter) { return (letter >= 'A' && letter <= 'Z') || letter == '_'; }
-bool is_figure(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool is_numeric(Value value) {
   return value.is(Kind::real) || value.is(Kind::integer) || value.is(Kind::u32) ||
@@ -66,8 +66,9 @@ bool is_hole(std::string_view name) {
   if (name == "$$$") return true;
   if (!name.starts_with('$')) return false;
   name.remove_prefix(name.starts_with("$$$") ? 3 : 1);
-  return !name.empty() && is_capital(name.front()) &&
-         std::ranges::all_of(name, [](char each) { return is_capital(each) || is_figure(each); });
+  return !name.empty() && is_capital(name.front()) && std::ranges::all_of(name, [](char each) {
+    return is_capital(each) || parse::is_digit(each);
+  });
 }
 
 bool is_nameless(std::string_view hole) {
@@ -112,11 +113,11 @@ std::string_view string_in(Node string) {
 std::string_view dotted_name(Node key) {
   if (key.kind() != J2SString) return {};
   const std::string_view text = string_in(key);
-  const auto in_name = [](char each) {
-    return is_capital(each) || is_figure(each) || (each >= 'a' && each <= 'z') || each == '$' ||
-           (each & 0x80) != 0;
+  const auto in_name = [](unsigned char each) {
+    return each >= 0x80 || parse::kAsciiNamePart[each];
   };
-  const bool is_name = !text.empty() && !is_figure(text[0]) && std::ranges::all_of(text, in_name);
+  const bool is_name =
+      !text.empty() && !parse::is_digit(text[0]) && std::ranges::all_of(text, in_name);
   return is_name || is_private_name(key) ? text : std::string_view();
 }
 

@@ -5,11 +5,11 @@
 #include <CLI/CLI.hpp>
 
 #include "schema/base/files.hpp"
+#include "schema/base/plural.hpp"
 #include "schema/print/diff.hpp"
 #include "server/cli/basic_commands.hpp"
 #include "server/cli/commands.hpp"
 #include "server/project/replace_file.hpp"
-#include "stages/highlight/reports/html.hpp"
 #include "stages/highlight/site/quotations.hpp"
 
 namespace hopstage {
@@ -42,7 +42,7 @@ bool fill_documents(const ExcerptsOptions& options) {
     }
   }
   fmt::print(stderr, "{} {} of {}\n", options.check ? "Stale:" : "Filled", stale,
-             highlight::counted(excerpts, "excerpt"));
+             counted(excerpts, "excerpt"));
   return !failed && !(options.check && stale > 0);
 }
 

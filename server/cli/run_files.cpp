@@ -13,6 +13,7 @@
 #include <set>
 #include <thread>
 
+#include "schema/base/plural.hpp"
 #include "schema/base/text.hpp"
 #include "schema/print/diff.hpp"
 #include "server/cli/basic_commands.hpp"
@@ -25,7 +26,6 @@
 #include "server/project/mirror.hpp"
 #include "server/project/replace_file.hpp"
 #include "stages/findings/printing.hpp"
-#include "stages/highlight/reports/html.hpp"
 
 namespace hopstage {
 
@@ -255,7 +255,6 @@ class FilesRun {
   }
 
   void print_summary() const {
-    using highlight::counted;
     if (options_.write) {
       fmt::print(stderr, "Changed {} of {}\n", written_, counted(results_.size(), "file"));
     } else if (mirror_) {

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "schema/base/files.hpp"
+#include "schema/base/plural.hpp"
 #include "schema/base/text.hpp"
 #include "server/cli/commands.hpp"
 #include "server/cli/progress_line.hpp"
@@ -88,11 +89,10 @@ bool write_and_report_site(
   if (shown < result.remarks.size()) {
     fmt::print(stderr, "The index names {} more\n", result.remarks.size() - shown);
   }
-  fmt::print("Wrote {} and {}/index.html\n", highlight::counted(result.pages, "page"),
-             printable(folder));
+  fmt::print("Wrote {} and {}/index.html\n", counted(result.pages, "page"), printable(folder));
   if (result.failures.empty()) return true;
   fmt::print(stderr, "Left out {} that could not be read\n",
-             highlight::counted(result.failures.size(), "file"));
+             counted(result.failures.size(), "file"));
   return false;
 }
 

@@ -3,6 +3,9 @@
 #include <fstream>
 #include <string>
 
+#include "schema/base/files.hpp"
+#include "schema/base/trimming.hpp"
+
 namespace hopstage {
 
 namespace {
@@ -56,14 +59,12 @@ bool IgnoreRules::ignores(PathNames path, bool is_folder) const {
 }
 
 void IgnoreRules::read(const std::filesystem::path& file, std::size_t depth) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return;
+  if (!is_file(file)) return;
   std::ifstream lines(file, std::ios::binary);
   bool is_first = true;
   for (std::string text; std::getline(lines, text); is_first = false) {
     std::string_view line = without_line_end(text);
-    if (is_first && line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    if (is_first) line = without_byte_order_mark(line);
     if (line.empty() || line.starts_with('#')) continue;
     const bool keeps = line.starts_with('!');
     rules_.push_back({Glob(line.substr(keeps ? 1 : 0)), keeps, depth});

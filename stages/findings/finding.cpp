@@ -7,13 +7,14 @@
 
 #include "schema/base/line_index.hpp"
 #include "schema/base/text.hpp"
+#include "schema/base/trimming.hpp"
 #include "schema/parse/recorded.hpp"
 
 namespace hopstage {
 namespace {
 
 bool starts_character(std::string_view source, std::size_t offset) {
-  return offset >= source.size() || (source[offset] & 0xC0) != 0x80;
+  return offset >= source.size() || !is_continuation(source[offset]);
 }
 
 PlacedFinding::Range range_of(Program& program, Span span) {
@@ -59,8 +60,8 @@ PlacedFinding::Excerpt excerpt_of(Program& program, const PlacedFinding::Range& 
   const std::size_t end = whole(std::min(range.end.offset, begin + 2 * kReach));
   const std::size_t last = end < range.end.offset ? end : whole(end + kReach);
   const auto shown = [&](std::size_t from, std::size_t to) {
-    std::string text(source.substr(from, to - from));
-    if (from == 0 && text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+    const std::string_view part = source.substr(from, to - from);
+    std::string text(from == 0 ? without_byte_order_mark(part) : part);
     std::ranges::replace(text, '\t', ' ');
     return printable(text);
   };

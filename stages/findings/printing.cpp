@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "schema/base/plural.hpp"
 #include "schema/base/text.hpp"
 
 namespace hopstage {
@@ -99,8 +100,7 @@ std::string findings_summary(std::span<const PlacedFinding> findings) {
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
     const auto count = std::ranges::count(findings, severity, &PlacedFinding::severity);
     if (count == 0) continue;
-    text += fmt::format("{}{} {}{}", text.empty() ? "" : ", ", count, name_of(severity),
-                        count == 1 ? "" : "s");
+    text += (text.empty() ? "" : ", ") + counted(count, name_of(severity));
   }
   const auto fixed = std::ranges::count(findings, true, &PlacedFinding::fixed);
   return fixed == 0 ? text : fmt::format("{} ({} fixed)", text, fixed);

@@ -3,19 +3,12 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 
-import { binary, hopstage, root, scratchFolder, seededRandom } from "../support/hopstage.mjs";
+import { binary, folderWith, hopstage, root, scratchFolder, seededRandom } from "../support/hopstage.mjs";
 import { examples, writeStage } from "../support/stage_folder.mjs";
 
-function tree(files, folder = scratchFolder()) {
-  for (const [name, text] of Object.entries(files)) {
-    fs.mkdirSync(dirname(join(folder, name)), { recursive: true });
-    fs.writeFileSync(join(folder, name), text);
-  }
-  return folder;
-}
 const empty = (names) => Object.fromEntries(names.map((name) => [name, ""]));
 const read = (...path) => fs.readFileSync(join(...path), "utf8");
 const runIn = (cwd, ...args) => hopstage(["run", ...args], { cwd });
@@ -27,7 +20,7 @@ const toAdd = ["multiply-to-add", "--stages", examples];
 
 test("a folder gives its JavaScript, each file once, in byte order", () => {
   const wanted = ["B.js", "[id]/p.js", "a.cjs", "a/z.mjs", "b c.js", "é.js"];
-  const folder = tree(empty([...wanted, "a.json", ".hidden.js", ".cache/a.js", "a/node_modules/m.js"]));
+  const folder = folderWith(empty([...wanted, "a.json", ".hidden.js", ".cache/a.js", "a/node_modules/m.js"]));
   fs.symlinkSync(".", join(folder, "loop"));
   fs.symlinkSync("nowhere", join(folder, "broken.js"));
   fs.symlinkSync("a.cjs", join(folder, "A.cjs"));
@@ -37,7 +30,7 @@ test("a folder gives its JavaScript, each file once, in byte order", () => {
 });
 
 test("--include and --exclude take globs from the current folder", () => {
-  const folder = tree(empty(["a.js", "src/a.js", "src/a.test.js", "src/b.mjs", "src/gen/c.js"]));
+  const folder = folderWith(empty(["a.js", "src/a.js", "src/a.test.js", "src/b.mjs", "src/gen/c.js"]));
   for (const [flags, expected] of [
     ["--exclude *.test.js --exclude gen", "src/a.js src/b.mjs"],
     ["--include src/*.{mjs,{test,spec}.js}", "src/a.test.js src/b.mjs"],
@@ -58,11 +51,11 @@ test("random .gitignore files leave what git leaves", () => {
   const line = () =>
     pick("", "", "!") + pick("", "", "/") + Array.from({ length: 1 + random(3) }, part).join("/") + pick("", "", "/", "  ", "\r");
   const cases = Array.from({ length: 150 }, (_, index) => `${index}/`);
-  const folder = tree(empty(cases.flatMap((at) => names.map((name) => at + name))));
+  const folder = folderWith(empty(cases.flatMap((at) => names.map((name) => at + name))));
   git(folder, ["init", "--quiet"]);
-  tree({ ".git/info/exclude": "1*/**/ab.js\n" }, folder);
+  folderWith({ ".git/info/exclude": "1*/**/ab.js\n" }, folder);
   for (const at of cases.flatMap((top) => [top, top + pick("a/", "b/", "a/b/")])) {
-    tree({ [`${at}.gitignore`]: pick("", "\uFEFF") + Array.from({ length: 4 }, line).join("\n") }, folder);
+    folderWith({ [`${at}.gitignore`]: pick("", "\uFEFF") + Array.from({ length: 4 }, line).join("\n") }, folder);
   }
   const kept = git(folder, ["ls-files", "-z", "--others", "--exclude-standard", "*.js"]).split("\0").slice(0, -1);
   const share = kept.length / cases.length / names.length;
@@ -71,7 +64,7 @@ test("random .gitignore files leave what git leaves", () => {
 });
 
 test("rules from above apply, unless they leave out the named folder", () => {
-  const folder = tree({ ".gitignore": "dist\n*.min.js\n", ...empty([".git/HEAD", "src/a.js", "src/a.min.js", "dist/a.min.js"]) });
+  const folder = folderWith({ ".gitignore": "dist\n*.min.js\n", ...empty([".git/HEAD", "src/a.js", "src/a.min.js", "dist/a.min.js"]) });
   assert.deepEqual(taken(join(folder, "src"), "."), ["a.js"]);
   assert.deepEqual(taken(folder, "dist"), ["dist/a.min.js"]);
   assert.deepEqual(taken(folder, "src", "--no-ignore"), ["src/a.js", "src/a.min.js"]);
@@ -81,7 +74,7 @@ test("the diff is the same on any number of workers, and git applies it to give 
   const files = Object.fromEntries(
     Array.from({ length: 30 }, (_, n) => [`src/${n % 4}/f ${n}.js`, `${n % 5 ? "" : "\uFEFF"}f(${n} ${"*-"[n % 2]} 2);${["\n", "\r\n", ""][n % 3]}`]),
   );
-  const [patched, written] = [tree(files), tree(files)];
+  const [patched, written] = [folderWith(files), folderWith(files)];
   const diff = runIn(patched, ...toAdd, "src", "--workers", "1").stdout;
   assert.equal(runIn(patched, ...toAdd, "src", "--workers", "4", "--emit", "diff").stdout, diff);
   git(patched, ["apply", "--whitespace=nowarn"], diff);
@@ -93,14 +86,14 @@ test("the diff is the same on any number of workers, and git applies it to give 
 });
 
 test("a file that fails is named, and the rest go on", () => {
-  const folder = tree({ "a.js": "let = = ;", "b.js": "2 * 3;\n", "c/package.json": "{", "c/c.js": "" });
+  const folder = folderWith({ "a.js": "let = = ;", "b.js": "2 * 3;\n", "c/package.json": "{", "c/c.js": "" });
   const { status, stdout, stderr } = runIn(folder, ...toAdd, ".", "missing", "--write");
   assert.deepEqual([status, stdout, read(folder, "b.js")], [1, "b.js\n", "2 + 3;\n"]);
   assert.match(stderr, /at a\.js:1:[^]*c\/c\.js: error\[bad-package-json[^]*missing: No such file[^]*3 files failed/);
 });
 
 test("flags that do not go together are refused before anything is written", () => {
-  const folder = tree({ "a.js": "2 * 3;" });
+  const folder = folderWith({ "a.js": "2 * 3;" });
   for (const flags of [
     "--write --emit json", "--write --out-dir out", "--write -o out", "--write --source-map inline",
     "--out-dir out --emit diff", "-o out", "--file b.js", "-", "--wirte",
@@ -112,13 +105,13 @@ test("flags that do not go together are refused before anything is written", () 
 });
 
 test("--reports saves each file's report beside the diff", () => {
-  const folder = tree(empty(["a.js", "b.js"]));
+  const folder = folderWith(empty(["a.js", "b.js"]));
   assert.equal(runIn(folder, "stats", ".", "--reports", "out").stdout, "");
   assert.deepEqual(fs.readdirSync(join(folder, "out")).map((name) => name.slice(0, 4)), ["a.js", "b.js"]);
 });
 
 test("--write keeps modes and links, edits a file once, and leaves the unchanged alone", () => {
-  const folder = tree({ "src/mode.js": "a;\n", "src/hard.js": "b;\n", "target.js": "c;\n" });
+  const folder = folderWith({ "src/mode.js": "a;\n", "src/hard.js": "b;\n", "target.js": "c;\n" });
   const at = (name) => join(folder, name);
   fs.chmodSync(at("src/mode.js"), 0o751);
   fs.linkSync(at("src/hard.js"), at("src/hard2.js"));
@@ -139,7 +132,7 @@ test("--write keeps modes and links, edits a file once, and leaves the unchanged
 });
 
 test("--write leaves a file that changed while the pipeline ran", () => {
-  const folder = tree({ "a.js": "2 * 3;", "b.js": "2 * 3;" });
+  const folder = folderWith({ "a.js": "2 * 3;", "b.js": "2 * 3;" });
   fs.linkSync(join(folder, "b.js"), join(folder, "b.link"));
   const stages = scratchFolder();
   fs.copyFileSync(join(examples, "multiply-to-add.mjs"), join(stages, "multiply-to-add.mjs"));
@@ -161,7 +154,7 @@ test("killing --write at any step leaves each file whole", async () => {
   const pipeline = "cover;runtime=/cover.cjs";
   const restore = () => {
     for (const name of fs.readdirSync(folder)) fs.rmSync(join(folder, name));
-    tree(files, folder);
+    folderWith(files, folder);
     for (const name of names.filter((_, n) => n % 2)) fs.linkSync(join(folder, name), join(folder, `${name}.link`));
   };
   restore();
@@ -194,7 +187,7 @@ const project = {
 };
 
 test("--out-dir gives a tree that can be moved, and runs on Node and on Hop's runtime", () => {
-  const folder = tree({ ...project, "src/data.json": "{}", "src/main.js": 'console.log(require("./lib/deep/twice.js")(21));' });
+  const folder = folderWith({ ...project, "src/data.json": "{}", "src/main.js": 'console.log(require("./lib/deep/twice.js")(21));' });
   fs.chmodSync(join(folder, "src/main.js"), 0o700);
   assert.match(runIn(folder, "cover", "src", "--out-dir", "out").stderr, /^Compiled 2 files and copied 1 to out$/m);
   fs.renameSync(join(folder, "out"), join(folder, "moved"));
@@ -210,7 +203,7 @@ test("--out-dir gives a tree that can be moved, and runs on Node and on Hop's ru
 });
 
 test("--out-dir copies what it does not compile, and does not read its own output", () => {
-  const folder = tree(project);
+  const folder = folderWith(project);
   for (let round = 0; round < 2; round++) {
     assert.match(runIn(folder, "trace", ".", "--exclude", "lib", "--out-dir", "out").stderr, /^Compiled 1 file and copied 2 /m);
   }
@@ -219,14 +212,14 @@ test("--out-dir copies what it does not compile, and does not read its own outpu
 });
 
 test("--out-dir does not write through a link to the inputs", () => {
-  const folder = tree({ ...project, "out/keep": "" });
+  const folder = folderWith({ ...project, "out/keep": "" });
   fs.symlinkSync("../src/lib", join(folder, "out/lib"));
   assert.match(runIn(folder, "cover", "src", "--out-dir", "out").stderr, /would-overwrite/);
   assert.equal(read(folder, "src/lib/deep/twice.js"), project["src/lib/deep/twice.js"]);
 });
 
 test("ES modules keep their type in --out-dir, and their maps lead to the sources", () => {
-  const folder = tree({
+  const folder = folderWith({
     "app/package.json": '{ "type": "module" }',
     "app/src/main.js": 'import { fail } from "./lib/fail.js";\nfail();\n',
     "app/src/lib/fail.js": 'export function fail() {\n  throw new Error("here");\n}\n',
@@ -236,8 +229,8 @@ test("ES modules keep their type in --out-dir, and their maps lead to the source
 });
 
 test("the findings of all files make one list or one document, and an error gives status 1", () => {
-  const folder = tree({ "a.js": "debugger;", "b.js": "", "c.js": "\ndebugger;" });
-  const stages = tree({
+  const folder = folderWith({ "a.js": "debugger;", "b.js": "", "c.js": "\ndebugger;" });
+  const stages = folderWith({
     "stop.js": `module.exports = ({ ast, finding }) => {
       require("hopc").rewrite(ast, { J2SDebugger(node) { finding(node, { severity: "error", message: "stops" }); } });
     };`,

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "schema/base/embedded.hpp"
+#include "schema/base/plural.hpp"
 #include "schema/base/text.hpp"
 #include "stages/highlight/site/modules.hpp"
 
@@ -33,7 +34,7 @@ highlight::PageNotes notes_on(const FileCoverage& file) {
   highlight::PageNotes notes{summary_line(Summary(file))};
   for (const auto& [line, count] : file.lines()) {
     notes.lines[line] = {count == 0 ? "missed" : "ran", short_count(count),
-                         count == 0 ? "Never ran" : "Ran " + highlight::counted(count, "time")};
+                         count == 0 ? "Never ran" : "Ran " + counted(count, "time")};
   }
   const auto note_gap = [&](Position at, std::string_view what, std::string_view verb) {
     highlight::LineNote& note = notes.lines[at.line];
@@ -117,8 +118,7 @@ highlight::SiteResult write_html_report(const Coverage& coverage, const std::str
   const std::string title = "Coverage of " + coverage.root.filename().string();
   const highlight::SiteOverlay overlay{
       [&](const std::string& name) { return notes_on(*files.at(name)); },
-      {title, highlight::counted(files.size(), "file"),
-       [&](Buffer& out) { write_table(files, total, out); }},
+      {title, counted(files.size(), "file"), [&](Buffer& out) { write_table(files, total, out); }},
       embedded_file("stages/cover/report/report.css")};
   return highlight::write_site(
       {.sources = std::move(sources), .folder = folder, .overlay = &overlay}, host);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "schema/base/plural.hpp"
 #include "schema/base/text.hpp"
 #include "schema/wire/intern.hpp"
 

@@ -53,8 +53,6 @@ void append_escaped(Buffer& out, std::string_view text);
 void append_fragment(Buffer& out, const Definition& definition);
 // The definitions worth listing: functions, classes and their members, and the file's variables.
 bool is_outlined(const Annotated& text, const Definition& definition);
-// "1 line", "2 lines".
-std::string counted(std::size_t count, std::string_view noun);
 
 // The way up from a page to its site's folder: "", "../"...
 std::string root_url(std::string_view page);

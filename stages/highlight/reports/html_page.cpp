@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "schema/base/embedded.hpp"
+#include "schema/base/plural.hpp"
 #include "schema/base/text.hpp"
 #include "schema/maps/map_urls.hpp"
 #include "stages/highlight/reports/html.hpp"
@@ -104,10 +105,6 @@ std::string built_in_style() {
 }
 
 std::string_view built_in_script() { return embedded_file("stages/highlight/reports/page.js"); }
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 bool is_outlined(const Annotated& text, const Definition& definition) {
   switch (definition.kind) {

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "schema/base/plural.hpp"
 #include "schema/base/text.hpp"
 
 namespace hopstage::highlight {

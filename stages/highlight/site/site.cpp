@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "schema/base/files.hpp"
+#include "schema/base/plural.hpp"
 #include "schema/base/text.hpp"
 #include "schema/links/imports.hpp"
 #include "schema/maps/map_urls.hpp"

@@ -9,6 +9,7 @@
 
 #include "schema/base/line_index.hpp"
 #include "schema/base/text.hpp"
+#include "schema/base/trimming.hpp"
 #include "schema/pattern/rule.hpp"
 #include "schema/pattern/shape.hpp"
 #include "schema/pattern/spelling.hpp"
@@ -27,8 +28,7 @@ Words condition_keys_and(Words others) {
 class RuleReader {
  public:
   RuleReader(std::string_view yaml, const std::string& path)
-      : text_(yaml.starts_with(kByteOrderMark) ? yaml.substr(kByteOrderMark.size()) : yaml),
-        path_(path) {}
+      : text_(without_byte_order_mark(yaml)), path_(path) {}
 
   Rulebook read() && {
     if (!is_valid_utf8(text_) || text_.find('\0') != std::string::npos) {
