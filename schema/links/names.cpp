@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "schema/links/commonjs.hpp"
-#include "schema/source/tags.hpp"
+#include "schema/source/characters.hpp"
 
 namespace hopstage::links {
 
@@ -30,9 +30,7 @@ bool Names::means_exports(Node node) const {
 }
 
 std::size_t word_length(std::string_view text) {
-  const auto is_word_byte = [](char byte) {
-    return tags::is_letter(byte) || (byte >= '0' && byte <= '9') || byte == '_' || byte == '$';
-  };
+  const auto is_word_byte = [](unsigned char byte) { return parse::kAsciiNamePart[byte]; };
   return std::ranges::find_if_not(text, is_word_byte) - text.begin();
 }
 

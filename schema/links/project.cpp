@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schema/base/files.hpp"
 #include "schema/links/imports.hpp"
 #include "schema/links/solver.hpp"
 
@@ -63,16 +64,15 @@ std::vector<Link> Project::links_from(FileId file, Solver& solver,
 
 void Project::link(const std::filesystem::path& root) {
   // A file that is on disk but not in the project still hides those that Node would try after it.
-  const auto is_file = [&](const std::filesystem::path& path) {
-    std::error_code ignored;
-    return ids_.contains(path.native()) || std::filesystem::is_regular_file(root / path, ignored);
+  const auto is_there = [&](const std::filesystem::path& path) {
+    return ids_.contains(path.native()) || is_file(root / path);
   };
   static const Facts kNoFacts;
   std::vector<Solver::File> given;
   for (const File& file : files_) {
     given.push_back({file.text.facts ? file.text.facts.get() : &kNoFacts});
     for (const Import& import : file.text.imports) {
-      const auto path = find_imported(root, file.text.file, import.specifier, is_file);
+      const auto path = find_imported(root, file.text.file, import.specifier, is_there);
       given.back().imports.push_back(path ? find(path->native()).value_or(kNone) : kNone);
     }
   }
@@ -80,7 +80,6 @@ void Project::link(const std::filesystem::path& root) {
   for (FileId file = 0; file < size(); ++file) {
     files_[file].links = links_from(file, solver, given[file].imports);
   }
-  gather_uses();
 }
 
 std::optional<FileToken> Project::target_of(FileToken use) const {
@@ -90,22 +89,6 @@ std::optional<FileToken> Project::target_of(FileToken use) const {
   const DefinitionId own = file.text.definition_at(use.token);
   if (own == kNone) return std::nullopt;
   return FileToken{use.file, file.text.definitions[own].token};
-}
-
-void Project::gather_uses() {
-  for (File& file : files_) file.uses.resize(file.text.definitions.size());
-  for (FileToken use{0}; use.file < size(); ++use.file) {
-    for (use.token = 0; use.token < text(use.file).ranges.size(); ++use.token) {
-      const std::optional<FileToken> target = target_of(use);
-      if (!target || *target == use) continue;
-      const DefinitionId definition = text(target->file).definition_at(target->token);
-      if (definition != kNone) files_[target->file].uses[definition].push_back(use);
-    }
-  }
-}
-
-std::span<const FileToken> Project::uses(FileId file, DefinitionId definition) const {
-  return files_[file].uses[definition];
 }
 
 }  // namespace hopstage::links

@@ -40,19 +40,15 @@ class Project {
   std::span<const Link> links(FileId file) const { return files_[file].links; }
   // Where a token leads, by either kind of link.
   std::optional<FileToken> target_of(FileToken use) const;
-  // The other tokens of all files that lead to a definition, by file and then in order.
-  std::span<const FileToken> uses(FileId file, DefinitionId definition) const;
 
  private:
   struct File {
     Annotated text;
     LineIndex lines;
     std::vector<Link> links;
-    std::vector<std::vector<FileToken>> uses;  // by definition
   };
 
   std::vector<Link> links_from(FileId file, Solver& solver, std::span<const FileId> imported) const;
-  void gather_uses();
 
   std::deque<File> files_;
   std::map<std::string, FileId, std::less<>> ids_;

@@ -1,11 +1,11 @@
 // Where names lead, within a file and between files, and what an excerpt brings.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { checkPage, readCode, sourceTypeOf } from "../support/highlighted.mjs";
-import { captures, filesIn, hopstage, root, scratchFolder, seededRandom, serve } from "../support/hopstage.mjs";
+import { captures, filesIn, folderWith, hopstage, root, scratchFolder, seededRandom, serve } from "../support/hopstage.mjs";
 
 let server;
 before(async () => (server = await serve()));
@@ -112,11 +112,7 @@ test("a function is a definition wherever it is written, and can be cut out", as
 
 /** Each `name→target` in a comment of the file says where the last link with that text leads. */
 function checkSite(files) {
-  const [sources, site] = [scratchFolder(), scratchFolder()];
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(sources, name)), { recursive: true });
-    writeFileSync(join(sources, name), text);
-  }
+  const [sources, site] = [folderWith(files), scratchFolder()];
   assert.equal(hopstage(["site", sources, "-o", site]).status, 0);
   const [[name, text]] = Object.entries(files);
   const { hrefs } = readCode(readFileSync(join(site, `${name}.html`), "utf8"));

@@ -65,9 +65,8 @@ Module summarise(const links::Project& project, links::FileId file) {
     if (!outlined && definition.kind != Aspect::property) continue;
     if (only_passes_on(project, file, definition)) continue;
     const bool in_index = outlined && definition.parent == kNone;
-    summary.listed.push_back({definition.anchor, searched_name(text, definition),
-                              fragment_for(definition), definition.kind,
-                              line_at(text, lines, definition.token), in_index});
+    summary.listed.push_back({searched_name(text, definition), fragment_for(definition),
+                              definition.kind, line_at(text, lines, definition.token), in_index});
   }
   return summary;
 }

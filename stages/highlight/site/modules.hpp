@@ -9,7 +9,6 @@ namespace hopstage::highlight {
 
 // A definition for the index and for search.
 struct Listed {
-  std::string anchor;
   std::string name;  // the anchor, but what a file exports as a whole goes by the file's name
   std::string fragment;
   Aspect kind;

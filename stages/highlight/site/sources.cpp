@@ -19,24 +19,36 @@ links::Annotated annotate_file(const DiskFile& file, std::string_view name, File
 
 std::vector<std::string> files_imported_from(const std::vector<std::filesystem::path>& roots,
                                              FileKind asked) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> reached;  // the roots first
+  std::set<fs::path> names;
+  const auto reach = [&](const fs::path& path) {
+    if (names.insert(path).second) reached.push_back(path);
+  };
+  for (const fs::path& root : roots) reach(absolute(root).lexically_normal());
+  const std::size_t root_count = reached.size();
+
   PackageTypes packages;
-  std::set<std::filesystem::path> read;  // links can give one file any number of names
+  std::set<fs::path> read;  // links can give one file any number of names
   std::vector<std::string> files;
-  std::size_t calls = 0;
-  links::files_imported_by(roots, [&](const std::filesystem::path& path) {
-    std::vector<links::Import> imports;
-    std::error_code ignored;
-    const bool is_root = calls++ < roots.size();
-    if (!is_root && !has_javascript_extension(path.native())) return imports;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const fs::path path = reached[next];
+    const bool is_root = next < root_count;
+    if (!is_root && !has_javascript_extension(path.native())) continue;
     // A pipe can be read only once.
-    if (!is_file(path) || !read.insert(canonical(path, ignored)).second) return imports;
+    std::error_code ignored;
+    if (!is_file(path) || !read.insert(canonical(path, ignored)).second) continue;
     if (!is_root) files.push_back(path);
     try {
-      return annotate_file({path, packages}, path.native(), asked).imports;
+      const links::Annotated text = annotate_file({path, packages}, path.native(), asked);
+      for (const links::Import& import : text.imports) {
+        if (const auto file = links::find_imported({}, path, import.specifier, is_file))
+          reach(*file);
+      }
     } catch (const Error&) {
-      return imports;  // the site reads it again, and reports this
+      continue;  // the site reads it again, and reports this
     }
-  });
+  }
   return files;
 }
 
