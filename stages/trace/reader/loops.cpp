@@ -19,7 +19,7 @@ struct Pace {
 };
 
 // Outermost first, and then those that are off the stack, as a loop that awaits mostly is.
-std::vector<CallId> unfinished_calls(const TraceFile& trace) {
+std::vector<CallId> calls_that_may_loop(const TraceFile& trace) {
   std::vector<CallId> calls = trace.index().open_calls;
   for (CallId id = 1; id <= trace.call_count(); ++id) {
     if (trace.definition_of(id).pauses || trace.definition_of(id).is_module()) {
@@ -52,7 +52,7 @@ std::optional<EndlessLoop> endless_loop(const TraceFile& trace) {
       turning[loops[number].definition].push_back(number);
     }
   }
-  for (const CallId id : unfinished_calls(trace)) {
+  for (const CallId id : calls_that_may_loop(trace)) {
     std::optional<std::uint32_t> outermost;
     for (const std::uint32_t number : turning[trace.red(id).definition]) {
       const Pace& pace = paces[number];

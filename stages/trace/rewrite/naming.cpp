@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "schema/base/text.hpp"
+#include "schema/base/trimming.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
 namespace hopstage::trace {
@@ -29,10 +30,9 @@ std::string_view name_of_class(Node owner, Node parent) {
 
 // A class's name is part of each of its methods', so a long one must not be repeated whole.
 std::string shortened(std::string_view name) {
-  std::size_t kept = 100;
-  if (name.size() <= kept) return std::string(name);
-  while (kept > 0 && (static_cast<unsigned char>(name[kept]) & 0xC0U) == 0x80) --kept;
-  return fmt::format("{}…", name.substr(0, kept));
+  constexpr std::size_t kLongest = 100;
+  if (name.size() <= kLongest) return std::string(name);
+  return fmt::format("{}…", first_characters(name, kLongest));
 }
 
 // Such as `callback of map in total`.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "schema/graph/operators.hpp"
 #include "schema/graph/written.hpp"
 #include "schema/links/commonjs.hpp"
 #include "schema/source/record.hpp"
@@ -12,10 +13,7 @@
 namespace hopstage::trace {
 
 // For a J2SBinary or a J2SAssigOp.
-inline bool is_choice(Node node) {
-  const std::string_view op = node.text(Field::op);
-  return op == "OR" || op == "&&" || op == "??";
-}
+inline bool is_choice(Node node) { return short_circuits(node.text(Field::op)); }
 
 inline bool is_deletion(Node node) {
   return node.is(Class::J2SUnary) && node.text(Field::op) == "delete";

@@ -19,10 +19,8 @@ bool is_path(std::string_view specifier) {
 
 // The argument of `require("...")`.
 std::optional<std::string_view> required_by(Node value) {
-  if (!value.is(Class::J2SCall) || name_in(value.child(Field::fun)) != "require") return {};
-  const NodeList arguments = value.children(Field::args);
-  if (arguments.empty() || !arguments[0].is(Class::J2SString)) return {};
-  return arguments[0].text(Field::val);
+  if (!is_require(value)) return {};
+  return argument_of(value, 0).text(Field::val);
 }
 
 // How many levels up the first ancestor stands that is no parenthesis.

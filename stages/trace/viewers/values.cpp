@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "schema/base/text.hpp"
+#include "schema/source/characters.hpp"
 #include "stages/trace/reader/promises.hpp"
 
 namespace hopstage::trace {
@@ -31,7 +32,7 @@ std::string_view show_constant(Code code) {
 
 bool is_identifier(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_' || letter == '$';
+    return parse::kAsciiNamePart[letter];
   });
 }
 
