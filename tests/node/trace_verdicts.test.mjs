@@ -38,6 +38,15 @@ test("a call that took a module's constant as given may not be at fault", async 
   assert.match(verdict.doubts[0], /RATE .* top level of main.js/);
 });
 
+test("a call that read a global of the program's own may not be at fault", async () => {
+  for (const [read, doubt] of [["rate", /`rate`/], ["globalThis.rate", /`globalThis.rate`/], ["process.env.RATE", /`process.env`/], ["Math.PI"]]) {
+    const { file } = traced(`globalThis.rate = 2; function tax(sum) { return sum * ${read}; } tax(100);`);
+    const verdict = await detect(file, () => "n");
+    assert.deepEqual([verdict.function, verdict.sure], ["tax", !doubt], read);
+    if (doubt) assert.match(verdict.doubts[0], doubt);
+  }
+});
+
 test("calls that differ only beyond what was recorded are not merged, and leave the verdict unsure", async () => {
   const { file } = traced(`function sum(list) { let all = 0; for (let i = 0; i < list.length - 1; i++) all += list[i]; return all; }
     function both() { const zeros = Array(100).fill(0); return sum([...zeros, 0]) + sum([...zeros, 7]); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "schema/bindings/fresh_name.hpp"
 #include "schema/graph/walker.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
@@ -63,6 +64,13 @@ bool is_in_export_list(const Cursor& cursor) {
   const Node assignment = cursor.ancestor(3);
   return cursor.ancestor(2).is(Class::J2SObjInit) && assignment.is(Class::J2SAssig) &&
          is_export_target(assignment.child(Field::lhs));
+}
+
+bool is_global_state(std::string_view object, std::string_view key) {
+  if (object == "process") return key == "env";
+  const bool is_global =
+      object == "globalThis" || object == "global" || object == "window" || object == "self";
+  return is_global && !is_known_global(key);
 }
 
 class VariablePlanner {
@@ -299,8 +307,10 @@ class VariablePlanner {
     const bool writes = resets || use->access != Access::read;
     std::set<std::string>& hidden = made_.functions[step.function].hidden;
     if (binding.declarations.empty()) {
-      const bool is_state =
-          binding.kind == BindingKind::global && (binding.reassigned || binding.name == "eval");
+      // Any module may have set a global that is not a standard one.
+      const bool is_own = !is_known_global(binding.name) && cursor.field() != Field::fun;
+      const bool is_state = binding.kind == BindingKind::global &&
+                            (binding.reassigned || is_own || binding.name == "eval");
       if (is_state && step.place != Place::unrecorded && binding.name != "exports")
         hidden.emplace(binding.name);
       return;
@@ -351,6 +361,11 @@ class VariablePlanner {
     const Node object = access.child(Field::obj);
     const Binding* binding =
         object.is(Class::J2SUnresolvedRef) ? bindings_.binding_of(object) : nullptr;
+    if (binding != nullptr && binding->kind == BindingKind::global &&
+        cursor.field() != Field::fun && step_of(access).place != Place::unrecorded &&
+        is_global_state(binding->name, key)) {
+      made_.functions[function].hidden.insert(std::string(binding->name) + "." + std::string(key));
+    }
     const bool is_function = binding != nullptr && (binding->kind == BindingKind::class_ ||
                                                     binding->kind == BindingKind::function);
     if (once_[function] || (!is_function && (name_in(object) != "this" || !is_in_static_member())))
