@@ -22,7 +22,7 @@ function allCalls(file) {
 }
 
 // hopc names a function or a class by its place, and a generator object after its function.
-const hopsOwnName = /(?<=<)fun@[\w.-]+:\d+(?=>)|[\w-]+\.js:\d+(?= \{)|\b(?:both|upTo|gen) (?=\{\})/;
+const hopsOwnName = /(?<=<)fun@[\w.-]+:\d+(?=>)|[\w-]+\.js:\d+(?= \{)|\b(?:both|upTo|gen)(?=#)/;
 
 function assertSameButForNames(onHop, onNode) {
   const [found, expected] = [onHop, onNode].map(({ file }) => allCalls(file));

@@ -47,6 +47,14 @@ test("a call that read a global of the program's own may not be at fault", async
   }
 });
 
+test("a call that was given an iterator may not be at fault", async () => {
+  for (const iterator of ["[1].values()", "new Set([1]).keys()", "(function* () { yield 1; })()"]) {
+    const { file } = traced(`function first(items) { const [item] = items; return item; } first(${iterator});`);
+    const verdict = await detect(file, wrongIf(/^first/));
+    assert.deepEqual([verdict.function, verdict.sure], ["first", false], iterator);
+  }
+});
+
 test("calls that differ only beyond what was recorded are not merged, and leave the verdict unsure", async () => {
   const { file } = traced(`function sum(list) { let all = 0; for (let i = 0; i < list.length - 1; i++) all += list[i]; return all; }
     function both() { const zeros = Array(100).fill(0); return sum([...zeros, 0]) + sum([...zeros, 7]); }

@@ -178,7 +178,7 @@ function createInspector(nativeToString, types) {
       seenProxies.set(proxy, true);
     },
 
-    /** @param {any} object @param {string} key @returns {string} */
+    /** @param {any} object @param {PropertyKey} key @returns {string} */
     peekText: function (object, key) {
       const text = peek(object, key);
       return typeof text === "string" ? text : "";

@@ -22,6 +22,13 @@ const {
  */
 function createShapes(inspector, values, fields, host) {
   const WIDTH = 100;
+  const TAG = Symbol.toStringTag;
+  /** @type {Record<string, boolean>} */
+  const ITERATOR_TAGS = Object.create(null);
+  ["Array", "Map", "Set", "String", "RegExp String"].forEach(function (name) {
+    ITERATOR_TAGS[name + " Iterator"] = true;
+  });
+  ITERATOR_TAGS.Generator = ITERATOR_TAGS.AsyncGenerator = ITERATOR_TAGS["Iterator Helper"] = true;
   const Overflow = RangeError;
   const keysOf = Object.keys;
   const isArray = Array.isArray;
@@ -66,7 +73,9 @@ function createShapes(inspector, values, fields, host) {
     const name = inspector.peekText(inspector.peek(prototype, "constructor"), "name");
     // Node's timers hold the time of day, and every other timer.
     const isTimer = (name === "Timeout" || name === "Immediate") && inspector.peek(prototype, "hasRef") !== undefined;
-    const made = shape(isTimer ? OPAQUE : inherited.kind, name === "Object" ? "" : name, false);
+    // No property says how far a builtin iterator or a generator has got.
+    const isIterator = ITERATOR_TAGS[inspector.peekText(prototype, TAG)] === true;
+    const made = shape(isTimer || isIterator ? OPAQUE : inherited.kind, name === "Object" ? "" : name, false);
     // A typed array also changes through other views of its buffer.
     made.volatile = volatile || inherited.volatile;
     byPrototype.set(prototype, made);
