@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "schema/base/text.hpp"
+#include "schema/base/trimming.hpp"
 
 namespace hopstage {
 
@@ -45,7 +46,7 @@ Error needs_bridge(std::string reason) {
 
 std::string quoted_excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 60;
-  return fmt::format("`{}{}`", printable(text.substr(0, kLongest)),
+  return fmt::format("`{}{}`", printable(first_characters(text, kLongest)),
                      text.size() > kLongest ? "..." : "");
 }
 

@@ -5,6 +5,7 @@
 
 #include "schema/base/bytes.hpp"
 #include "schema/base/text.hpp"
+#include "schema/base/trimming.hpp"
 
 namespace hopstage {
 namespace {
@@ -24,8 +25,6 @@ std::uint32_t unusual_lanes(std::string_view block) {
   };
   return lanes(0) | lanes(wire::kLanes) << wire::kLanes;
 }
-
-bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 std::uint32_t count_units(std::string_view bytes) {
   std::uint32_t units = 0;
@@ -92,7 +91,7 @@ std::string LineIndex::excerpt(std::size_t offset) const {
   after = after.substr(0, after.find_first_of("\r\n"));
 
   const auto shown = [](std::string_view bytes) {
-    if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+    bytes = without_byte_order_mark(bytes);
     std::string text(bytes);
     std::ranges::replace(text, '\t', ' ');
     return printable(text);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "schema/base/text.hpp"
+#include "schema/base/trimming.hpp"
 #include "server/cli/basic_commands.hpp"
 #include "server/cli/commands.hpp"
 #include "server/service/trace_view.hpp"
@@ -86,7 +87,7 @@ bool read_answer(const TraceFile& file, Detector& detector, const Json& call,
       {"y", Answer::right}, {"yes", Answer::right}, {"n", Answer::wrong}, {"no", Answer::wrong},
       {"s", Answer::skip},  {"skip", Answer::skip}, {"t", Answer::trust}, {"trust", Answer::trust}};
   for (std::string word; std::cin >> word;) {
-    word = CLI::detail::to_lower(word.substr(word.starts_with(kByteOrderMark) ? 3 : 0));
+    word = CLI::detail::to_lower(std::string(without_byte_order_mark(word)));
     if (word == "q" || word == "quit") break;
     if (const auto found = kByWord.find(word); found != kByWord.end()) {
       detector.answer(call["id"].get<std::uint64_t>(), found->second);

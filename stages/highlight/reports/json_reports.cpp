@@ -11,6 +11,7 @@
 #include "schema/base/bytes.hpp"
 #include "schema/base/line_index.hpp"
 #include "schema/base/text.hpp"
+#include "schema/base/trimming.hpp"
 #include "stages/highlight/reports/reports.hpp"
 
 namespace hopstage::highlight {
@@ -132,7 +133,6 @@ class CharacterCounter {
 
  private:
   void find_continuation(std::size_t from) {
-    const auto is_continuation = [](char byte) { return (byte & 0xC0) == 0x80; };
     const auto is_ascii = [&] { return simde_mm_movemask_epi8(wire::load16(&source_[from])) == 0; };
     while (from + wire::kLanes <= source_.size() && is_ascii()) from += wire::kLanes;
     next_ = std::find_if(source_.begin() + from, source_.end(), is_continuation) - source_.begin();

@@ -97,6 +97,12 @@ class TraceFile {
     return tables().definitions[red(id).definition];
   }
 
+  // True also for the call itself. Callers have lower numbers than their callees.
+  bool is_under(CallId inner, CallId outer) const {
+    while (inner > outer) inner = red(inner).parent;
+    return inner == outer;
+  }
+
   // Raises `no-such-call`. The second form reuses the memory of `call`.
   Call call(std::uint64_t id) const;
   void read_call(CallId id, Call& call) const;

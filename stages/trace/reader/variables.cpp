@@ -58,11 +58,6 @@ const VariableFacts& variable_facts(const TraceFile& trace) {
   return trace.variable_facts.get([&] { return find_variable_facts(trace); });
 }
 
-bool is_under(const TraceFile& trace, CallId inner, CallId outer) {
-  while (inner > outer) inner = trace.red(inner).parent;
-  return inner == outer;
-}
-
 class OuterCollector {
  public:
   OuterCollector(const TraceFile& trace, const Call& call)
@@ -153,7 +148,7 @@ OuterState outer_state(const TraceFile& trace, const Call& call) {
     if (access - first == kMostAccesses) break;
     // Other code runs in a call's pauses.
     if (access->owner < call.id &&
-        (!call.callee->pauses || is_under(trace, access->call, call.id))) {
+        (!call.callee->pauses || trace.is_under(access->call, call.id))) {
       collector.add(*access);
     }
   }
@@ -166,7 +161,7 @@ std::string_view hidden_state(const TraceFile& trace, const Call& call) {
   const std::vector<CallId>& calls = variable_facts(trace).hiding_calls;
   auto next = std::ranges::lower_bound(calls, call.id);
   for (; next != calls.end() && trace.red(*next).start < call.end(); ++next) {
-    if (is_under(trace, *next, call.id)) return trace.definition_of(*next).hidden.front();
+    if (trace.is_under(*next, call.id)) return trace.definition_of(*next).hidden.front();
   }
   return {};
 }

@@ -11,11 +11,6 @@
 namespace hopstage::trace {
 namespace {
 
-bool is_under(const TraceFile& trace, CallId call, CallId above) {
-  while (call > above) call = trace.red(call).parent;
-  return call == above;
-}
-
 Offset last_step(const TraceFile& trace, CallId id) {
   return trace.red(id).finish == 0 ? kNever : trace.red(id).finish;
 }
@@ -73,7 +68,7 @@ std::uint64_t Detector::fingerprint(CallId call) {
 
 // Of two wrong calls, the one under the other is nearer the fault; else the one that ended first.
 bool Detector::narrow(Suspects& suspects, CallId wrong) const {
-  if (outcomes_[wrong] >= suspects.until && !is_under(*trace_, wrong, suspects.wrong)) return false;
+  if (outcomes_[wrong] >= suspects.until && !trace_->is_under(wrong, suspects.wrong)) return false;
   suspects.wrong = wrong;
   suspects.until = outcomes_[wrong];
   return true;
