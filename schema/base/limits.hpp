@@ -8,9 +8,9 @@
 namespace hopstage {
 
 struct Limits {
-  std::size_t max_nesting = 1'000'000;  // --max-nesting: nodes within nodes, on the wire
-  std::size_t max_nodes = 20'000'000;   // --max-nodes: read or made
-  std::size_t max_pipeline = 32;        // --max-pipeline: stages
+  std::size_t max_nesting = 1'000'000;              // --max-nesting: nodes within nodes
+  std::size_t max_nodes = 20'000'000;               // --max-nodes: read or made
+  std::size_t max_pipeline = 32;                    // --max-pipeline: stages
   std::size_t max_reply = std::size_t{512} << 20U;  // --max-reply: bytes
 };
 

@@ -25,6 +25,11 @@ std::uint32_t checked_index(std::size_t index) {
               fmt::format("the program holds more than {} values", Value::kPayloadLimit));
 }
 
+// Slots are indexed by 32 bits.
+std::size_t most_nodes(const Limits& limits) {
+  return std::min<std::size_t>(limits.max_nodes, UINT32_MAX / 64);
+}
+
 }  // namespace
 
 std::string describe(Program& program, Value value) {
@@ -121,16 +126,18 @@ void Program::forget_nodes() {
   next_growth_check_ = 0;
 }
 
+void Program::expect_nodes(std::size_t count) const {
+  if (nodes_.size() + count <= most_nodes(limits())) return;
+  throw Error(
+      413, "too-many-nodes",
+      fmt::format("the program has more than {} nodes (--max-nodes)", most_nodes(limits())));
+}
+
 [[gnu::noinline]] void Program::check_growth() {
   constexpr std::size_t kInterval = 4096;
-  // Slots are indexed by 32 bits.
-  const std::size_t most = std::min<std::size_t>(store_->limits.max_nodes, UINT32_MAX / 64);
-  if (nodes_.size() >= most) {
-    throw Error(413, "too-many-nodes",
-                fmt::format("the program has more than {} nodes (--max-nodes)", most));
-  }
+  expect_nodes(1);
   if (!nodes_.empty()) store_->deadline.check();
-  next_growth_check_ = std::min(nodes_.size() + kInterval, most);
+  next_growth_check_ = std::min(nodes_.size() + kInterval, most_nodes(limits()));
 }
 
 Node Program::make(const ClassInfo& info) {

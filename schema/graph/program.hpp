@@ -178,6 +178,8 @@ class Program {
   // Fields that are not given stay unset. Raises if this release lacks the class or a field.
   Node make(Class kind, Fields fields = {});
   Node make(const ClassInfo& info);
+  // Raises `too-many-nodes` now, if it would be raised while so many more are made.
+  void expect_nodes(std::size_t count) const;
 
   // Making values. Text is copied, and views of it last as long as the program.
   Value symbol(std::string_view name);

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <functional>
 #include <nlohmann/json.hpp>
@@ -51,6 +52,13 @@ void refuse_if_traced(Program& program) {
   }
 }
 
+// Before the work, most of which would be done by the time that the limit is reached.
+void refuse_if_too_large(const Program& program, const trace::Plan& plan) {
+  constexpr std::size_t kLeastNodesPerFunction = 30;
+  const auto traced = std::ranges::count(plan.functions, false, &trace::PlannedFunction::trusted);
+  program.expect_nodes(kLeastNodesPerFunction * traced);
+}
+
 std::string default_output(std::string_view file) {
   file.remove_prefix(file.rfind('/') + 1);
   const std::string_view stem = file.substr(0, file.rfind('.'));
@@ -64,8 +72,9 @@ void trace_program(Program& program, Context& context) {
   const bool objects = context.option("detail") == "objects";
 
   const Runtime runtime(program, context, "trace");
-  const BindingTable bindings(program);
   const trace::Plan plan = trace::make_plan(program, runtime, context.option("trust"), objects);
+  refuse_if_too_large(program, plan);
+  const BindingTable bindings(program);
   const trace::VariablePlan variables = trace::plan_variables(program, plan, bindings, objects);
   const trace::Table table = trace::write_table(program, plan, variables, bindings, objects);
   // Positions count bytes, so the trace must get the source byte for byte.

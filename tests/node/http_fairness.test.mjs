@@ -20,6 +20,13 @@ describe("memory", { concurrency: 2 }, () => {
     await assertServes(server);
   });
 
+  test("a program that trace would take past the limit of nodes is refused before it grows", async (t) => {
+    const server = await serveDuring(t, ["--max-nodes", "2000000"]);
+    const start = mebibytes(server, "VmRSS");
+    assertRefused(await compile(server, `[${"()=>1,".repeat(100_000)}];\n`, "/hop/trace"), 413, "(--max-nodes)\n  in stage trace");
+    assert.ok(skip || mebibytes(server, "VmHWM") < start + 90, `${mebibytes(server, "VmHWM")}`);
+  });
+
   test("requests that outgrow the budget are refused together, and the rest are served", async (t) => {
     const server = await serveDuring(t, ["--max-memory", "32M", "--workers", "2"]);
     const start = mebibytes(server, "VmRSS");

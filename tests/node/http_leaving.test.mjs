@@ -127,7 +127,7 @@ describe("leaving", { concurrency: 4 }, () => {
     const server = await serve(["--max-memory", "4G"]);
     t.after(server.stop);
     const client = await connect(server);
-    await client.send(post("/hop/trace", Buffer.from(`[${"()=>1,".repeat(1 << 20)}];\n`)));
+    await client.send(post("/hop/trace", Buffer.from(`[${"()=>1,".repeat(250_000)}];\n`)));
     await metricBecomes(server, "busy_workers", 1);
     client.close();
     await metricBecomes(server, 'requests_total{route="/hop",status="499"}', 1);
