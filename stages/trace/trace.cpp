@@ -8,7 +8,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <charconv>
 #include <functional>
 #include <nlohmann/json.hpp>
@@ -53,10 +52,15 @@ void refuse_if_traced(Program& program) {
 }
 
 // Before the work, most of which would be done by the time that the limit is reached.
-void refuse_if_too_large(const Program& program, const trace::Plan& plan) {
+void refuse_if_too_large(Program& program) {
   constexpr std::size_t kLeastNodesPerFunction = 30;
-  const auto traced = std::ranges::count(plan.functions, false, &trace::PlannedFunction::trusted);
-  program.expect_nodes(kLeastNodesPerFunction * traced);
+  // Each function is a node, so most programs need no count.
+  if ((kLeastNodesPerFunction + 1) * program.node_count() <= program.limits().max_nodes) return;
+  std::size_t functions = 0;
+  walk(
+      program, [&](J2SFun /*function*/) { ++functions; },
+      [](J2STilde /*client_code*/, Cursor& cursor) { cursor.skip_children(); });
+  program.expect_nodes(kLeastNodesPerFunction * functions);
 }
 
 std::string default_output(std::string_view file) {
@@ -68,12 +72,12 @@ std::string default_output(std::string_view file) {
 void trace_program(Program& program, Context& context) {
   require_syntax_tree(program, "trace");
   refuse_if_traced(program);
+  if (context.option("trust").empty()) refuse_if_too_large(program);
   const double cap = cap_in_bytes(context.option("cap"));
   const bool objects = context.option("detail") == "objects";
 
   const Runtime runtime(program, context, "trace");
   const trace::Plan plan = trace::make_plan(program, runtime, context.option("trust"), objects);
-  refuse_if_too_large(program, plan);
   const BindingTable bindings(program);
   const trace::VariablePlan variables = trace::plan_variables(program, plan, bindings, objects);
   const trace::Table table = trace::write_table(program, plan, variables, bindings, objects);

@@ -24,7 +24,7 @@ describe("memory", { concurrency: 2 }, () => {
     const server = await serveDuring(t, ["--max-nodes", "2000000"]);
     const start = mebibytes(server, "VmRSS");
     assertRefused(await compile(server, `[${"()=>1,".repeat(100_000)}];\n`, "/hop/trace"), 413, "(--max-nodes)\n  in stage trace");
-    assert.ok(skip || mebibytes(server, "VmHWM") < start + 90, `${mebibytes(server, "VmHWM")}`);
+    assert.ok(skip || mebibytes(server, "VmHWM") < start + 60, `${mebibytes(server, "VmHWM")}`);
   });
 
   test("requests that outgrow the budget are refused together, and the rest are served", async (t) => {
