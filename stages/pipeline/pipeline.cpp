@@ -63,6 +63,12 @@ std::string bridge_commands(const Job& job) {
 void check_nesting(Program& program) {
   const std::size_t most = program.limits().max_nesting;
   if (program.dialect() == Dialect::url || program.node_count() <= most) return;
+  // All but the last node of a path have children, which half of a program's nodes lack.
+  std::size_t holders = 0;
+  for (NodeId id = 0; id < program.node_count(); ++id) {
+    holders += Node(program, id).info().walked_slots.empty() ? 0 : 1;
+  }
+  if (holders < most) return;
   for (Cursor cursor(program.root()); cursor.next();) {
     if (cursor.depth() < most) continue;
     throw Error(413, "too-deep", fmt::format("nodes nest more than {} deep (--max-nesting)", most))
