@@ -61,11 +61,13 @@ foreach(layer schema stages server)
   compile_by_folder(hopstage_${layer})
 endforeach()
 
-# GCC's budget for inlining is by compiled file, which here is a whole folder. With a larger one,
-# parsing and printing are a tenth quicker.
+# Together these take a fifth off parsing and printing. GCC's budget for inlining is by compiled
+# file, which here is a whole folder. It also moves a Node as one vector just after writing its
+# halves, which stalls, and a jump table is harder to predict than a few branches.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT HOPSTAGE_SANITIZE)
-  target_compile_options(hopstage_schema PRIVATE --param=inline-unit-growth=300
-                         --param=max-inline-insns-auto=80)
+  target_compile_options(hopstage_schema PRIVATE -fno-tree-slp-vectorize -fno-jump-tables
+                         --param=inline-unit-growth=300 --param=large-function-growth=400
+                         --param=max-inline-insns-auto=150 --param=max-inline-insns-single=400)
 endif()
 target_sources(hopstage_schema PRIVATE ${generated}/embedded_files.cpp)
 target_compile_features(hopstage_schema PUBLIC cxx_std_20)

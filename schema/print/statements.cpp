@@ -60,6 +60,8 @@ void SourcePrinter::statements(Range items) {
   bool gap = false;
   for (std::size_t index = items.begin; index < items.end; ++index) {
     const Node node = items_[index];
+    // A statement lies after all its parts, and so beyond what they have prefetched.
+    __builtin_prefetch(program_.slots(items_[std::min(index + 1, items.end - 1)].id()));
     const bool opens_body = out_.size() == prologue_end_;
     const bool apart = stands_apart(node);
     const bool spaced = has_kept_text(node) ? keeper_->follows_blank_line(node) : gap || apart;
