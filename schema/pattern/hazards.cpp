@@ -224,6 +224,22 @@ std::string_view place_hazard(Node matched, Node written, Subject& subject) {
                                                        : "";
 }
 
+// `typeof a` does not throw where `a` is not declared, and `typeof id(a)` does.
+bool hides_missing_name(const Match& match, Node written, Subject& subject) {
+  const Node holder = subject.parent(subject.outermost(match.node));
+  if (!written || !holder.is(J2SUnary) || holder.text(Field::op) != "typeof") return false;
+  const Capture* const capture = match.find(name_used(bare(written)));
+  if (capture == nullptr || capture->is != Capture::Is::node || capture->node == match.node)
+    return false;
+  const std::string_view name = name_used(capture->node);
+  return !name.empty() && name != "this" && subject.lookup(name, capture->node) == nullptr;
+}
+
+bool names_prototype(const Capture& capture) {
+  if (capture.is == Capture::Is::list) return false;
+  return (capture.is == Capture::Is::word ? capture.word : name_used(capture.node)) == "__proto__";
+}
+
 std::vector<const Occurrence*> evaluations_of(const Sample& sample, std::string_view hole) {
   std::vector<const Occurrence*> found;
   for (const Occurrence& each : sample.occurrences()) {
@@ -294,6 +310,9 @@ std::string Hazards::of(const RuleMatch& found, std::span<const NodeId> consumed
     if (found.owns(capture) && is_nameless(capture.hole) && may_have_effects(code_in(capture))) {
       return "it would drop code that may have effects";
     }
+    if (names_prototype(capture) && fix_.sample.count(capture.hole) != 0) {
+      return "`__proto__` sets the prototype in some places, and is a plain name in others";
+    }
     const bool is_constant = capture.is == Capture::Is::word ? capture.node.is(J2SString)
                                                              : capture.node.is(J2SLiteralValue);
     if (!found.owns(capture) && !is_constant && fix_.sample.count(capture.hole) != 0) {
@@ -304,6 +323,9 @@ std::string Hazards::of(const RuleMatch& found, std::span<const NodeId> consumed
   if (const std::string_view why = place_hazard(match.node, fix_.sample.expression(), subject);
       !why.empty()) {
     return std::string(why);
+  }
+  if (hides_missing_name(match, fix_.sample.expression(), subject)) {
+    return "the `typeof` around it would hide a name that is not declared";
   }
   for (const Change& change : changes_) {
     const std::string what = of_change(change, *match.find(change.hole), subject);

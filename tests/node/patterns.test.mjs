@@ -133,6 +133,8 @@ test("an unsafe fix is reported, and applied only on request", async () => {
     ["function () { return $V; }", "() => $V", "C = function () { return 1; }; C.prototype.a", "constructor", "C = () => 1; C.prototype.a"],
     ["$A.m", "get($A)", "a.m()", "another `this`", "get(a)()"],
     ["id($A)", "$A", "delete id(a.b)", "`delete`", "delete a.b"],
+    ["id($A)", "$A", "typeof id(a)", "`typeof`", "typeof a"],
+    ["f({$A: $A})", "f({$A})", "f({__proto__: __proto__})", "`__proto__`", "f({ __proto__ })"],
     ["($X) => $V", "() => $V", "f((a) => a)", "still used", "f(() => a)"],
     ["f($A, ($X) => $B)", "f(($X) => [$A, $B])", "const a = 1; f(a, (a) => 2)", "mean something else", "const a = 1; f((a) => [a, 2])"],
   ]) {
