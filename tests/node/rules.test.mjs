@@ -78,6 +78,8 @@ test("a bad rule file gives its line and column", async () => {
     ["- pattern: |\n    if (a) {\n      b c;\n    }\n", "3:9", "not JavaScript"],
     ["- any: [f($A), g($B)]\n  fix: h($B)\n", "2:10", "not every match"],
     ["- kind: J2SCal\n", "1:9", "`J2SCall`"],
+    ["{ pattern: a },\n", "1:15", "stray"],
+    [",\n", "1:1", "stray"],
     ["- regex: a\n", "1:3", "needs a `pattern`"],
     ["- pattern: f($A)\n  constraints: { B: x }\n", "2:18", "names of holes"],
     ["- pattern: f($A)\n  regex: (?=a)\n", "2:10", "RE2"],

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <yaml-cpp/emitfromevents.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
+#include <sstream>
+#include <utility>
 
 #include "schema/base/line_index.hpp"
 #include "schema/base/text.hpp"
@@ -16,6 +19,22 @@
 
 namespace hopstage {
 namespace {
+
+// At a stray comma, yaml-cpp 0.7 gives empty documents without end.
+void check_documents_advance(const std::string& text) {
+  struct Starts : YAML::EmitFromEvents {
+    using EmitFromEvents::EmitFromEvents;
+    void OnDocumentStart(const YAML::Mark& mark) override {
+      if (std::exchange(last, mark.pos) == mark.pos)
+        throw YAML::ParserException(mark, "a stray sign");
+    }
+    int last = -1;
+  };
+  std::istringstream input(text);
+  YAML::Emitter unread;
+  Starts starts(unread);
+  for (YAML::Parser parser(input); parser.HandleNextDocument(starts);) continue;
+}
 
 using Words = std::vector<std::string_view>;
 
@@ -73,6 +92,7 @@ class RuleReader {
   }
 
   std::vector<YAML::Node> documents() const try {
+    check_documents_advance(text_);
     return YAML::LoadAll(text_);
   } catch (const YAML::Exception& error) {
     throw fault_at(error.mark.pos, "this is not YAML: " + printable(error.msg))
