@@ -78,8 +78,8 @@ std::string server_timing(const std::vector<Timing>& timings) {
   std::string header;
   for (const Timing& timing : timings) {
     const auto micro = std::chrono::duration_cast<std::chrono::microseconds>(timing.time).count();
-    fmt::format_to(std::back_inserter(header), "{}{};dur={}.{:03}", header.empty() ? "" : ", ",
-                   percent_encode(timing.name), micro / 1000, micro % 1000);
+    header += fmt::format("{}{};dur={}.{:03}", header.empty() ? "" : ", ",
+                          percent_encode(timing.name), micro / 1000, micro % 1000);
   }
   return header;
 }

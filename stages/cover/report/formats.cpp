@@ -28,9 +28,8 @@ std::string uncovered_lines(const FileCoverage& file) {
 }
 
 void append_lcov_record(std::string& text, const std::string& name, const FileCoverage& file) {
-  const auto out = std::back_inserter(text);
   const Summary summary(file);
-  fmt::format_to(out, "TN:\nSF:{}\n", printable(name));
+  text += fmt::format("TN:\nSF:{}\n", printable(name));
   // lcov knows a function by its name alone.
   std::map<std::string_view, int> namesakes;
   std::string counts;
@@ -39,22 +38,22 @@ void append_lcov_record(std::string& text, const std::string& name, const FileCo
     if (const int number = ++namesakes[function.name]; number > 1) {
       unique += fmt::format("~{}", number);
     }
-    fmt::format_to(out, "FN:{},{}\n", function.declaration.start.line, unique);
+    text += fmt::format("FN:{},{}\n", function.declaration.start.line, unique);
     counts += fmt::format("FNDA:{},{}\n", function.count, unique);
   }
-  fmt::format_to(out, "{}FNF:{}\nFNH:{}\n", counts, summary.functions.total,
-                 summary.functions.covered);
-  for (const auto& [line, count] : file.lines()) fmt::format_to(out, "DA:{},{}\n", line, count);
-  fmt::format_to(out, "LF:{}\nLH:{}\n", summary.lines.total, summary.lines.covered);
+  text +=
+      fmt::format("{}FNF:{}\nFNH:{}\n", counts, summary.functions.total, summary.functions.covered);
+  for (const auto& [line, count] : file.lines()) text += fmt::format("DA:{},{}\n", line, count);
+  text += fmt::format("LF:{}\nLH:{}\n", summary.lines.total, summary.lines.covered);
   for (std::size_t block = 0; block < file.branchings.size(); ++block) {
     const CountedBranching& branching = file.branchings[block];
     for (std::size_t index = 0; index < branching.branches.size(); ++index) {
-      fmt::format_to(out, "BRDA:{},{},{},{}\n", branching.range.start.line, block, index,
-                     branching.branches[index].count);
+      text += fmt::format("BRDA:{},{},{},{}\n", branching.range.start.line, block, index,
+                          branching.branches[index].count);
     }
   }
-  fmt::format_to(out, "BRF:{}\nBRH:{}\nend_of_record\n", summary.branches.total,
-                 summary.branches.covered);
+  text += fmt::format("BRF:{}\nBRH:{}\nend_of_record\n", summary.branches.total,
+                      summary.branches.covered);
 }
 
 nlohmann::json json_of(Position position) {
