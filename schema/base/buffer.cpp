@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <new>
 
@@ -42,11 +41,7 @@ std::string_view Buffer::padded_view() {
 }
 
 void Buffer::append_integer(std::int64_t number) {
-  constexpr std::size_t kLongest = 20;
-  char* const start = prepare(kLongest);
-  const bool is_short = number >= 0 && number < 100'000'000;
-  commit_to(is_short ? wire::put_short_number(start, number)
-                     : std::to_chars(start, start + kLongest, number).ptr);
+  commit_to(wire::put_number(prepare(wire::kLongestNumber), number));
 }
 
 void Buffer::reserve(std::size_t capacity) {

@@ -5,6 +5,7 @@
 #include <simde/x86/sse2.h>
 
 #include <bit>
+#include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -104,6 +105,14 @@ inline char* put_short_number(char* out, std::uint32_t number) {
   parts = (parts | 0x3030303030303030) >> (8 * zeros);
   std::memcpy(out, &parts, sizeof parts);
   return out + 8 - zeros;
+}
+
+// Writes any number, and may write up to kLongestNumber bytes.
+inline constexpr std::size_t kLongestNumber = 20;
+inline char* put_number(char* out, std::int64_t number) {
+  const bool is_short = number >= 0 && number < 100'000'000;
+  return is_short ? put_short_number(out, number)
+                  : std::to_chars(out, out + kLongestNumber, number).ptr;
 }
 
 }  // namespace hopstage::wire

@@ -1,7 +1,6 @@
 #include "stages/cover/coverage_table.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "schema/base/bytes.hpp"
@@ -34,9 +33,10 @@ class TextWriter {
     text_.counts.append(counts);
     for (std::uint32_t index = 0; index < rows.size(); ++index) {
       for (Buffer* const text : {&text_.maps, &text_.counts}) {
-        constexpr std::size_t kLongest = 16;
+        constexpr std::size_t kLongest = wire::kLongestNumber + 3;
         if (index != 0) text->append(',');
-        text->commit_to(put_at(number_at(put_at(text->prepare(kLongest), "\""), index), "\":"));
+        text->commit_to(
+            put_at(wire::put_number(put_at(text->prepare(kLongest), "\""), index), "\":"));
       }
       row(rows[index], index);
     }
@@ -108,22 +108,17 @@ class TextWriter {
   char* point(char* end, std::uint32_t offset) const {
     const bool has_holes = lines_ == nullptr;
     const LineIndex::Point place = has_holes ? LineIndex::Point() : lines_->point(offset);
-    end = has_holes ? hole_at(end, 2 * offset) : number_at(end, place.line + 1);
+    end = has_holes ? hole_at(end, 2 * offset) : wire::put_number(end, place.line + 1);
     end = put_at(end, R"(,"column":)");
-    return has_holes ? hole_at(end, 2 * offset + 1) : number_at(end, place.column);
+    return has_holes ? hole_at(end, 2 * offset + 1) : wire::put_number(end, place.column);
   }
 
   static char* put_at(char* end, std::string_view text) { return std::ranges::copy(text, end).out; }
-  static char* number_at(char* end, std::uint32_t number) {
-    constexpr std::size_t kLongest = 10;
-    return number < 100'000'000 ? wire::put_short_number(end, number)
-                                : std::to_chars(end, end + kLongest, number).ptr;
-  }
   static char* hole_at(char* end, std::uint32_t key) {
-    return put_at(number_at(put_at(end, "#"), key), "#");
+    return put_at(wire::put_number(put_at(end, "#"), key), "#");
   }
   static void hole(Buffer& text, std::uint32_t key) {
-    constexpr std::size_t kLongest = 16;
+    constexpr std::size_t kLongest = wire::kLongestNumber + 3;
     text.commit_to(hole_at(text.prepare(kLongest), key));
   }
   void put(std::string_view text) { text_.maps.append(text); }

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <numeric>
 
 #include "schema/base/bytes.hpp"
@@ -155,20 +154,16 @@ class RepeatedNumber {
   [[gnu::flatten]] char* put(char* at, std::uint32_t number) {
     if (number != number_) {
       number_ = number;
-      char* const digits = digits_.data();
-      length_ =
-          (number < 100'000'000 ? wire::put_short_number(digits, number)
-                                : std::to_chars(digits, digits + digits_.size(), number).ptr) -
-          digits;
+      length_ = wire::put_number(digits_.data(), number) - digits_.data();
     }
     std::memcpy(at, digits_.data(), kUsual);
-    if (length_ > kUsual) std::memcpy(at, digits_.data(), digits_.size());
+    if (length_ > kUsual) std::memcpy(at, digits_.data(), length_);
     return at + length_;
   }
 
  private:
   static constexpr std::size_t kUsual = 8;
-  std::array<char, 10> digits_{};
+  std::array<char, wire::kLongestNumber> digits_{};
   std::uint32_t number_ = kNone;
   std::size_t length_ = 0;
 };
