@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "schema/base/bytes.hpp"
 #include "schema/graph/changes.hpp"
 #include "schema/graph/reachable.hpp"
 
@@ -38,16 +37,13 @@ void refuse_cycles(Program& program, const Pool<NodeId>& starts) {
     states[id] = open;
     pending.back() |= kClosing;
     const Node node(program, id);
-    for (const std::uint8_t slot : node.info().walked_slots) {
-      for (const Value child : held_values(program, program.slots(id)[slot])) {
-        if (!child.is(Kind::node)) continue;
-        if (states[child.payload()] == open) {
-          refuse("cycle", node, node.info().fields[slot],
-                 fmt::format("holds {} that contains it", describe(program, child)));
-        }
-        pending.push_back(child.payload());
+    for_each_child(node, [&](std::size_t slot, NodeId child) {
+      if (states[child] == open) {
+        refuse("cycle", node, node.info().fields[slot],
+               fmt::format("holds {} that contains it", describe(program, Node(program, child))));
       }
-    }
+      pending.push_back(child);
+    });
   }
 }
 
@@ -114,23 +110,18 @@ Marks mark_tree(Program& program) {
 class FieldChecker {
  public:
   explicit FieldChecker(Program& program) : program_(&program) {
-    layouts_.resize(program.classes().classes().size());
+    wanted_.resize(program.classes().classes().size());
   }
 
   void check_node(Node node) {
-    const Layout& layout = layout_of(node.info());
+    const std::vector<Wanted>& wanted = wanted_by(node.info());
     const Value* const values = program_->slots(node.id());
-    // Most fields are unset, and may be.
-    for (std::uint64_t slots = set_slots(values, layout.slots.size()) | layout.required; slots != 0;
-         slots &= slots - 1) {
-      const int slot = std::countr_zero(slots);
-      if (!plainly_fits(values[slot], layout.slots[slot])) check(node, slot, layout.slots[slot]);
+    for (std::size_t slot = 0; slot < wanted.size(); ++slot) {
+      if (!plainly_fits(values[slot], wanted[slot])) check(node, slot, wanted[slot]);
     }
   }
 
-  void check_slot(Node node, std::size_t slot) {
-    check(node, slot, layout_of(node.info()).slots[slot]);
-  }
+  void check_slot(Node node, std::size_t slot) { check(node, slot, wanted_by(node.info())[slot]); }
 
  private:
   enum class Shape : std::uint8_t {
@@ -156,34 +147,13 @@ class FieldChecker {
     bool takes_parts = false;     // patterns, their items and directives
   };
 
-  struct Layout {
-    std::vector<Wanted> slots;
-    std::uint64_t required = 0;  // a bit for each slot
-  };
-
-  // A bit for each. The pool's padding makes it safe to read sixteen at a time.
-  static std::uint64_t set_slots(const Value* values, std::size_t count) {
-    std::uint64_t unset = 0;
-    for (std::size_t first = 0; first < count; first += wire::kLanes) {
-      const auto four = [&](std::size_t at) {
-        return simde_mm_cmpeq_epi32(wire::load16(values + first + at), simde_mm_setzero_si128());
-      };
-      const unsigned lanes = simde_mm_movemask_epi8(simde_mm_packs_epi16(
-          simde_mm_packs_epi32(four(0), four(4)), simde_mm_packs_epi32(four(8), four(12))));
-      unset |= std::uint64_t{lanes} << first;
-    }
-    return count == 0 ? 0 : ~unset & ~std::uint64_t{0} >> (ClassInfo::kMostFields - count);
+  const std::vector<Wanted>& wanted_by(const ClassInfo& info) {
+    std::vector<Wanted>& wanted = wanted_[info.index];
+    if (wanted.empty()) learn(info, wanted);
+    return wanted;
   }
 
-  const Layout& layout_of(const ClassInfo& info) {
-    Layout& layout = layouts_[info.index];
-    if (layout.slots.empty()) learn(info, layout);
-    return layout;
-  }
-
-  [[gnu::cold]] void learn(const ClassInfo& info, Layout& layout) const {
-    std::vector<Wanted>& wanted = layout.slots;
-    wanted.reserve(info.fields.size());
+  [[gnu::cold]] void learn(const ClassInfo& info, std::vector<Wanted>& wanted) const {
     for (const FieldInfo& field : info.fields) {
       // hopc's reader of the URL dialect does without the fields that it never writes.
       const bool excused = !field.sent_in_tree && program_->dialect() != Dialect::graph;
@@ -199,7 +169,6 @@ class FieldChecker {
                         also,
                         of != Class::J2SNode || field.known == Field::lhs ||
                             field.known == Field::target || field.known == Field::items});
-      if (wanted.back().required) layout.required |= std::uint64_t{1} << (wanted.size() - 1);
     }
   }
 
@@ -305,7 +274,7 @@ class FieldChecker {
   }
 
   Program* program_;
-  std::vector<Layout> layouts_;  // by class
+  std::vector<std::vector<Wanted>> wanted_;  // by class, then slot
 };
 
 // The references that hopc follows into the tree. A J2SGlobalRef's declaration is never in it.

@@ -184,11 +184,8 @@ std::vector<Field> child_fields(Node node) {
 }
 
 void append_children(Node node, std::vector<Node>& nodes) {
-  Program& program = node.program();
-  for (const std::uint8_t slot : node.info().walked_slots) {
-    for_each_node(program, node.get_slot(slot),
-                  [&](NodeId id) { nodes.emplace_back(program, id); });
-  }
+  for_each_child(node,
+                 [&](std::size_t /*slot*/, NodeId id) { nodes.emplace_back(node.program(), id); });
 }
 
 }  // namespace hopstage::patterns
