@@ -1,6 +1,14 @@
 // The token stream and the list of definitions. They are many times the size of the source, so
 // they go straight into the reply, each entry on a line of its own.
 
+// rapidjson 1.1 finds that its stack has no room yet by adding to a null pointer.
+#ifdef __clang__
+#pragma clang attribute push([[clang::no_sanitize("pointer-overflow")]], apply_to = function)
+#endif
+#include <rapidjson/internal/stack.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 #include <rapidjson/writer.h>
 
 #include <algorithm>
