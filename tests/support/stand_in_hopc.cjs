@@ -3,6 +3,7 @@
 //
 //   STAND_IN_RELEASE  3.3 or 3.7
 //   STAND_IN_LOG      a file that gets a line of JSON for each call
+//   STAND_IN_REQUEST  a request to post in place of the capture
 //   STAND_IN_LIBRARY  what `-y` does in place of succeeding: fail, nothing or wait
 //   STAND_IN_COMPILE  the same for a compile, after its stages: fail, crash, wait or catch
 "use strict";
@@ -85,7 +86,7 @@ async function compile(source, output) {
   for (const stage of driver.filter((name) => name.endsWith(".hop"))) {
     const tree = driver.indexOf(stage) < driver.indexOf("symbol") ? "graph-syntax" : "graph-symbol";
     const capture = join(__dirname, "../fixtures/hopc/captures", release, tree, `${basename(source, ".js")}.request`);
-    replies.push(await post(stage, fs.readFileSync(capture)));
+    replies.push(await post(stage, fs.readFileSync(process.env.STAND_IN_REQUEST ?? capture)));
   }
   console.log(`${source}:`);
   if (STAND_IN_COMPILE === "fail") fail("the C compiler failed", 3);
