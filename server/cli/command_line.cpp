@@ -261,6 +261,13 @@ void add_hopc_command(CLI::App& app, StageSource& stages, const std::string& tok
   });
 }
 
+// CLI11 reads the variables of every command, so another's would override this one's flags.
+void keep_only_command(CLI::App& app, const std::string& name) {
+  const auto others = app.get_subcommands([&](CLI::App* each) { return !each->check_name(name); });
+  if (others.size() == app.get_subcommands({}).size()) return;
+  for (CLI::App* other : others) app.remove_subcommand(other);
+}
+
 int complain(const std::string& text, int status) {
   static_cast<void>(std::fputs(text.c_str(), stderr));
   return status;
@@ -329,6 +336,7 @@ int run_command_line(int argc, char** argv, StageTable stages) {
     add_cover_command(app, source);
     add_runtime_command(app, source);
     add_types_command(app, source);
+    if (!arguments.empty()) keep_only_command(app, arguments.back());
     app.parse(arguments);
     return app.get_subcommands().empty() ? complain(app.help(), kWrongUse) : 0;
   } catch (const CLI::Success& request) {

@@ -160,3 +160,10 @@ test("nothing that was meant to be checked is passed over", () => {
   rmSync(path("."), { recursive: true });
   assert.match(test().stderr, /error\[no-cases\]: stages has no folder NAME\.cases/);
 });
+
+test("--stages wins over its variable, and another command's variable does no harm", () => {
+  const { cwd } = project({ "a.js": "f(x);\n" });
+  const env = { ...process.env, HOPSTAGE_STAGES: examples, HOPSTAGE_PORT: "tcp://builds:8888" };
+  const { stdout, stderr } = hopstage(["test", "--stages", "stages"], { cwd, env });
+  assert.equal(stdout, "ok      double/a\n1 passed, 0 failed\n", stderr);
+});
