@@ -307,6 +307,37 @@ test("stages in JavaScript", async (t) => {
     assert.deepEqual([[...sandbox.out], sandbox.x, sandbox.list], [["é\\", 2, true, 5], 5, 7]);
   });
 
+  await t.test("a template that is used often gives what its first use would", async () => {
+    const name = define(({ ast, expression, statement, statements, freshName, options, parentOf }) => {
+      let uses = 0;
+      // A comment makes each text a new template.
+      const use = (tag, at, text, ...fillings) =>
+        tag(at)({ raw: (options.anew ? `${text} /* ${uses} */` : text).split("@") }, ...fillings);
+      const name = freshName("count");
+      const wraps = [
+        (node) => use(expression, node, "(console.log(@, @, @, 1.5, 2n, /a/g, `a`, null), @)", `at ${uses}`, -uses / 2, uses % 2 > 0, node),
+        (node) => use(expression, node, "[...f(() => @), { a: 1 }]?.[0]", node),
+        (node) => use(expression, node, "((t) => t)(@)", node),
+        (node) => use(expression, node, "f(++@, a.@, @)", name, name, node),
+        (node) => use(expression, node, "({ @: @ })", uses % 2 ? "__proto__" : "a", node),
+        (node) => use(expression, node, "@", node),
+      ];
+      for (const wrap of wraps) {
+        const wrapped = [];
+        hopc.rewrite(ast, { J2SNumber: (node) => (uses++, wrapped.push(node) < 30 ? wrap(node) : node) });
+        assert.ok(wrapped.every(parentOf));
+      }
+      hopc.rewrite(ast, {
+        J2SReturn: (node) => (uses++, use(statement, node, "try { @; } finally { @; }", node, uses)),
+        J2SIf: (node) => (uses++, use(statements, node, "f(); @;", node)),
+      });
+    });
+    const source = `let console; ${"function f(a) { if (a) return 1; return 2; }\n".repeat(15)}`;
+    for (const body of [source, capture("3.7/graph-symbol/factorial"), capture("3.3/graph-syntax/factorial")]) {
+      assert.equal(await succeed(`${name}?emit=outline`, body), await succeed(`${name};anew=yes?emit=outline`, body));
+    }
+  });
+
   await t.test("messages keep their order, and notes have places", async () => {
     const text = await said(async ({ ast, message, note, placeOf, source }) => {
       message("%d first", 1);

@@ -1,9 +1,11 @@
 #include "stages/user/script/script_questions.hpp"
 
+#include <algorithm>
 #include <deque>
 
-#include "schema/graph/walker.hpp"
 #include "schema/parse/recorded.hpp"
+#include "schema/pattern/subject.hpp"
+#include "schema/template/form.hpp"
 #include "schema/template/template.hpp"
 #include "schema/wire/json/json_form.hpp"
 
@@ -40,6 +42,7 @@ Word ScriptQuestions::answer(std::string_view verb, List question) {
   const auto text = [&](std::size_t index) { return program_.text(question[index]); };
   const auto node = [&](std::size_t index) { return program_.node(question[index]); };
   if (verb == "template") return fill_template(question);
+  if (verb == "repeatable") return flag(is_repeatable(question));
   if (verb == "pattern") return matches_.classes(text(1));
   if (verb == "match") return matches_.at(text(1), node(2));
   if (verb == "matches") return matches_.everywhere(text(1));
@@ -75,9 +78,10 @@ Word ScriptQuestions::answer(std::string_view verb, List question) {
 
 // By node id.
 Word ScriptQuestions::parents() {
+  Subject subject(program_);
   std::vector<Word> parents(program_.node_count(), flag(false));
-  for (Cursor cursor(program_.root()); cursor.next();) {
-    if (cursor.entering()) parents[cursor.node().id()] = mirror_.write(cursor.parent());
+  for (NodeId id = 0; id < parents.size(); ++id) {
+    if (const Node parent = subject.parent(Node(program_, id))) parents[id] = mirror_.write(parent);
   }
   return mirror_.write_list(parents);
 }
@@ -192,6 +196,27 @@ Word ScriptQuestions::fill_template(List question) {
   if (form == "expression") return mirror_.write(prepared->snippet.expression(loc, fillings));
   if (form == "statement") return mirror_.write(prepared->snippet.statement(loc, fillings));
   return mirror_.write(program_.list(prepared->snippet.statements(loc, fillings)));
+}
+
+// Takes the same arguments. True if other expressions and statements in place of these would give
+// the same nodes around them, so that worker/templates.js may copy those.
+bool ScriptQuestions::is_repeatable(List question) const {
+  using templates::Form;
+  if (program_.tree() != TreeKind::written) return false;
+  const List fillings = program_.items(question[4]);
+  const bool after_symbol = program_.phase() != Phase::syntax;
+  const bool is_expression = program_.text(question[1]) == "expression";
+  const Form form(program_.text(question[2]), hole_names(fillings.size()),
+                  is_expression ? SourceGoal::expression : SourceGoal::statements, after_symbol);
+  return form.own_names().empty() && std::ranges::all_of(form.parts(), [&](const Form::Part& part) {
+           if (part.hole == Form::kNone) return true;
+           // After `symbol`, what a name means depends on the declarations made so far.
+           if (fillings[part.hole].is(Kind::symbol)) return !after_symbol && !part.is_declared;
+           const bool only_holds =
+               part.role == Form::Role::expression_hole || part.role == Form::Role::statement_hole;
+           return only_holds && part.occurrence == Form::Occurrence::first &&
+                  part.access == Access::read && !part.is_declared;
+         });
 }
 
 }  // namespace hopstage

@@ -41,6 +41,7 @@ class ScriptQuestions {
   Word bindings();
   Word binding(const Binding& found);
   Word fill_template(List question);
+  bool is_repeatable(List question) const;
 
   Program& program_;
   ProgramMirror& mirror_;

@@ -7,6 +7,7 @@ const { Graph } = require("./graph.js");
 const { Changes } = require("./heap.js");
 const { applyNested, isNested, nestedText } = require("./nested.js");
 const { splicingFor } = require("./splicing.js");
+const { templatesFor } = require("./templates.js");
 const { accept, decode, describe } = require("./values.js");
 const { HopcAstWalker, rewrite } = require("./walker.js");
 
@@ -79,39 +80,6 @@ function modulesWith(classes) {
 }
 
 const hopc = { HopcAstWalker, rewrite, intern, extern };
-
-/** @param {Graph} graph */
-function templatesFor(graph) {
-  const used = new Set();
-  /** @param {any} value */
-  const checkFilling = (value) => {
-    if (Array.isArray(value))
-      return value.forEach((item) => graph.requireCell(item, "a hole's list"));
-    if (["string", "number", "boolean"].includes(typeof value)) return;
-    if (typeof value?.__symbol__ !== "string") graph.requireCell(value, "a hole");
-  };
-  /** @param {string} form */
-  const tagOf = (form) => (/** @type {unknown} */ at) => {
-    const { node } = graph.requireCell(at, `${form}(at)\`...\``);
-    return (
-      /** @type {TemplateStringsArray | string} */ parts,
-      /** @type {unknown[]} */ ...fillings
-    ) => {
-      fillings.forEach(checkFilling);
-      const raw = typeof parts === "string" ? [parts] : parts.raw;
-      const text = raw.reduce((before, part, index) => `${before}$_${index - 1}${part}`);
-      // The first use looks at the whole program, and later ones only at their fillings.
-      const changes = used.has(text) ? Changes.RECENT : Changes.ALL;
-      used.add(text);
-      return decode(graph, graph.ask(changes, "template", form, text, node, fillings));
-    };
-  };
-  return {
-    expression: tagOf("expression"),
-    statement: tagOf("statement"),
-    statements: tagOf("statements"),
-  };
-}
 
 /** What the parser recorded of a node. @param {Graph} graph */
 function recordFor(graph) {

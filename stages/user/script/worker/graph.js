@@ -20,6 +20,7 @@ class Graph {
   /** The address of each node's row. @type {number[]} */ rows = [];
   /** Symbols that the script has stored since it last asked for a name. @type {unknown[]} */
   storedSymbols = [];
+  /** @type {{ text?: string, word: number }} */ lastPosition = { word: 0 };
   parents = new Parents(this);
   matching = new Matching(this);
   /** @type {Cell[]} */ #holding = [];
@@ -70,6 +71,14 @@ class Graph {
     if (found) return found;
     const info = this.classAt(id);
     return (this.cells[id] = new Cell(this, info, id, Object.create(info.prototype)));
+  }
+
+  /** A new node, whose `held` the caller fills with values that need no check. @param {NodeClass} info */
+  make(info) {
+    this.#checkCurrent();
+    const cell = new Cell(this, info, UNSENT, Object.create(info.prototype));
+    this.#touch(cell);
+    return cell;
   }
 
   /** Undefined unless the value is a node. @param {any} value @returns {Cell | undefined} */

@@ -132,10 +132,14 @@ const POSITION = /^(.*):(-?\d{1,15})$/s;
 
 /** @param {Graph} graph @param {string} text */
 function encodePosition(graph, text) {
+  // New nodes come in groups that share one.
+  if (text === graph.lastPosition.text) return graph.lastPosition.word;
   const [, file, digits] = POSITION.exec(text) ?? [];
   if (digits === undefined) throw new TypeError(`${describe(text)} is not a position`);
   const offset = Number(digits);
-  if (file === graph.file && offset >= 0 && offset < SMALL) return wordOf(Tag.POSITION, offset);
+  if (file === graph.file && offset >= 0 && offset < SMALL) {
+    return (graph.lastPosition = { text, word: wordOf(Tag.POSITION, offset) }).word;
+  }
   const parts = [graph.heap.addText(Tag.SYMBOL, file), encodeNumber(graph, offset)];
   return graph.heap.addList(Tag.WIDE_POSITION, parts);
 }
