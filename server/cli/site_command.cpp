@@ -25,6 +25,7 @@ namespace {
 struct SiteInputs {
   std::vector<std::string> paths;
   bool only_named = false;
+  bool no_ignore = false;
 };
 
 std::vector<std::string> with_imports(std::vector<std::string> paths, FileKind asked) {
@@ -42,7 +43,7 @@ std::vector<std::string> with_imports(std::vector<std::string> paths, FileKind a
 highlight::SourceFiles site_sources(const SiteInputs& inputs, FileKind asked) {
   const FoundFiles found =
       find_files(inputs.only_named ? inputs.paths : with_imports(inputs.paths, asked),
-                 {.obey_gitignore = false, .lists_others = true});
+                 {.obey_gitignore = !inputs.no_ignore, .lists_others = true});
   if (!found.failures.empty()) throw Error(found.failures.front());
   // An earlier site may lie among the sources.
   highlight::SourceFiles sources{found.root};
@@ -61,14 +62,29 @@ highlight::SourceFiles site_sources(const SiteInputs& inputs, FileKind asked) {
   if (sources.names.empty()) {
     throw Error(400, "no-sources",
                 "there is no .js, .mjs or .cjs file in what was named, and no Markdown")
-        .hint("Within a folder, `node_modules` and names that start with a dot are passed over.");
+        .hint(
+            "Within a folder, `node_modules`, names that start with a dot and what .gitignore "
+            "lists are passed over. See also --no-ignore.");
   }
   std::ranges::sort(sources.names);
   return sources;
 }
 
-void write_site_file(const std::filesystem::path& path, std::string_view text) {
-  write_atomically(prepare_folder(path.parent_path(), "--output"), path.filename(), text, 0666);
+// They would be published with the rest, though their files may have been removed on purpose.
+void name_earlier_pages(const std::string& folder, const std::set<std::filesystem::path>& written) {
+  std::vector<std::string> pages;
+  for (const FoundFile& file :
+       find_files({folder}, {.obey_gitignore = false, .lists_others = true}).others) {
+    const bool may_be_page =
+        file.name.ends_with(".html") || literate::has_markdown_extension(file.name);
+    if (may_be_page && !written.contains(std::filesystem::path(folder) / file.name) &&
+        highlight::is_written_by_site(file.path)) {
+      pages.push_back(file.path);
+    }
+  }
+  if (pages.empty()) return;
+  fmt::print(stderr, "Still there from an earlier site: {}{}\n", printable(pages.front()),
+             pages.size() > 1 ? " and " + counted(pages.size() - 1, "other page") : "");
 }
 
 }  // namespace
@@ -78,9 +94,15 @@ bool write_and_report_site(
     const std::function<highlight::SiteResult(const highlight::SiteHost&)>& write) {
   constexpr std::size_t kMostRemarks = 10;
   keep_freed_memory();
+  std::set<std::filesystem::path> written;
   const highlight::SiteResult result = [&] {
     const ProgressLine line;
-    return write({[&](auto... progress) { line.show(progress...); }, write_site_file});
+    return write({[&](auto... progress) { line.show(progress...); },
+                  [&](const std::filesystem::path& path, std::string_view text) {
+                    write_atomically(prepare_folder(path.parent_path(), "--output"),
+                                     path.filename(), text, 0666);
+                    written.insert(path);
+                  }});
   }();
   for (const Error& failure : result.failures) fmt::print(stderr, "{}", failure.text());
   const std::size_t shown = std::min(result.remarks.size(), kMostRemarks);
@@ -89,6 +111,7 @@ bool write_and_report_site(
   if (shown < result.remarks.size()) {
     fmt::print(stderr, "The index names {} more\n", result.remarks.size() - shown);
   }
+  name_earlier_pages(folder, written);
   fmt::print("Wrote {} and {}/index.html\n", counted(result.pages, "page"), printable(folder));
   if (result.failures.empty()) return true;
   fmt::print(stderr, "Left out {} that could not be read\n",
@@ -110,6 +133,7 @@ void add_site_command(CLI::App& app, StageSource& /*stages*/) {
   command->add_option("--css", options->css, "A style sheet, in place of the built-in one")
       ->type_name("URL");
   command->add_flag("--only-named", inputs->only_named, "Leave out what the named files import");
+  command->add_flag("--no-ignore", inputs->no_ignore, "Also take what .gitignore leaves out");
   command->add_flag("--keep-markdown", options->keeps_markdown,
                     "Write documents as Markdown, for another generator");
   add_type_option(*command, options->type);

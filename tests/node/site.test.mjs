@@ -121,6 +121,14 @@ test("it replaces an earlier site, even among the sources, but no other file", (
   assert.deepEqual([readdirSync(taken), readFileSync(join(taken, "index.html"), "utf8")], [["index.html"], "mine"]);
 });
 
+test("what git ignores is not published, and a page that outlives its file is named", () => {
+  const cwd = folderWith({ ".gitignore": "*.local.*\n", "a.js": "1", "lib/keys.local.js": "2", "notes.local.md": "3" });
+  const write = (...flags) => hopstage(["site", ".", "-o", "site", ...flags], { cwd });
+  assert.deepEqual([write().stderr, pagesIn(join(cwd, "site")).length], ["", 2]);
+  assert.deepEqual([write("--no-ignore").stderr, pagesIn(join(cwd, "site")).length], ["", 4]);
+  assert.equal(write().stderr, "Still there from an earlier site: site/lib/keys.local.js.html and 1 other page\n");
+});
+
 test("it replaces no edited page, no page from `run highlight`, and no link", () => {
   const sources = folderWith({ "a.js": "1", "precious": "mine" });
   const spoilers = {
