@@ -204,7 +204,10 @@ std::string_view text_of_match(Node node) {
   if (node.is(Class::J2SString)) return patterns::string_in(node);
   if (node.kind() == Class::J2SDecl) return node.text(Field::id);
   const std::string_view name = patterns::name_used(node);
-  return name.empty() ? source_text(node) : name;
+  if (!name.empty()) return name;
+  if (node.program().source()) return source_text(node);
+  throw needs_bridge("a rule's `regex` needs the source text here, and none was sent")
+      .at(node.program().place(node));
 }
 
 }  // namespace hopstage

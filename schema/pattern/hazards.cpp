@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "schema/graph/operators.hpp"
 #include "schema/graph/written.hpp"
+#include "schema/pattern/effects.hpp"
 #include "schema/pattern/shape.hpp"
 #include "schema/pattern/spelling.hpp"
 
@@ -14,37 +16,8 @@ namespace {
 
 using enum Class;
 
-// `look` says whether it has found something, whether to go into the node, or neither.
-enum class Seen : std::uint8_t { found, enter, skip };
-
-template <class Look>
-bool finds_in(std::vector<Node> pending, Look look) {
-  for (std::size_t steps = 0; !pending.empty(); ++steps) {
-    const Node node = pending.back();
-    pending.pop_back();
-    if (steps % 1024 == 1023) node.program().deadline().check();
-    const Seen seen = look(node);
-    if (seen == Seen::found) return true;
-    if (seen == Seen::enter) append_children(node, pending);
-  }
-  return false;
-}
-
 std::vector<Node> code_in(const Capture& capture) {
   return capture.is == Capture::Is::word ? std::vector<Node>() : capture.nodes();
-}
-
-// Reading a property counts, since it can run a getter or throw. Operators do not.
-bool may_have_effects(std::vector<Node> nodes) {
-  return finds_in(std::move(nodes), [](Node node) {
-    if (node.is(J2SFun)) return Seen::skip;
-    const bool is_parameter = node.is(J2SDecl) && node.text(Field::binder) == "param";
-    const bool is_operator = node.is(J2SBinary) || node.is(J2SCond) || node.is(J2SSequence) ||
-                             (node.is(J2SUnary) && node.text(Field::op) != "delete");
-    const bool is_value = node.is(J2SLiteral) || node.is(J2SObjInit) || node.is(J2SPropertyInit) ||
-                          node.is(J2STemplate) || form_of(node) == J2SUnresolvedRef;
-    return is_parameter || is_operator || is_value || node.is(J2SParen) ? Seen::enter : Seen::found;
-  });
 }
 
 bool makes_object(std::vector<Node> nodes) {
@@ -240,6 +213,61 @@ bool names_prototype(const Capture& capture) {
   return (capture.is == Capture::Is::word ? capture.word : name_used(capture.node)) == "__proto__";
 }
 
+// The variable or key whose name an anonymous function would take as that value; otherwise null.
+Node name_giver(Node holder, Node value) {
+  if (holder.is(J2SExportDefault) || holder.is(J2SDeclInit)) return holder;
+  if (holder.is(J2SDataPropertyInit)) {
+    return holder.child(Field::val) == value ? holder.child(Field::name) : Node();
+  }
+  if (holder.is(J2SPatternItem) && holder.optional(Field::default_) == value) {
+    return holder.child(Field::target);
+  }
+  const bool assigns = holder.is(J2SAssigOp) ? short_circuits(holder.text(Field::op))
+                                             : holder.is(J2SAssig) && !holder.flag(Field::nameless);
+  return assigns && holder.child(Field::rhs) == value ? holder.child(Field::lhs) : Node();
+}
+
+// Empty if it gives none. `place` is the value, or the outermost parenthesis around it.
+std::string_view name_taken(Node holder, Node place) {
+  const Node giver = name_giver(holder, place);
+  if (!giver) return {};
+  if (giver.is(J2SExportDefault)) return "default";
+  if (giver.is(J2SDecl)) return giver.text(Field::id);
+  if (!holder.is(J2SDataPropertyInit)) return name_used(bare(giver));
+  return giver.is(J2SString) ? string_in(giver) : "[computed]";
+}
+
+std::string_view name_taken(Node value, Subject& subject) {
+  const Node place = subject.outermost(value);
+  return name_taken(subject.parent(place), place);
+}
+
+bool renames_function(const Match& match, const Occurrence& now, const Sample& fix,
+                      Subject& subject) {
+  const Capture& capture = *match.find(now.hole);
+  if (capture.is != Capture::Is::node || !is_anonymous_function(capture.node)) return false;
+  const bool is_whole = fix.expression() && bare(fix.expression()) == now.node;
+  std::string_view name =
+      is_whole ? name_taken(match.node, subject) : name_taken(now.user, now.place);
+  if (const Capture* const giver = is_whole ? nullptr : match.find(name)) {
+    name = giver->is == Capture::Is::word ? giver->word
+           : giver->node.is(J2SDecl)      ? giver->node.text(Field::id)
+                                          : name_used(giver->node);
+  }
+  return name != name_taken(capture.node, subject);
+}
+
+bool has_eval(std::vector<Node> nodes) {
+  return finds_in(std::move(nodes),
+                  [](Node node) { return spells(node, "eval") ? Seen::found : Seen::enter; });
+}
+
+bool has_free_name(const Sample& sample) {
+  return std::ranges::any_of(sample.bindings().bindings(), [](const Binding& each) {
+    return !is_hole(each.name) && each.kind == BindingKind::global;
+  });
+}
+
 std::vector<const Occurrence*> evaluations_of(const Sample& sample, std::string_view hole) {
   std::vector<const Occurrence*> found;
   for (const Occurrence& each : sample.occurrences()) {
@@ -263,7 +291,9 @@ std::set<std::pair<std::string_view, std::string_view>> orders_in(const Sample& 
 }  // namespace
 
 Hazards::Hazards(const Pattern* pattern, const FixForm& fix) : fix_(fix) {
+  has_free_names_ = has_free_name(fix.sample);
   if (pattern == nullptr) return;
+  has_free_names_ |= has_free_name(pattern->shape().sample);
   const Sample& before = pattern->shape().sample;
   const Sample& after = fix.sample;
   for (const Occurrence& first : before.occurrences()) {
@@ -303,11 +333,12 @@ Hazards::Hazards(const Pattern* pattern, const FixForm& fix) : fix_(fix) {
 std::string Hazards::of(const RuleMatch& found, std::span<const NodeId> consumed,
                         Subject& subject) const {
   const Match& match = found.match;
-  if (found.pattern == nullptr && may_have_effects({match.node})) {
+  if (found.pattern == nullptr && may_have_effects({match.node}, subject)) {
     return "it would drop code that may have effects";
   }
   for (const Capture& capture : match.captures) {
-    if (found.owns(capture) && is_nameless(capture.hole) && may_have_effects(code_in(capture))) {
+    if (found.owns(capture) && is_nameless(capture.hole) &&
+        may_have_effects(code_in(capture), subject)) {
       return "it would drop code that may have effects";
     }
     if (names_prototype(capture) && fix_.sample.count(capture.hole) != 0) {
@@ -327,6 +358,14 @@ std::string Hazards::of(const RuleMatch& found, std::span<const NodeId> consumed
   if (hides_missing_name(match, fix_.sample.expression(), subject)) {
     return "the `typeof` around it would hide a name that is not declared";
   }
+  if (has_free_names_ && subject.eval_may_declare(match.node)) {
+    return "an `eval` here may declare one of the rule's names";
+  }
+  for (const Occurrence& now : fix_.sample.occurrences()) {
+    if (renames_function(match, now, fix_.sample, subject)) {
+      return fmt::format("{} is a function, and would take another `name`", now.hole);
+    }
+  }
   for (const Change& change : changes_) {
     const std::string what = of_change(change, *match.find(change.hole), subject);
     if (!what.empty()) return fmt::format("{} {}", change.hole, what);
@@ -334,8 +373,8 @@ std::string Hazards::of(const RuleMatch& found, std::span<const NodeId> consumed
   for (const auto& [first, second] : swapped_) {
     const std::vector<Node> one = code_in(*match.find(first));
     const std::vector<Node> other = code_in(*match.find(second));
-    const bool one_acts = may_have_effects(one);
-    const bool other_acts = may_have_effects(other);
+    const bool one_acts = may_have_effects(one, subject);
+    const bool other_acts = may_have_effects(other, subject);
     if ((one_acts && other_acts) || (one_acts && reads_what_changes(other, subject)) ||
         (other_acts && reads_what_changes(one, subject))) {
       return fmt::format("{} would be evaluated before {}", first, second);
@@ -352,7 +391,7 @@ std::string Hazards::of_change(const Change& change, const Capture& capture,
     return {};
   }
   const std::vector<Node> code = code_in(capture);
-  if ((recounted || change.condition) && may_have_effects(code)) {
+  if ((recounted || change.condition) && may_have_effects(code, subject)) {
     if (change.after == 0) return "may have effects, and would never be evaluated";
     if (change.after > change.before) return "may have effects, and would be evaluated twice";
     return recounted ? "may have effects, and would be evaluated less often"
@@ -367,6 +406,9 @@ std::string Hazards::of_change(const Change& change, const Capture& capture,
   if (change.receiver && uses_receiver(code)) return "would get another `this` or `arguments`";
   if (change.function && belongs_to_function(code)) {
     return "would take its `return`, `await` or `yield` to another function";
+  }
+  if ((change.function || change.block) && has_eval(code)) {
+    return "has an `eval`, which would see and declare variables in another scope";
   }
   if (change.exit && jumps_out(code)) return "has a `break` or `continue` that would go elsewhere";
   if (change.block && std::ranges::any_of(code, declares_in_block)) {

@@ -38,6 +38,7 @@ class Hazards {
                            Subject& subject) const;
 
   const FixForm& fix_;
+  bool has_free_names_ = false;
   std::vector<Change> changes_;
   std::vector<Holes> swapped_;  // the fix evaluates them in this order, and the pattern does not
   std::vector<Holes>

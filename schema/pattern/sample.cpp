@@ -56,6 +56,8 @@ Occurrence occurrence_at(const Cursor& cursor, std::string_view hole, Occurrence
   Occurrence found{hole, cursor.node(), as, cursor.parent()};
   std::size_t parentheses = 0;
   while (cursor.ancestor(parentheses + 1).is(J2SParen)) ++parentheses;
+  found.place = parentheses == 0 ? found.node : cursor.ancestor(parentheses);
+  found.user = cursor.ancestor(parentheses + 1);
   found.is_callee =
       cursor.field(parentheses) == Field::fun || cursor.field(parentheses) == Field::tag;
   for (std::size_t up = 0; up < cursor.depth(); ++up) {

@@ -22,6 +22,8 @@ struct Occurrence {
   Node node;
   As as = As::value;
   Node holder;
+  Node place;  // the node, or the outermost parenthesis around it
+  Node user;   // what holds that
   When when = When::always;
   std::vector<std::pair<NodeId, Field>> branches;
   std::uint32_t receivers = 0;  // the functions around it that have a `this`

@@ -114,6 +114,24 @@ bool Subject::has_plain_meaning(std::string_view name, Node at) {
          (binding->scope->kind == ScopeKind::program && !is_known_global(name));
 }
 
+bool Subject::eval_may_declare(Node at) {
+  if (program_->find_symbol("eval") == Value()) return false;
+  if (!grown_) {
+    std::vector<bool>& grown = grown_.emplace(bindings().scopes().size());
+    for (const Binding& binding : bindings().bindings()) {
+      if (binding.name != "eval") continue;
+      for (const Use& use : binding.uses) {
+        if (!use.scope->strict && is_called(use.node)) grown[use.scope->function->index] = true;
+      }
+    }
+    for (const Scope& scope : bindings().scopes()) {
+      if (scope.parent != nullptr && grown[scope.parent->index]) grown[scope.index] = true;
+    }
+  }
+  const Scope* const scope = bindings().scope_of(at);
+  return scope != nullptr && (*grown_)[scope->index];
+}
+
 // The scope that gives a name its meaning; null for a global.
 const Scope* Subject::home_of(Node name) {
   const std::string_view spelled = patterns::name_used(name);

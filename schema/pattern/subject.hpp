@@ -31,6 +31,8 @@ class Subject {
   // True if the name means there what it does in a pattern or a fix: the global, or, unless it is
   // a standard one, the file's top-level declaration.
   bool has_plain_meaning(std::string_view name, Node at);
+  // True in a function, or a program, to which a direct `eval` in sloppy code can add variables.
+  bool eval_may_declare(Node at);
   // True if both are written alike, and their names mean the same.
   bool same_code(Node one, Node other);
   // False for a node that is only a piece of its parent's syntax, such as the `b` of `a.b` or the
@@ -52,6 +54,7 @@ class Subject {
   std::shared_ptr<const BindingTable> table_;
   std::vector<Holder> holders_;                // by node
   std::optional<std::vector<bool>> declared_;  // by symbol
+  std::optional<std::vector<bool>> grown_;  // by scope: `eval` can add to it, or to one around it
   bool has_with_ = false;
 };
 
