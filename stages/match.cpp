@@ -7,12 +7,16 @@
 #include "stages/match.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include "schema/base/line_index.hpp"
 #include "schema/base/trimming.hpp"
+#include "schema/parse/parser.hpp"
 #include "schema/pattern/fixer.hpp"
 #include "schema/pattern/spelling.hpp"
 #include "stages/findings/ignoring.hpp"
+#include "stages/findings/text_edits.hpp"
 
 namespace hopstage {
 namespace {
@@ -27,6 +31,60 @@ std::optional<Span> span_of_run(Node first, Node last) {
   const std::optional<Span> end = record.span(last);
   if (!record.exact || !begin || !end || begin->begin > end->end) return std::nullopt;
   return Span{begin->begin, end->end};
+}
+
+std::optional<Span> span_of(const Match& match) {
+  return span_of_run(match.node, match.following.empty() ? match.node : match.following.back());
+}
+
+// By rule and span.
+using FixTexts = std::map<std::tuple<const Rule*, std::uint32_t, std::uint32_t>, Fix>;
+
+// Each match's fix as if it were the only one, in the source as it arrived. A round parses that
+// again, and makes the fixes of matches that neither overlap nor are neighbours.
+FixTexts fixes_as_text(Program& program, const RuleSet& rules) {
+  constexpr int kMostRounds = 16;
+  constexpr std::size_t kTokensApart = 3;  // a removal can take `; else` with it
+  FixTexts texts;
+  bool has_more = true;
+  for (int round = 0; has_more && round < kMostRounds; ++round) {
+    has_more = false;
+    Program parsed(program.limits(), program.deadline());
+    parsed.set_file(program.file());
+    parsed.set_kind(program.kind());
+    parsed.set_source(program.source().value_or(""));
+    parse_javascript(parsed);
+    parsed.seal();
+    Subject subject(parsed);
+    std::vector<RuleMatch> chosen;
+    std::vector<Span> places;
+    const SourceRecord& record = source_record(parsed);
+    for (RuleMatch& found : rules.search(subject)) {
+      const std::optional<Span> span = span_of(found.match);
+      if (!span || !found.rule->fix || texts.contains({found.rule, span->begin, span->end}))
+        continue;
+      if (!places.empty() &&
+          record.token_from(span->begin) < record.token_from(places.back().end) + kTokensApart) {
+        has_more = true;
+        continue;
+      }
+      places.push_back(*span);
+      chosen.push_back(std::move(found));
+    }
+    if (chosen.empty()) break;
+    const std::vector<FixOutcome> outcomes = apply_fixes(chosen, subject);
+    std::vector<Span> changed;
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+      if (outcomes[index].fixed) changed.push_back(places[index]);
+    }
+    std::vector<Fix> fixes = changed.empty() ? std::vector<Fix>() : fixes_at(parsed, changed);
+    auto fix = fixes.begin();
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+      texts[{chosen[index].rule, places[index].begin, places[index].end}] =
+          outcomes[index].fixed ? std::move(*fix++) : Fix();
+    }
+  }
+  return texts;
 }
 
 std::string first_line_of(Program& program, Span span) {
@@ -101,9 +159,6 @@ void Rulebook::apply(Program& program, Context& context, bool fixes) const {
   const auto report_of = [&](const RuleMatch& found) -> const RuleReport& {
     return reports_[found.rule - rules_->rules().data()];
   };
-  const auto span_of = [](const Match& match) {
-    return span_of_run(match.node, match.following.empty() ? match.node : match.following.back());
-  };
   const IgnoredCodes ignored = ignored_codes(program);
   std::erase_if(matches, [&](const RuleMatch& found) {
     const std::optional<Span> span = ignored.empty() ? std::nullopt : span_of(found.match);
@@ -112,6 +167,15 @@ void Rulebook::apply(Program& program, Context& context, bool fixes) const {
                                      code.empty() ? context.stage() : code});
   });
 
+  // With no `emit`, a stage is told that everything is wanted.
+  const bool writes_sarif = context.wants("sarif") && !context.wants("");
+  const auto has_fix = [](const RuleMatch& found) {
+    return found.rule->fix && span_of(found.match);
+  };
+  FixTexts texts =
+      writes_sarif && !context.input().document && std::ranges::any_of(matches, has_fix)
+          ? fixes_as_text(program, *rules_)
+          : FixTexts();
   std::vector<FixOutcome> outcomes =
       fixes ? apply_fixes(matches, subject) : std::vector<FixOutcome>(matches.size());
   for (std::size_t index = 0; index < matches.size(); ++index) {
@@ -120,10 +184,12 @@ void Rulebook::apply(Program& program, Context& context, bool fixes) const {
     const std::optional<Span> span = span_of(match);
     std::string text = with_holes_filled(message, match);
     if (text.empty()) text = span ? first_line_of(program, *span) : "a match";
+    const auto fix = span ? texts.find({matches[index].rule, span->begin, span->end}) : texts.end();
     context.finding(match.node, {.severity = severity,
                                  .code = code,
                                  .message = std::move(text),
                                  .span = span,
+                                 .fix = fix != texts.end() ? std::move(fix->second) : Fix(),
                                  .fixed = outcomes[index].fixed,
                                  .not_fixed = std::move(outcomes[index].refusal)});
   }

@@ -88,7 +88,7 @@ std::string findings_text(std::span<const PlacedFinding> findings, bool colour) 
       text += fmt::format("{} = {}: {}\n", margin, paint("1", "not fixed"),
                           printable(finding.not_fixed));
     }
-    if (!finding.edits.empty()) {
+    if (!finding.edits.empty() && !finding.fixed) {
       text += fmt::format("{} = {}: {}\n", margin, paint("1;32", "fix"), fix_in_words(finding));
     }
   }

@@ -151,6 +151,7 @@ UserStages::UserStages(StageTable built_in, const std::string& folder, Log log,
     : state_(std::make_unique<State>()) {
   std::error_code ignored;  // listing the folder will say what is wrong
   state_->folder = std::filesystem::absolute(folder, ignored);
+  if (state_->folder.filename() == ".") state_->folder = state_->folder.parent_path();
   state_->built_in = std::move(built_in);
   state_->workers = std::make_shared<NodePool>(log, debugger_port);
   state_->log = std::move(log);

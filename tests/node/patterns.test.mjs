@@ -78,7 +78,11 @@ test("a safe fix is applied", async () => {
     ["id($A)", "$A", "id(a.b)(); id(eval)('x')", "(0, a.b)(); (0, eval)('x')"],
     ["f($A)", "f(f($A))", "f(f(1))", "f(f(f(f(1))))"],
     ["!!$A", "Boolean($A)", "!!!!a", "Boolean(Boolean(a))"],
-    ["square($A)", "$A * $A", "square(a + 1)", "(a + 1) * (a + 1)"],
+    ["square($A)", "$A * $A", "let a = 0; a++; square(a + 1)", "let a = 0; a++; (a + 1) * (a + 1)"],
+    ["f($A)", "[$A, $A]", "f(!a === (b == null))", "[!a === (b == null), !a === (b == null)]"],
+    ["let $A = $B", "const $A = $B", "let a = () => 1;", "const a = () => 1;"],
+    ["set($A, $B)", "$A = $B", "set(a.b, () => 1)", "a.b = () => 1"],
+    ["f($A)", "g($A)", "f(1); () => eval(a); () => { 'use strict'; f(eval(a)); }", "g(1); () => eval(a); () => { 'use strict'; g(eval(a)); }"],
     ["f($A, $B)", "f($B, $A)", "const a = 1; f(a, g()); f(() => h(), g())", "const a = 1; f(g(), a); f(g(), () => h())"],
     ["f($A, $_)", "f($A)", "f(g(), [1, b])", "f(g())"],
     ["!$A ? $B : $C", "$A ? $C : $B", "!a() ? b() : c()", "a() ? c() : b()"],
@@ -108,6 +112,15 @@ test("an unsafe fix is reported, and applied only on request", async () => {
   for (const [pattern, fix, source, reason, forced] of [
     ["square($A)", "$A * $A", "square(f())", "twice", "f() * f()"],
     ["square($A)", "$A * $A", "square(square(a.b))", "twice", "a.b * a.b * (a.b * a.b)"],
+    ["square($A)", "$A * $A", "square(a + 1)", "twice", "(a + 1) * (a + 1)"],
+    ["square($A)", "$A * $A", "let a = 0; a = {}; square(-a)", "twice", "let a = 0; a = {}; -a * -a"],
+    ["square($A)", "$A * $A", "for (const a of b) square(`${a}`)", "twice", "for (const a of b) `${a}` * `${a}`"],
+    ["f($A, $B)", "f($B, $A)", "(a, b) => f(+a, +b)", "before", "(a, b) => f(+b, +a)"],
+    ["id($A)", "$A", "const f = id(() => 1)", "`name`", "const f = () => 1"],
+    ["$A = $A || $B", "$A ||= $B", "a = a || class {}", "`name`", "a ||= class {}"],
+    ["f({ $K: $V })", "f($V)", "f({ a: function () {} })", "`name`", "f(function () {})"],
+    ["$A * 2", "Number($A) * 2", "() => { eval(a); () => b * 2; }", "may declare", "() => { eval(a); () => Number(b) * 2; }"],
+    ["{ $A; $B; }", "$A; $B;", "{ eval(a); b; }", "another scope", "eval(a);\nb;"],
     ["$A * 0", "0", "f() * 0", "never", "0"],
     ["f($_)", "f()", "f(g())", "drop", "f()"],
     ["f($A, $B)", "f($B, $A)", "f(a(), b())", "before", "f(b(), a())"],
@@ -190,10 +203,10 @@ test("safe fixes keep the value and the effects of random programs", async () =>
     ["or($A, $B)", "$A || $B"],
   ];
   const code = (depth) => {
-    const forms = ["1", "2", "x", "c", "x++", "t(@)", "o.p", "(@ + @)", "square(@)", "minus(@, @)", "first(@, @)", "or(@, @)"];
+    const forms = ["1", "2", "x", "c", "x++", "t(@)", "o.p", "-o", "(@ + @)", "square(@)", "minus(@, @)", "first(@, @)", "or(@, @)"];
     return forms[depth === 0 ? random(5) : 3 + random(forms.length - 3)].replaceAll("@", () => code(depth - 1));
   };
-  const source = `let x = 3; const c = 0, log = [], t = (v) => (log.push(v), v), o = { get p() { return t(x--); } };
+  const source = `let x = 3; const c = 0, log = [], t = (v) => (log.push(v), v), o = { get p() { return t(x--); }, valueOf: () => t(x++) };
     const square = (a) => a * a, minus = (a, b) => a - b, first = (a) => a, or = (a, b) => a || b;
     ${Array.from({ length: 400 }, () => `log.push(${code(1 + random(3))}, x %= 7);`).join("\n")}
     JSON.stringify(log);`;
@@ -206,12 +219,43 @@ test("safe fixes keep the value and the effects of random programs", async () =>
   }
 });
 
+test("each fix in SARIF is what fixing that match alone gives", async () => {
+  const source = `// é
+a = f(f(1, 2) /* kept */, f(3,
+  4)) * f(5, 6)
+f(7, 8).b
+log(1); // its own
+log(f(g(), 9));
+if (a) log(2); else log(3);
+f(g(), g());
+`;
+  const lineStarts = [0, ...[...source.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  const offsets = ({ startLine, startColumn, endLine, endColumn }) =>
+    [[startLine, startColumn], [endLine, endColumn]].map(([line, column]) => lineStarts[line - 1] + column - 1);
+  const tree = (code) => server.succeed("identity?emit=formatted", code);
+  for (const [name, fix, unsafe] of [["f", "[$B, $A]", 2], ["f", "$A + $B", 0], ["log", "", 0]]) {
+    const rule = (callee) => ({ pattern: `${callee}(${fix ? "$A, $B" : "$$$"})`, fix });
+    const { results } = JSON.parse(await server.succeed(`${pipeline(rule(name))}?emit=sarif`, source)).runs[0];
+    assert.equal(results.filter(({ fixes }) => !fixes).length, unsafe, fix);
+    for (const { locations, fixes } of results.filter(({ fixes }) => fixes)) {
+      const edited = fixes[0].artifactChanges[0].replacements.reduceRight((text, { deletedRegion, insertedContent }) => {
+        const [begin, end] = offsets(deletedRegion);
+        return text.slice(0, begin) + insertedContent.text + text.slice(end);
+      }, source);
+      const [begin] = offsets(locations[0].physicalLocation.region);
+      const alone = await fixed(rule("only"), `${source.slice(0, begin)}only${source.slice(begin + name.length)}`);
+      assert.equal(await tree(edited), await tree(alone), edited);
+      assert.ok(edited.includes("// é") && edited.includes("/* kept */") === alone.includes("/* kept */"), edited);
+    }
+  }
+});
+
 test("lists and depth cannot make matching exponential, or overflow the stack", async () => {
   const ones = `f(${Array(3000).fill(1)})`;
   assert.deepEqual(await matches(`f(${"$$$, 1, ".repeat(40)}$$$, 2, $$$)`, ones), []);
   const chain = Array(30_000).fill("a").join(" + ");
   assert.equal((await matches("$A === $A", `${chain} === ${chain}`)).length, 1);
-  assert.equal(await fixed({ pattern: "f($A)", fix: "[$A, $A].length" }, `f(${chain})`), `[${chain}, ${chain}].length`);
+  assert.equal(await fixed({ pattern: "f($A)", fix: "[$A, $A].length" }, `let a; f(${chain})`), `let a; [${chain}, ${chain}].length`);
 });
 
 test("a bad pattern or fix is a 400 that says where", async () => {

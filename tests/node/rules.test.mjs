@@ -62,6 +62,13 @@ test("of two fixes of the same code, the first is applied and the second says so
   assert.deepEqual(outcomes, [true, again, again, true]);
 });
 
+test("with no source, a regex sees names, and refuses to guess at other code", async () => {
+  const request = capture("3.7/url-syntax/factorial");
+  assert.equal((await findings(define("{ pattern: $F($_), constraints: { F: { all: [{ kind: J2SUnresolvedRef }, { regex: ^fac }] } } }"), request)).length, 2);
+  const { status, text } = await server.post(define("{ pattern: $A * $B, not: { regex: n }, fix: $A + $B }"), request);
+  assert.deepEqual([status, /needs-bridge.*regex/.test(text)], [422, true], text);
+});
+
 test("a bad rule file gives its line and column", async () => {
   const aliases = Array.from({ length: 30 }, (_, n) => `  - &a${n + 1} { any: [*a${n}, *a${n}] }`).join("\n");
   for (const [yaml, place, words] of [
@@ -69,6 +76,10 @@ test("a bad rule file gives its line and column", async () => {
     ["- pattern: a ? b : c\n", "1:18", "single quotes"],
     ["- pattern: f()\n  mesage: x\n", "2:3", "`message`"],
     ["\uFEFF- pattern: f()\r\n  severity: fatal\r\n", "2:13", "error, warning, note"],
+    ["# CR\r- pattern: f()\r  severity: fatal\r", "3:13", "error, warning, note"],
+    ["```yaml\n- pattern: f()\n```\n", "1:1", "fence"],
+    ["- pattern: f()\n\tmessage: x\n", "2:1", "with spaces"],
+    ["- pattern:\u00a0f()\n  message: x\n", "2:10", "no-break space"],
     ["- pattern: f()\n  pattern: g()\n", "2:3", "twice"],
     ["- pattern: f()\n  fix:\n", "2:3", "no value"],
     ["- pattern: f($A)\n  fix: !$A\n", "2:8", "single quotes"],

@@ -47,7 +47,12 @@ Words condition_keys_and(Words others) {
 class RuleReader {
  public:
   RuleReader(std::string_view yaml, const std::string& path)
-      : text_(without_byte_order_mark(yaml)), path_(path) {}
+      : text_(without_byte_order_mark(yaml)), path_(path) {
+    // yaml-cpp does not take a lone CR for a line end, as YAML does.
+    for (std::size_t at = 0; (at = text_.find('\r', at)) != std::string::npos; ++at) {
+      if (text_[at + 1] != '\n') text_[at] = '\n';
+    }
+  }
 
   Rulebook read() && {
     if (!is_valid_utf8(text_) || text_.find('\0') != std::string::npos) {
@@ -96,7 +101,16 @@ class RuleReader {
     return YAML::LoadAll(text_);
   } catch (const YAML::Exception& error) {
     throw fault_at(error.mark.pos, "this is not YAML: " + printable(error.msg))
-        .hint("Code that holds `: ` or ` #`, or begins with a sign, goes in single quotes.");
+        .hint(std::string(likely_cause()));
+  }
+
+  // Those that cannot be seen, or that come with text pasted from a page, go first.
+  std::string_view likely_cause() const {
+    const auto holds = [&](std::string_view part) { return text_.find(part) != std::string::npos; };
+    if (text_.starts_with("```") || holds("\n```")) return "Remove the lines of Markdown's fence.";
+    if (holds("\n\t")) return "Indent with spaces, and not with tabs.";
+    if (holds("\u00a0")) return "The file has a no-break space (U+00A0): make that a plain one.";
+    return "Code that holds `: ` or ` #`, or begins with a sign, goes in single quotes.";
   }
 
   void check_keys(const YAML::Node& map, std::string_view what, const Words& known) const {

@@ -1,11 +1,7 @@
-#include <fmt/core.h>
-
-#include <fstream>
 #include <memory>
 #include <mutex>
-#include <sstream>
 
-#include "schema/base/text.hpp"
+#include "schema/base/files.hpp"
 #include "stages/user/rules/rule_file.hpp"
 
 namespace hopstage {
@@ -18,12 +14,7 @@ class ReadOnce {
 
   const Rulebook& rules() {
     const std::scoped_lock lock(mutex_);
-    if (rules_) return *rules_;
-    std::ifstream file(path_, std::ios::binary);
-    if (!file) throw Error(500, "bad-rule", fmt::format("cannot read {}", printable(path_)));
-    std::ostringstream text;
-    text << file.rdbuf();
-    rules_ = read_rule_file(text.str(), path_);
+    if (!rules_) rules_ = read_rule_file(read_file(path_).view(), path_);
     return *rules_;
   }
 
