@@ -63,6 +63,12 @@ test("random .gitignore files leave what git leaves", () => {
   assert.deepEqual(taken(folder, "."), kept);
 });
 
+// As git's manual says. Debian 12's git lets these cross folders, which later releases have mended.
+test("two stars that do not make a whole name are one star", () => {
+  const folder = folderWith({ ".gitignore": "a**/b.js\n", ...empty(["a/b.js", "a/x/b.js", "ab.js", "ax/b.js"]) });
+  assert.deepEqual(taken(folder, "."), ["a/x/b.js", "ab.js"]);
+});
+
 test("rules from above apply, unless they leave out the named folder", () => {
   const folder = folderWith({ ".gitignore": "dist\n*.min.js\n", ...empty([".git/HEAD", "src/a.js", "src/a.min.js", "dist/a.min.js"]) });
   assert.deepEqual(taken(join(folder, "src"), "."), ["a.js"]);
