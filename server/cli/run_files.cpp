@@ -57,9 +57,7 @@ FoundFiles files_to_run(const RunOptions& options) {
   if (options.out_dir.empty()) keep_one_name_each(found.files);
   if (found.files.empty() && found.failures.empty()) {
     throw Error(400, "no-sources", "there is no .js, .mjs or .cjs file in what was named")
-        .hint(
-            "Within a folder, `node_modules`, names that start with a dot and what .gitignore "
-            "lists are passed over. See also --include, --exclude and --no-ignore.");
+        .hint(fmt::format("{} See also --include, --exclude and --no-ignore.", kPassedOver));
   }
   return found;
 }

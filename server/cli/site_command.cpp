@@ -62,9 +62,7 @@ highlight::SourceFiles site_sources(const SiteInputs& inputs, FileKind asked) {
   if (sources.names.empty()) {
     throw Error(400, "no-sources",
                 "there is no .js, .mjs or .cjs file in what was named, and no Markdown")
-        .hint(
-            "Within a folder, `node_modules`, names that start with a dot and what .gitignore "
-            "lists are passed over. See also --no-ignore.");
+        .hint(fmt::format("{} See also --no-ignore.", kPassedOver));
   }
   std::ranges::sort(sources.names);
   return sources;

@@ -53,6 +53,11 @@ struct FoundFiles {
   std::vector<Error> failures;    // what could not be read
 };
 
+// For the hint of an error that says that no file was found.
+inline constexpr std::string_view kPassedOver =
+    "Within a folder, `node_modules`, names that start with a dot and what .gitignore lists are "
+    "passed over.";
+
 // A named file is always taken. A folder gives its .js, .mjs and .cjs files at any depth, less
 // `node_modules`, names that start with a dot, and links to folders.
 FoundFiles find_files(const std::vector<std::string>& paths, const WalkOptions& options = {});
