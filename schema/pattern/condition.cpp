@@ -15,7 +15,8 @@ using Is = Condition::Is;
 
 class Judge {
  public:
-  Judge(Evidence& evidence, Subject& subject) : evidence_(evidence), subject_(subject) {}
+  Judge(Evidence& evidence, Subject& subject, const Pattern::Admits& admits)
+      : evidence_(evidence), subject_(subject), admits_(admits) {}
 
   bool holds(const Condition& condition, Node node, std::string_view word = {}) {
     const auto part_holds = [&](const Condition& part) { return holds(part, node, word); };
@@ -57,24 +58,23 @@ class Judge {
   }
 
   bool would_hold(const Condition& condition, Node node, std::string_view word = {}) {
-    Evidence kept = evidence_;
-    const bool held = holds(condition, node, word);
-    evidence_ = std::move(kept);
-    return held;
+    subject_.program().deadline().check();
+    Evidence copy = evidence_;
+    return Judge(copy, subject_, {}).holds(condition, node, word);
   }
 
   bool matches(const Pattern& pattern, Node node) {
     Match& match = evidence_.match;
     if (node == match.node && evidence_.pattern == nullptr) {
       const std::size_t before = match.captures.size();
-      if (!pattern.extend(match, node, subject_)) return false;
+      if (!pattern.extend(match, node, subject_, admits_)) return false;
       evidence_.pattern = &pattern;
       evidence_.own_begin = before;
       evidence_.own_end = match.captures.size();
       return true;
     }
     Match other{.node = node, .captures = std::move(match.captures)};
-    const bool found = pattern.extend(other, node, subject_);
+    const bool found = pattern.extend(other, node, subject_, admits_);
     match.captures = std::move(other.captures);
     return found;
   }
@@ -140,6 +140,7 @@ class Judge {
 
   Evidence& evidence_;
   Subject& subject_;
+  const Pattern::Admits& admits_;
   std::size_t steps_ = 0;
 };
 
@@ -185,8 +186,20 @@ bool Condition::always_captures(std::string_view hole) const {
   return (is == Is::inside || is == Is::has) && captures(parts.front());
 }
 
-bool holds(const Condition& condition, Evidence& evidence, Subject& subject) {
-  return patterns::Judge(evidence, subject).holds(condition, evidence.match.node);
+bool Condition::can_be_asked_alone(bool is_negated) const {
+  if (pattern) {
+    return !is_negated || std::ranges::all_of(pattern->shape().sample.occurrences(),
+                                              patterns::is_nameless, &patterns::Occurrence::hole);
+  }
+  return std::ranges::all_of(parts, [&](const Condition& part) {
+    const bool is_stop = (is == Is::inside || is == Is::has) && &part != parts.data();
+    return part.can_be_asked_alone(is_negated || is == Is::not_ || is_stop);
+  });
+}
+
+bool holds(const Condition& condition, Evidence& evidence, Subject& subject,
+           const Pattern::Admits& admits) {
+  return patterns::Judge(evidence, subject, admits).holds(condition, evidence.match.node);
 }
 
 bool holds_of_hole(const Condition& condition, std::string_view hole, Evidence& evidence,
@@ -194,9 +207,8 @@ bool holds_of_hole(const Condition& condition, std::string_view hole, Evidence& 
   const Capture* const capture = evidence.match.find(hole);
   if (capture == nullptr) return true;
   const std::string_view word = capture->word;
-  patterns::Judge judge(evidence, subject);
   return std::ranges::all_of(capture->nodes(), [&](Node node) {
-    return judge.holds(condition, patterns::bare(node), word);
+    return patterns::Judge(evidence, subject, {}).holds(condition, patterns::bare(node), word);
   });
 }
 

@@ -35,6 +35,8 @@ struct Condition {
   std::vector<const Pattern*> patterns() const;
   // True if every match has captured the hole.
   bool always_captures(std::string_view hole) const;
+  // True if what other patterns capture cannot make it hold where it would not alone.
+  bool can_be_asked_alone(bool is_negated = false) const;
 
   Is is = Is::all;
   std::optional<Pattern> pattern;
@@ -61,11 +63,12 @@ struct Evidence {
 };
 
 // Each adds to the evidence, which is of no use afterwards if the answer is false.
-bool holds(const Condition& condition, Evidence& evidence, Subject& subject);
+bool holds(const Condition& condition, Evidence& evidence, Subject& subject,
+           const Pattern::Admits& admits);
 bool holds_of_hole(const Condition& condition, std::string_view hole, Evidence& evidence,
                    Subject& subject);
 
-// A name, the value of a string, or else the source, which may be unknown and so empty.
+// A name, the value of a string, or else its text in the source. Raises `needs-bridge` (422).
 std::string_view text_of_match(Node node);
 
 }  // namespace hopstage

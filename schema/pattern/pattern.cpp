@@ -31,7 +31,8 @@ class Then {
 
 class Matcher {
  public:
-  Matcher(Match& match, Subject& subject) : match_(match), subject_(subject) {}
+  Matcher(Match& match, Subject& subject, const Pattern::Admits& admits)
+      : match_(match), subject_(subject), admits_(admits) {}
 
   bool root(const Part& part, Node node) {
     return one(part, node, [&] { return subject_.stands_alone(node); });
@@ -204,6 +205,7 @@ class Matcher {
             is_nameless(capture.hole) ? nullptr : match_.find(capture.hole)) {
       return same(*earlier, capture) && then();
     }
+    if (admits_ && !admits_(capture)) return false;
     match_.captures.push_back(capture);
     return then() || (match_.captures.pop_back(), false);
   }
@@ -237,6 +239,7 @@ class Matcher {
 
   Match& match_;
   Subject& subject_;
+  const Pattern::Admits& admits_;
   std::size_t steps_ = 0;
 };
 
@@ -272,9 +275,9 @@ std::optional<Match> Pattern::match(Node node, Subject& subject) const {
   return extend(found, node, subject) ? std::optional(std::move(found)) : std::nullopt;
 }
 
-bool Pattern::extend(Match& match, Node node, Subject& subject) const {
+bool Pattern::extend(Match& match, Node node, Subject& subject, const Admits& admits) const {
   if (!node || !may_match(node.info())) return false;
-  patterns::Matcher matcher(match, subject);
+  patterns::Matcher matcher(match, subject, admits);
   const std::vector<patterns::Part>& roots = shape_->roots;
   return roots.size() == 1 ? matcher.root(roots.front(), node) : matcher.statements(roots, node);
 }

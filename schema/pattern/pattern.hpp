@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -61,7 +62,9 @@ class Pattern {
   bool may_match(const ClassInfo& info) const;
   std::optional<Match> match(Node node, Subject& subject) const;
   // Goes on from the captures that `match` has, and leaves it as it was if the node does not match.
-  bool extend(Match& match, Node node, Subject& subject) const;
+  // A hole takes only what `admits` says that it may.
+  using Admits = std::function<bool(const Capture&)>;
+  bool extend(Match& match, Node node, Subject& subject, const Admits& admits = {}) const;
 
   const patterns::Shape& shape() const { return *shape_; }
 

@@ -21,6 +21,23 @@ bool may_anchor(const Condition& anchor, const ClassInfo& info) {
   return info.is(anchor.kind) || patterns::form_of(info) == anchor.kind;
 }
 
+// Where a rule can match in several ways, its constraints take part in the choice.
+Pattern::Admits admitted_by(const Rule& rule, Subject& subject) {
+  if (rule.constraints.empty()) return {};
+  const std::vector<const Pattern*> all = rule.condition.patterns();
+  const bool has_one_way = all.size() == 1 && !all.front()->shape().searches &&
+                           rule.condition.anchors().front()->pattern;
+  if (has_one_way) return {};
+  return [&rule, &subject](const Capture& capture) {
+    return std::ranges::all_of(rule.constraints, [&](const auto& each) {
+      const auto& [hole, condition] = each;
+      if (hole != capture.hole || capture.is == Capture::Is::list) return true;
+      Evidence alone{{.captures = {capture}}};
+      return !condition.can_be_asked_alone() || holds_of_hole(condition, hole, alone, subject);
+    });
+  };
+}
+
 }  // namespace
 
 bool Rule::always_captures(std::string_view hole) const {
@@ -86,6 +103,9 @@ std::vector<RuleMatch> RuleSet::search(Subject& subject) const {
     const auto& [always, probed] = by_class_[static_cast<std::size_t>(info.kind)];
     cursor.stop_at(info, !always.empty() || !probed.empty(), false);
   }
+  std::vector<Pattern::Admits> admits;
+  admits.reserve(rules_.size());
+  for (const Rule& rule : rules_) admits.push_back(admitted_by(rule, subject));
   std::vector<RuleMatch> found;
   for (Numbers numbers; cursor.next();) {
     const Node node = cursor.node();
@@ -101,7 +121,7 @@ std::vector<RuleMatch> RuleSet::search(Subject& subject) const {
     numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
     for (const std::uint32_t number : numbers) {
       RuleMatch match{{{node}}, &rules_[number]};
-      const bool matches = holds(match.rule->condition, match, subject) &&
+      const bool matches = holds(match.rule->condition, match, subject, admits[number]) &&
                            std::ranges::all_of(match.rule->constraints, [&](const auto& each) {
                              return holds_of_hole(each.second, each.first, match, subject);
                            });

@@ -18,6 +18,8 @@ class Shaper {
  public:
   explicit Shaper(const Sample& sample) : sample_(sample) {}
 
+  bool searches() const { return searches_; }
+
   Part part(Node written) {
     const Node node = bare(written);
     Part made{.form = form_of(node), .source = node, .name = sample_.hole_at(node)};
@@ -48,6 +50,7 @@ class Shaper {
       hole->run = next - hole - 1;
       hole->is_last = next == parts.end() && !is_open;
       if (hole->is_last) continue;
+      searches_ = true;
       hole->backtracks = std::any_of(hole, next == parts.end() ? next : next + 1,
                                      [&](const Part& each) { return is_tied(each.source); });
       if (!hole->backtracks || ++backtracking_ <= Shape::kMostBacktracking) continue;
@@ -141,6 +144,7 @@ class Shaper {
 
   const Sample& sample_;
   std::size_t backtracking_ = 0;
+  bool searches_ = false;
 };
 
 }  // namespace
@@ -152,6 +156,7 @@ Shape::Shape(std::string_view text) : sample(text, "pattern") {
   } else {
     roots = shaper.items(sample.statements(), true);
   }
+  searches = shaper.searches();
   if (roots.empty()) throw sample.refusal({}, "the pattern has no expression or statement");
   for (const Part* const end : {&roots.front(), &roots.back()}) {
     if (end->role != Part::Role::list_hole) continue;

@@ -50,6 +50,7 @@ struct Shape {
 
   Sample sample;
   std::vector<Part> roots;  // an expression, or statements
+  bool searches = false;    // it can divide a list in several ways
 };
 
 }  // namespace hopstage::patterns
