@@ -54,6 +54,7 @@ std::vector<Constant> runtime_constants() {
       {"NAME", head(Record::name)},
       {"TURNS", head(Record::turns)},
       {"RECORDING", head(Record::recording)},
+      {"LONGER", head(Record::longer)},
 
       {"UNDEFINED", kUndefined},
       {"NULL", kNull},

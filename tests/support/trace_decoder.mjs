@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 
 const NAMES = `result callee enter throw close made yield pause resume output uncaught end stop module
   string double bigint symbol object function literal state same set forget
-  read write assign await promise settle resolve cause name turns recording`.split(/\s+/);
+  read write assign await promise settle resolve cause name turns recording longer`.split(/\s+/);
 const CONSTANTS = [undefined, null, false, true, Symbol("hole"), Symbol("getter"), Symbol("unknown"), "length"];
 
 function adler32(bytes) {
@@ -110,6 +110,7 @@ export function decodeTrace(bytes, onFinish) {
     name: () => (text(), define()),
     turns: () => Array.from({ length: 2 * number() }, number),
     recording: number,
+    longer: () => define([value(), number()][0]),
   };
 
   while (at < bytes.length) {

@@ -21,6 +21,18 @@ std::span<const Offset> history_before(const Index& index, Code object, Offset m
   return {first, std::lower_bound(first, last, moment)};
 }
 
+// Empty if the contents are not known.
+std::span<const Offset> known_history(const TraceFile& trace, Seen value) {
+  if (!value.thrown && !trace.tables().shows_objects) return {};
+  const std::span<const Offset> history = history_before(trace.index(), value.code, value.moment);
+  if (history.empty()) return {};
+  // Writers report assignments only to objects that they have read since the last FORGET.
+  const std::vector<Offset>& forgets = trace.index().forgets;
+  const auto next_forget = std::ranges::lower_bound(forgets, value.moment);
+  if (next_forget != forgets.begin() && *(next_forget - 1) > history.back()) return {};
+  return history;
+}
+
 Record kind_at(const TraceFile& trace, Offset record) {
   RecordReader in = trace.reader(record);
   return in.kind_of(in.number());
@@ -54,8 +66,8 @@ Contents read_state(const TraceFile& trace, Offset record) {
   contents.length = count_in(trace, next());
   contents.cut = contents.length > 0;
   while (left > 0 &&
-         contents.fields.size() < std::min<std::size_t>(head / kPerField, kMostMembers)) {
-    contents.fields.push_back({next(), next()});
+         contents.others.size() < std::min<std::size_t>(head / kPerField, kMostMembers)) {
+    contents.others.push_back({next(), next()});
   }
   if (contents.has_inner()) contents.inner = next();
   contents.members.reserve(std::min<std::size_t>(left, kMostMembers));
@@ -105,7 +117,7 @@ bool is_private(const TraceFile& trace, Code key) {
 void assign(const TraceFile& trace, Contents& contents, Contents::Member assigned) {
   const bool is_field = is_private(trace, assigned.key);
   if (!is_field && contents.shape == Shape::array) return assign_element(trace, contents, assigned);
-  Members& members = is_field ? contents.fields : contents.members;
+  Members& members = is_field ? contents.others : contents.members;
   const std::size_t place = place_of(trace, members, assigned.key);
   if (place == members.size()) members.emplace_back();
   members[place] = assigned;
@@ -125,7 +137,7 @@ bool differ(const TraceFile& trace, const Members& a, const Members& b, bool in_
 
 bool differ(const TraceFile& trace, const Contents& a, const Contents& b) {
   if (a.length != b.length || !trace.same_value(a.inner, b.inner)) return true;
-  if (differ(trace, a.fields, b.fields, true)) return true;
+  if (differ(trace, a.others, b.others, true)) return true;
   // A dictionary that was cut shows different members at different times.
   if (a.cut && b.cut && a.shape == Shape::plain) return false;
   return differ(trace, a.members, b.members, a.shape == Shape::plain);
@@ -139,7 +151,7 @@ bool any_within(const TraceFile& trace, Seen root, Question question) {
     const auto contents = contents_of(trace, {queue[next], root.moment});
     if (!contents) continue;
     if (question(queue[next], *contents)) return true;
-    for (const Members* members : {&contents->fields, &contents->members}) {
+    for (const Members* members : {&contents->others, &contents->members}) {
       for (const Contents::Member& member : *members) {
         if (queue.size() < kMostCompared && trace.is_object(member.value) &&
             std::ranges::find(queue, member.value) == queue.end()) {
@@ -153,15 +165,17 @@ bool any_within(const TraceFile& trace, Seen root, Question question) {
 
 }  // namespace
 
-std::optional<Contents> contents_of(const TraceFile& trace, Seen value) {
-  if (!value.thrown && !trace.tables().shows_objects) return std::nullopt;
-  const std::span<const Offset> history = history_before(trace.index(), value.code, value.moment);
-  const std::vector<Offset>& forgets = trace.index().forgets;
-  const auto next_forget = std::ranges::lower_bound(forgets, value.moment);
-  if (history.empty()) return std::nullopt;
-  // Writers report assignments only to objects that they have read since the last FORGET.
-  if (next_forget != forgets.begin() && *(next_forget - 1) > history.back()) return std::nullopt;
+Offset edition_of(const TraceFile& trace, Seen value) {
+  std::span<const Offset> history = known_history(trace, value);
+  if (history.empty()) return 0;
+  history = history.last(std::min(history.size(), kLongestReplay));
+  return *std::find_if(history.rbegin(), history.rend() - 1,
+                       [&](Offset record) { return kind_at(trace, record) != Record::same; });
+}
 
+std::optional<Contents> contents_of(const TraceFile& trace, Seen value) {
+  const std::span<const Offset> history = known_history(trace, value);
+  if (history.empty()) return std::nullopt;
   std::size_t first = history.size() - 1;
   while (kind_at(trace, history[first]) != Record::state) {
     if (first == 0 || history.size() - first > kLongestReplay) return std::nullopt;
@@ -174,6 +188,10 @@ std::optional<Contents> contents_of(const TraceFile& trace, Seen value) {
   }
   if (contents.shape == Shape::array) contents.cut = contents.length > contents.members.size();
   return contents;
+}
+
+bool is_function_with_state(const TraceFile& trace, Code code) {
+  return !history_before(trace.index(), code, UINT32_MAX).empty() && !trace.is_object(code);
 }
 
 bool has_changed(const TraceFile& trace, Code object, Offset before, Offset after) {
@@ -199,7 +217,8 @@ bool member_has_changed(const TraceFile& trace, Code object, Contents::Member me
                         Offset after) {
   const auto earlier = contents_of(trace, {object, before});
   if (!earlier) return false;
-  const Members& members = is_private(trace, member.key) ? earlier->fields : earlier->members;
+  const bool is_other = place_of(trace, earlier->others, member.key) < earlier->others.size();
+  const Members& members = is_other ? earlier->others : earlier->members;
   const std::size_t place = place_of(trace, members, member.key);
   return place == members.size() || !trace.same_value(members[place].value, member.value) ||
          (trace.is_object(member.value) && has_changed(trace, member.value, before, after));
@@ -214,7 +233,7 @@ std::string key_text(const TraceFile& trace, Code key) {
 
 const Contents::Member* find_member(const TraceFile& trace, const Contents& contents,
                                     std::string_view key) {
-  for (const Members* members : {&contents.members, &contents.fields}) {
+  for (const Members* members : {&contents.members, &contents.others}) {
     for (const Contents::Member& member : *members) {
       if (key_text(trace, member.key) == key) return &member;
     }

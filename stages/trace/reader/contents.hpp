@@ -31,15 +31,21 @@ struct Contents {
   Code class_name = kUndefined;
   Code inner = kUndefined;  // an error's message, a date's time, a regular expression's source
   std::vector<Member> members;
-  std::vector<Member> fields;  // the private ones
-  std::uint64_t length = 0;    // of an array
-  bool cut = false;            // there are more members than these
+  // Private fields, what it inherits from as `__proto__`, and properties that are not its contents.
+  std::vector<Member> others;
+  std::uint64_t length = 0;  // of an array
+  bool cut = false;          // there are more members than these
 
   bool has_inner() const { return shape >= Shape::error && shape <= Shape::regexp; }
 };
 
+// The last record that changed them: equal for equal contents of one object. 0 if they are unknown.
+Offset edition_of(const TraceFile& trace, Seen value);
 // Empty if the trace does not know, as untraced code has run since the last snapshot.
 std::optional<Contents> contents_of(const TraceFile& trace, Seen value);
+
+// Whether the value is a function that had, at any time, properties that hold state.
+bool is_function_with_state(const TraceFile& trace, Code code);
 
 // Whether an object, or one that it leads to, differs between two moments, in what the trace knows
 // of it at both.

@@ -56,6 +56,7 @@ enum class Record : std::uint8_t {
   name,
   turns,
   recording,
+  longer,
   call,
   return_,
 };
@@ -65,7 +66,7 @@ inline constexpr std::array<std::string_view, kRecordKinds> kRecordNames = {
     "resume", "output", "uncaught", "end",       "stop",    "module",  "string", "double",
     "bigint", "symbol", "object",   "function",  "literal", "state",   "same",   "set",
     "forget", "read",   "write",    "assign",    "await",   "promise", "settle", "resolve",
-    "cause",  "name",   "turns",    "recording", "call",    "return"};
+    "cause",  "name",   "turns",    "recording", "longer",  "call",    "return"};
 
 // A value. Ages are resolved on reading, so their tag is free to mark the tables' literals.
 using Code = std::uint32_t;
@@ -85,7 +86,7 @@ inline constexpr Code kLength = thing_code(7);
 inline constexpr std::uint32_t kFirstThing = 8;
 
 enum class Shape : std::uint8_t { opaque, plain, array, map, set, error, date, regexp, promise };
-// A STATE's first value is its shape, plus this for each private field.
+// A STATE's first value is its shape, plus this for each member that is not among its contents.
 inline constexpr std::uint32_t kPerField = 16;
 
 [[noreturn]] void refuse_damage(std::size_t offset, std::string_view found);

@@ -252,6 +252,9 @@ class Indexer {
     } else if (kind == Record::function) {
       definition();
       value();
+    } else if (kind == Record::longer) {
+      value();
+      in_.number();
     } else if (kind == Record::literal) {
       in_.number();
     } else if (kind != Record::object) {

@@ -162,19 +162,25 @@ Datum TraceFile::datum(Code code) const {
   Datum datum{.type = Type::object, .defined = index_.things[(code >> 2U) - kFirstThing]};
   RecordReader in = reader(datum.defined);
   const Record kind = in.kind_of(in.number());
+  // The text of the STRING that the record's next value is.
+  const auto string_named = [&] {
+    const Code name = read_value(in, datum.defined);
+    if (!is_thing(name) || name >> 2U < kFirstThing) return Text();
+    RecordReader string = reader(index_.things[(name >> 2U) - kFirstThing]);
+    return string.kind_of(string.number()) == Record::string ? string.text() : Text();
+  };
   if (kind == Record::literal) {
     datum.literal_at = in.number() + 1;
+  } else if (kind == Record::longer) {
+    datum.type = Type::string;
+    datum.text = {.kept = string_named().kept, .length = in.number(), .cut = true};
   } else if (kind == Record::double_) {
     datum.type = Type::number;
     datum.number = in.real();
   } else if (kind == Record::function) {
     datum.type = Type::function;
     datum.definition = in.number();
-    const Code name = read_value(in, datum.defined);
-    if (is_thing(name) && name >> 2U >= kFirstThing) {
-      in = reader(index_.things[(name >> 2U) - kFirstThing]);
-      if (in.kind_of(in.number()) == Record::string) datum.text = in.text();
-    }
+    datum.text = string_named();
     if (datum.definition != 0) datum.text = {.kept = tables().definitions[datum.definition].name};
   } else if (kind != Record::object) {
     datum.type = kind == Record::string ? Type::string : Type::bigint;

@@ -78,6 +78,7 @@ class OnFirstUse {
 
 struct VariableFacts;
 struct PromiseFacts;
+struct Digests;
 
 class TraceFile {
  public:
@@ -125,6 +126,7 @@ class TraceFile {
 
   OnFirstUse<VariableFacts> variable_facts;
   OnFirstUse<PromiseFacts> promise_facts;
+  OnFirstUse<Digests> digests;
 
  private:
   void read_outcome(Call& call) const;

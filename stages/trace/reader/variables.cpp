@@ -64,7 +64,9 @@ class OuterCollector {
       : trace_(trace), call_(call), constant_(variable_facts(trace).constant) {}
 
   void add(const VariableUse& access) {
-    const bool is_own = access.call == call_.id;
+    // The fields of a class with no constructor are read in a call that nobody is asked about.
+    const bool is_own = access.call == call_.id || (trace_.red(access.call).definition == 0 &&
+                                                    trace_.red(access.call).parent == call_.id);
     const auto [entry, is_new] = places_.try_emplace({access.number, access.owner}, kNowhere);
     std::size_t& place = entry->second;
     const bool is_constant = constant_[access.number];

@@ -84,8 +84,9 @@ Nodes entry_report(const Reports& build, std::uint32_t number, Node self) {
   const PlannedFunction& function = build.function();
   Nodes named;
   Node rest;
-  const bool has_arguments =
-      !function.node.is(Class::J2SArrow) && !function.is_async() && !function.uses_arguments;
+  const bool has_arguments = function.has_arguments();
+  if (has_arguments && function.uses_arguments)
+    return {definition(build, number), self, build.name("arguments")};
   for (const Node parameter : function.node.children(Field::params)) {
     const Node pattern = parameter.optional(Field::pattern);
     if (pattern.is(Class::J2SArrayPattern) && parameter.flag(Field::rest)) {

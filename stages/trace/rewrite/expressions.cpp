@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "stages/trace/rewrite/syntax.hpp"
 #include "stages/trace/rewrite/table.hpp"
 
@@ -47,6 +49,11 @@ class Shared {
   const BindingTable& bindings_;
   bool report_runs_first_;
 };
+
+// Once `Shared` has made the access's object a variable.
+Node object_again(const Reports& build, Node access) {
+  return build.name(name_in(without_parentheses(access.child(Field::obj))));
+}
 
 // A method's receiver, or else the callee.
 Node subject_of(const Reports& build, const BindingTable& bindings, const PlannedSite& site,
@@ -130,15 +137,37 @@ Node rewrite_write(const Reports& build, const BindingTable& bindings, Node writ
   } else if (is_variable(bindings, key)) {
     told_key = build.name(name_in(key));
   } else {
-    return build.report("wroteMember", {shared.member(target), write});
+    return build.report(is_deletion(write) ? "deletedMember" : "wroteMember",
+                        {shared.member(target), write});
   }
   const Node object = shared.value(target, Field::obj);
   if (is_deletion(write)) return build.report("deleted", {object, told_key, write});
   // Assignments to one name share a slot of the recorder's cache.
   const std::string_view name = key.is(Class::J2SString) ? key.text(Field::val) : "";
   const auto slot = static_cast<double>(std::hash<std::string_view>()(name) % kWriteSlots);
-  return build.report(write.is(Class::J2SPostfix) ? "stepped" : "wrote",
-                      {object, told_key, build.number(slot), write});
+  const char* const what = write.is(Class::J2SPostfix) ? "stepped" : "wrote";
+  if (may_append(write) && key.is(Class::J2SString)) {
+    const Node before = build.report(
+        "textIn", {object_again(build, target), build.string(name), build.number(slot)});
+    write = build.report("appended", {before, write});
+  }
+  return build.report(what, {object, told_key, build.number(slot), write});
+}
+
+Node rewrite_opaque(const Reports& build, const BindingTable& bindings, Node node) {
+  Builder::Nodes told = {node};
+  if (node.is(Class::J2SCall) || node.is(Class::J2SNew)) {
+    // Such as `new Map()` in a class's field, which would else make every object be read again.
+    const Node callee = node.child(node.is(Class::J2SNew) ? Field::clazz : Field::fun);
+    const Binding* binding =
+        callee.is(Class::J2SUnresolvedRef) ? bindings.binding_of(callee) : nullptr;
+    if (binding != nullptr && !binding->reassigned && !binding->dynamic &&
+        std::ranges::all_of(node.children(Field::args), is_static_literal)) {
+      told.push_back(is_global(bindings, callee) ? build.string(binding->name)
+                                                 : build.name(binding->name));
+    }
+  }
+  return build.report("opaque", told, true);
 }
 
 Node rewrite_field(const Reports& build, Node declaration, std::uint32_t field) {
@@ -156,17 +185,19 @@ Node rewrite_field_write(const Reports& build, const BindingTable& bindings, Nod
                          std::uint32_t field) {
   const Node target = without_parentheses(write.child(Field::lhs));
   const Node object = Shared(build, bindings, true).value(target, Field::obj);
-  if (!write.is(Class::J2SPostfix))
-    return build.report("field", {object, build.number(field), write}, !build.is_framed());
+  const auto again = [&] {
+    const Node key = build.string(target.child(Field::field).text(Field::val));
+    key.set(Field::private_, Value::boolean(true));
+    return build.node(Class::J2SAccess,
+                      {{Field::obj, object_again(build, target)}, {Field::field, key}});
+  };
   // Its result is the old value.
-  const Node key = build.string(target.child(Field::field).text(Field::val));
-  key.set(Field::private_, Value::boolean(true));
-  const Node again =
-      build.node(Class::J2SAccess,
-                 {{Field::obj, build.name(name_in(without_parentheses(target.child(Field::obj))))},
-                  {Field::field, key}});
-  return build.report("steppedField", {object, build.number(field), write, again},
-                      !build.is_framed());
+  if (write.is(Class::J2SPostfix)) {
+    return build.report("steppedField", {object, build.number(field), write, again()},
+                        !build.is_framed());
+  }
+  if (may_append(write)) write = build.report("appended", {again(), write});
+  return build.report("field", {object, build.number(field), write}, !build.is_framed());
 }
 
 }  // namespace hopstage::trace

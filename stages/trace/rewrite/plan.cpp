@@ -326,8 +326,7 @@ class Planner {
 
   void plan_chain(const Cursor& cursor) {
     const Node chain = cursor.node();
-    std::size_t up = 1;
-    while (cursor.ancestor(up).is(Class::J2SParen)) ++up;
+    const std::size_t up = above(cursor);
     const Field field = cursor.field(up - 1);
     const bool is_reference =
         field == Field::fun || field == Field::tag || is_deletion(cursor.ancestor(up));
@@ -336,11 +335,20 @@ class Planner {
     can_have_site(last) ? plan_call(last, chain) : plan_opaque(chain);
   }
 
+  void plan_disposal(Node holder) {
+    function().pauses = true;
+    plan_.steps[holder.id()].disposes = holder.is(Class::J2SForIn) || holder.has(Field::nodes);
+  }
+
   void plan_node(const Cursor& cursor) {
     const Node node = cursor.node();
     if (marks_[node.id()].skipped || follow_chain(node) ||
         is_export_form(cursor, scopes_.back().function == 0)) {
       return;
+    }
+    // On Hop the recorder cannot tell whose an iterator is.
+    if (records_objects_ && !runtime_.for_hopc() && !function().trusted) {
+      plan_.steps[node.id()].iterated = iterated_field(node);
     }
     if (node.is(Class::J2SForIn)) lose_sight_of(node.child(Field::lhs));
     if (node.is(Class::J2SUnresolvedRef) || node.is(Class::J2SDecl)) {
@@ -348,6 +356,8 @@ class Planner {
       PlannedFunction& owner = plan_.functions[scopes_.back().this_owner];
       if (name == "this" || name == "super") owner.uses_this = true;
       if (name == "arguments") owner.uses_arguments = true;
+      if (name == "arguments" && node.is(Class::J2SDecl)) owner.declares_arguments = true;
+      if (awaits_disposal(node) && is_framed()) plan_disposal(cursor.ancestor(2));
       if (name == "WeakRef" || name == "FinalizationRegistry") plan_.sees_collection = true;
     } else if (node.is(Class::J2SFun)) {
       plan(node, Action::function);

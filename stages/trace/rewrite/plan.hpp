@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -69,11 +70,16 @@ struct PlannedFunction {
   bool runs_early = false;  // before its module's top level, in a cycle of imports
   bool uses_this = false;
   bool uses_arguments = false;
+  bool declares_arguments = false;  // a variable of that name
   bool has_finally = false;
   bool pauses = false;  // it can leave the stack and come back
   std::vector<PlannedSite> sites;
   std::vector<Leaf> leaves;  // reaching the end of the body counts as one more
 
+  // Whether `arguments` is sure to be its own. hopc puts an async body in another function.
+  bool has_arguments() const {
+    return !node.is(Class::J2SArrow) && !is_async() && !declares_arguments;
+  }
   bool is_async() const { return node.has(Field::async) && node.flag(Field::async); }
   bool is_generator() const { return node.has(Field::generator) && node.flag(Field::generator); }
 };
@@ -108,11 +114,13 @@ enum class Place : std::uint8_t { unrecorded, unframed, framed };
 struct Step {
   Action action = Action::none;
   Place place = Place::unrecorded;
-  std::uint32_t function = 0;  // the one that it is in, or is
-  std::uint32_t number = 0;    // of a site or a field; of a return's first leaf
-  std::uint32_t count = 0;     // of a return's leaves; for a chained call, the next call's id
-  std::uint32_t nesting = 0;   // how many operands deep it is in its function: see Locals
-  std::uint32_t loop = 0;      // 1 + its number, if it is one
+  std::optional<Field> iterated;  // what it steps through
+  bool disposes = false;          // it is the block or the loop of an `await using`
+  std::uint32_t function = 0;     // the one that it is in, or is
+  std::uint32_t number = 0;       // of a site or a field; of a return's first leaf
+  std::uint32_t count = 0;        // of a return's leaves; for a chained call, the next call's id
+  std::uint32_t nesting = 0;      // how many operands deep it is in its function: see Locals
+  std::uint32_t loop = 0;         // 1 + its number, if it is one
 };
 
 struct Plan {

@@ -5,6 +5,7 @@
 #include "schema/graph/walker.hpp"
 #include "stages/instrument/with_shield.hpp"
 #include "stages/trace/rewrite/bodies.hpp"
+#include "stages/trace/rewrite/disposal.hpp"
 #include "stages/trace/rewrite/expressions.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 #include "stages/trace/rewrite/variables.hpp"
@@ -30,6 +31,12 @@ class Rewriter {
   // Gives the node that takes its place.
   Node apply(const Reports& build, Node node, Step step) {
     if (is_call(step.action)) return call(build, node, step);
+    if (step.iterated) {
+      const char* const what = node.is(Class::J2SForIn) ? "iterates" : "drains";
+      node.set(*step.iterated,
+               build.report(what, {node.child(*step.iterated)}, !build.is_framed()));
+    }
+    if (step.disposes) rewrite_disposal(build, node);
     if (step.loop != 0) {
       put_first(build, node, build.statement(build.report("turn", {build.number(step.loop - 1)})));
     }
@@ -49,7 +56,7 @@ class Rewriter {
       case Action::write:
         return rewrite_write(build, bindings_, node);
       case Action::opaque:
-        if (!node.is(Class::J2SForIn)) return build.report("opaque", {node}, true);
+        if (!node.is(Class::J2SForIn)) return rewrite_opaque(build, bindings_, node);
         put_first(build, node, build.statement(build.report("opaque", {})));
         return node;
       case Action::literal:
@@ -147,7 +154,8 @@ void rewrite(Program& program, const Plan& plan, const VariablePlan& variables,
     const Node node = cursor.node();
     if (cursor.entering() || node.id() >= plan.steps.size()) continue;
     const Step step = plan.steps[node.id()];
-    if (step.action == Action::none && step.loop == 0 && !variables.touches.contains(node.id()))
+    if (step.action == Action::none && step.loop == 0 && !step.disposes && !step.iterated &&
+        !variables.touches.contains(node.id()))
       continue;
     const Reports build(node, runtime, locals, plan, variables, step);
     if (const Node made = rewriter.apply(build, node, step); made != node) cursor.replace(made);

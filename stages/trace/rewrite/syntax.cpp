@@ -8,6 +8,24 @@
 
 namespace hopstage::trace {
 
+std::optional<Field> iterated_field(Node node) {
+  Field field = Field::expr;
+  if (node.is(Class::J2SForIn) && node.text(Field::op) == "of") {
+    field = Field::obj;
+  } else if (node.is(Class::J2SDeclPattern) &&
+             node.child(Field::pattern).is(Class::J2SArrayPattern)) {
+    field = Field::val;
+  } else if (node.is(Class::J2SAssig) && node.child(Field::lhs).is(Class::J2SArrayPattern)) {
+    field = Field::rhs;
+  } else if (!node.is(Class::J2SSpread) || node.text(Field::stype) != "array") {
+    return std::nullopt;
+  }
+  const Node iterable = node.optional(field);
+  if (!iterable || iterable.is(Class::J2SArray) || iterable.is(Class::J2SUndefined))
+    return std::nullopt;
+  return field;
+}
+
 bool is_static_literal(Node node) {
   constexpr std::size_t kLongestString = 200;
   if (node.is(Class::J2SString)) {

@@ -19,6 +19,27 @@ inline bool is_deletion(Node node) {
   return node.is(Class::J2SUnary) && node.text(Field::op) == "delete";
 }
 
+// `a += b`, unless it is plainly a sum.
+inline bool may_append(Node write) {
+  return write.is(Class::J2SAssigOp) && write.text(Field::op) == "+" &&
+         !write.child(Field::rhs).is(Class::J2SNumber);
+}
+
+inline bool awaits_disposal(Node declaration) {
+  return using_keywords(declaration) == "await using";
+}
+
+// How many levels up the first ancestor beyond `level` stands that is no parenthesis.
+inline std::size_t above(const Cursor& cursor, std::size_t level = 0) {
+  while (cursor.ancestor(++level).is(Class::J2SParen)) {
+  }
+  return level;
+}
+
+// Of a `for…of`, a spread, or what gives an array pattern its value: the field of the iterable,
+// unless that is a literal.
+std::optional<Field> iterated_field(Node node);
+
 // A literal that the table can hold, so that the run need not record it.
 bool is_static_literal(Node node);
 

@@ -5,6 +5,7 @@
 
 #include "schema/bindings/fresh_name.hpp"
 #include "schema/graph/walker.hpp"
+#include "stages/trace/rewrite/code_uses.hpp"
 #include "stages/trace/rewrite/syntax.hpp"
 
 namespace hopstage::trace {
@@ -22,13 +23,6 @@ bool is_path(std::string_view specifier) {
 std::optional<std::string_view> required_by(Node value) {
   if (!is_require(value)) return {};
   return argument_of(value, 0).text(Field::val);
-}
-
-// How many levels up the first ancestor stands that is no parenthesis.
-std::size_t above(const Cursor& cursor, std::size_t level = 0) {
-  while (cursor.ancestor(++level).is(Class::J2SParen)) {
-  }
-  return level;
 }
 
 // A function expression that is called where it stands, or is handed to one that is.
@@ -66,13 +60,6 @@ bool is_in_export_list(const Cursor& cursor) {
          is_export_target(assignment.child(Field::lhs));
 }
 
-bool is_global_state(std::string_view object, std::string_view key) {
-  if (object == "process") return key == "env";
-  const bool is_global =
-      object == "globalThis" || object == "global" || object == "window" || object == "self";
-  return is_global && !is_known_global(key);
-}
-
 class VariablePlanner {
  public:
   VariablePlanner(Program& program, const Plan& plan, const BindingTable& bindings, bool records)
@@ -100,8 +87,8 @@ class VariablePlanner {
       if (records_ && is_followed(binding)) made_.followed[&binding] = number_of(binding);
     }
     for (const Write& write : writes_) add(write);
-    for (const auto& [member, function] : static_uses_) {
-      if (assigned_statics_.contains(member)) made_.functions[function].hidden.insert(member);
+    for (const auto& [name, function] : private_uses_) {
+      if (private_statics_.contains(name)) made_.functions[function].hidden.emplace(name);
     }
     return std::move(made_);
   }
@@ -309,18 +296,25 @@ class VariablePlanner {
     if (binding.declarations.empty()) {
       // Any module may have set a global that is not a standard one.
       const bool is_own = !is_known_global(binding.name) && cursor.field() != Field::fun;
-      const bool is_state = binding.kind == BindingKind::global &&
-                            (binding.reassigned || is_own || binding.name == "eval");
-      if (is_state && step.place != Place::unrecorded && binding.name != "exports")
-        hidden.emplace(binding.name);
+      if (binding.kind != BindingKind::global || step.place == Place::unrecorded) return;
+      if (binding.name == "exports")
+        return note_code(cursor, use_of_code(cursor, CodeKind::exports));
+      if (binding.reassigned || is_own || binding.name == "eval")
+        return void(hidden.emplace(binding.name));
+      note_code(cursor, use_of_code(cursor, CodeKind::standard));
       return;
     }
     Facts& facts = facts_[binding.index];
     const bool is_outer = !resets && use->scope->function != binding.scope->function;
     const Node parent = cursor.ancestor(above(cursor));
-    if (step.place == Place::unrecorded || withs_ > 0 || is_deletion(parent) ||
-        (is_outer && is_code(cursor, binding))) {
+    const bool names_code = is_outer && is_code(cursor, binding);
+    if (step.place == Place::unrecorded || withs_ > 0 || is_deletion(parent) || names_code) {
       facts.has_unseen_write = facts.has_unseen_write || writes;
+      const CodeKind kind = binding.name == "module" || binding.name == "require"
+                                ? CodeKind::standard
+                            : binding.name == "exports" ? CodeKind::exports
+                                                        : CodeKind::declared;
+      if (names_code && !writes) note_code(cursor, use_of_code(cursor, kind));
     } else if (!records_) {
       if (is_outer && !is_constant(binding)) hidden.emplace(binding.name);
     } else if (writes) {
@@ -353,35 +347,47 @@ class VariablePlanner {
                            has_call ? reach(owner) : Touch::Owner::unknown));
   }
 
-  // A function's own properties are not in its snapshots.
-  void note_member(const Cursor& cursor, std::string_view key) {
-    const Node access = cursor.node();
-    const std::uint32_t function = step_of(access).function;
-    if (records_ && cursor.field() != Field::fun) made_.functions[function].members.insert(key);
-    const Node object = access.child(Field::obj);
-    const Binding* binding =
-        object.is(Class::J2SUnresolvedRef) ? bindings_.binding_of(object) : nullptr;
-    if (binding != nullptr && binding->kind == BindingKind::global &&
-        cursor.field() != Field::fun && step_of(access).place != Place::unrecorded &&
-        is_global_state(binding->name, key)) {
-      made_.functions[function].hidden.insert(std::string(binding->name) + "." + std::string(key));
-    }
-    const bool is_function = binding != nullptr && (binding->kind == BindingKind::class_ ||
-                                                    binding->kind == BindingKind::function);
-    if (once_[function] || (!is_function && (name_in(object) != "this" || !is_in_static_member())))
+  // It shows as a constant of the module, unless the run gives it several values.
+  void note_code(const Cursor& cursor, CodeUse use, bool may_differ = false) {
+    const Step& step = step_of(cursor.node());
+    const bool is_top_level = step.function == 0 && step.place == Place::framed;
+    if (use.does == CodeUse::Does::nothing || is_top_level || step.place == Place::unrecorded ||
+        withs_ > 0 || is_in_export_list(cursor)) {
       return;
-    const std::string member = std::string(name_in(object)) + "." + std::string(key);
-    static_uses_.emplace_back(member, function);
-    if (cursor.field() == Field::lhs &&
-        (cursor.parent().is(Class::J2SAssig) || cursor.parent().is(Class::J2SUpdate))) {
-      assigned_statics_.insert(member);
+    }
+    if (use.does == CodeUse::Does::hides ||
+        (!records_ && use.read.is(Class::J2SAccess) && !may_differ)) {
+      return void(made_.functions[step.function].hidden.insert(std::move(use.name)));
+    }
+    if (!records_) return;
+    const auto [entry, is_new] = code_numbers_.try_emplace(use.name, made_.variables.size());
+    if (is_new) {
+      made_.variables.push_back({program_.text(program_.string(use.name)), 0, position_of(use.read),
+                                 nullptr, true, true});
+    }
+    Touch read = touch(entry->second, use.read, Touch::Owner::implied);
+    if (may_differ) read.bit = 0;
+    made_.touches[use.read.id()].read = read;
+  }
+
+  void note_member(const Cursor& cursor, std::string_view key) {
+    const std::uint32_t function = step_of(cursor.node()).function;
+    if (records_ && cursor.field() != Field::fun) made_.functions[function].members.insert(key);
+    if (is_private_name(cursor.node().child(Field::field))) {
+      private_uses_.emplace_back(key, function);
+    } else if (key == "constructor") {
+      note_code(cursor, use_of_constructor(cursor), true);
     }
   }
 
-  bool is_in_static_member() const {
-    if (binders_.size() < 2) return false;
-    const Node element = binders_[binders_.size() - 2].node;
-    return element.is(Class::J2SClassElement) && element.flag(Field::static_);
+  // No snapshot holds a private field of the class itself.
+  void note_element(Node element) {
+    const Node member = element.child(Field::prop);
+    const Node key = member.optional(Field::name);
+    if (element.flag(Field::static_) && key && is_private_name(key) &&
+        !member.is(Class::J2SMethodPropertyInit) && !member.is(Class::J2SAccessorPropertyInit)) {
+      private_statics_.insert(key.text(Field::val));
+    }
   }
 
   void note_imports(Node statement) {
@@ -423,6 +429,12 @@ class VariablePlanner {
       made_.functions[step.function].hidden.emplace("with");
     } else if (node.is(Class::J2SUnresolvedRef) && name_in(node) == "this") {
       note_this(cursor);
+    } else if (name_in(node) == "arguments" && !plan_.functions[step.function].has_arguments()) {
+      made_.functions[step.function].hidden.emplace("arguments");
+    } else if (node.is(Class::J2SNewTarget)) {
+      note_code(cursor, use_of_constructor(cursor), true);
+    } else if (node.is(Class::J2SClassElement)) {
+      note_element(node);
     } else if (node.is(Class::J2SAccess) && property_in(node)) {
       note_member(cursor, *property_in(node));
     } else if (records_ && node.is(Class::J2SPatternItem) &&
@@ -453,8 +465,9 @@ class VariablePlanner {
   std::unordered_map<const Binding*, std::uint32_t> numbers_;
   std::vector<Write> writes_;
   std::vector<ThisBinder> binders_;
-  std::vector<std::pair<std::string, std::uint32_t>> static_uses_;
-  std::set<std::string> assigned_statics_;
+  std::unordered_map<std::string, std::uint32_t> code_numbers_;
+  std::vector<std::pair<std::string_view, std::uint32_t>> private_uses_;
+  std::set<std::string_view> private_statics_;
   std::size_t loops_ = 0;
   std::size_t withs_ = 0;
 };

@@ -18,7 +18,7 @@ struct PlannedVariable {
   std::string_view name;
   std::uint32_t function;  // that declares it
   std::uint32_t at;
-  const Binding* binding;  // null for the `this` of an arrow
+  const Binding* binding;  // null for the `this` of an arrow, and for a use of code
   bool once;
   bool fixed;
 };

@@ -54,6 +54,11 @@ Node rewrite_writes(const Reports& build, Node node, Node rewritten,
     const bool gives_value =
         !node.is(Class::J2SPostfix) && !node.child(Field::lhs).is(Class::J2SPattern);
     const bool needs_value = writes.size() > 1 || writes[0].owner != Touch::Owner::running_call;
+    if (needs_value && may_append(node)) {
+      // Hop would read a plain variable only after the assignment.
+      const Node before = build.report("first", {build.name(variable_of(build, writes[0]).name)});
+      rewritten = build.report("appended", {before, rewritten});
+    }
     if (gives_value || !needs_value) return report_write(build, writes[0], rewritten);
     return build.report("first", {rewritten, report_each(build, writes)}, !build.is_framed());
   }
@@ -68,7 +73,7 @@ Node rewrite_touches(const Reports& build, Node node, Node rewritten) {
   const auto& [read, writes] = found->second;
   if (!writes.empty()) rewritten = rewrite_writes(build, node, rewritten, writes);
   if (!read) return rewritten;
-  if (node.is(Class::J2SUnresolvedRef))
+  if (node.is(Class::J2SUnresolvedRef) || node.is(Class::J2SAccess) || node.is(Class::J2SNewTarget))
     return report_access(build, "read", read->variable, *read, node);
   const Node variable = build.name(variable_of(build, *read).name);
   return build.sequence({report_access(build, "read", read->variable, *read, variable), rewritten});

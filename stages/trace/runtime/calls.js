@@ -7,6 +7,7 @@
 const {
   CLOSE, ENTER, MOST_ARGUMENTS, RESULT, THROW, UNDEFINED, UNKNOWN,
 } = require("hopstage:constants");
+const { createEffects } = require("./effects.js");
 
 /** @typedef {import("./frames.js").Frame} Frame */
 
@@ -30,7 +31,7 @@ function createCalls(parts, isNewGenerator) {
   const inspector = parts.inspector;
   const functions = parts.functions;
   const snapshots = parts.snapshots;
-  const effects = parts.effects;
+  const effects = createEffects(parts, calleeOf);
   const output = parts.output;
   const promises = parts.promises;
   const encode = stack.encode;
@@ -349,6 +350,7 @@ function createCalls(parts, isNewGenerator) {
     },
 
     calleeOf: calleeOf,
+    changesNothing: effects.changesNothing,
     beforeCallback: beforeCallback,
   };
   return calls;

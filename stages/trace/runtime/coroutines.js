@@ -22,7 +22,7 @@ function createCoroutines(parts, calls) {
   const functions = parts.functions;
   const inspector = parts.inspector;
   const promises = parts.promises;
-  const byGenerator = inspector.weakTable();
+  const byGenerator = parts.iterators.byGenerator;
   /** For each definition, its last generator and how many have not started.
    * @type {{last: Coroutine | null, waiting: number, madeAfter: number}[]} */
   const unstarted = inspector.list();

@@ -1,105 +1,126 @@
 // What a call into code that was not traced may have changed. The answer is "anything", except
-// for the common methods of builtin objects.
+// for the standard functions.
+
+const { OPAQUE, REGEXP } = require("hopstage:constants");
 
 /**
- * @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector
- * @param {ReturnType<typeof import("./functions.js").createFunctions>} functions
- * @param {ReturnType<typeof import("./values.js").createValues>} values
- * @param {ReturnType<typeof import("./snapshots.js").createSnapshots>} snapshots
- * @param {import("./values.js").Known[]} held the objects passed to the running calls
- * @param {any} host the global object
+ * @typedef {import("./frames.js").Frame} Frame
+ * @typedef {import("./values.js").Known} Known
  */
-function createEffects(inspector, functions, values, snapshots, held, host) {
+
+/**
+ * @param {import("./runtime.js").Parts} parts
+ * @param {(frame: Frame) => unknown} calleeOf
+ */
+function createEffects(parts, calleeOf) {
+  const inspector = parts.inspector;
+  const functions = parts.functions;
+  const snapshots = parts.snapshots;
+  const held = parts.stack.held;
+  const builtins = parts.builtins;
+  const standard = builtins.effects;
+  const NO_PARENT = Function.prototype;
   const ANYTHING = 0;
-  const NOTHING = 1;
-  const LENGTH = 2;
-  const RECEIVER = 3;
-  const AS_RECEIVER_DOES = 4;
-  const LOCKS = 5;
-  const FIRST_ARGUMENT = 6;
-  /** @type {Record<string, number>} */
-  const methods = Object.create(null);
-  /** @type {Record<string, number>} */
-  const globals = Object.create(null);
-  const objects = Object;
-  const harmless = inspector.weakTable();
+  const NOTHING = builtins.NOTHING;
 
-  /** @param {Record<string, number>} table @param {number} effect @param {string} names */
-  function declare(table, effect, names) {
-    names.split(" ").forEach(function (name) {
-      table[name] = effect;
-    });
-  }
-  declare(methods, NOTHING, "at concat entries every exec filter find findIndex flat flatMap get");
-  declare(methods, NOTHING, "forEach getTime has includes indexOf join keys lastIndexOf map some");
-  declare(methods, NOTHING, "reduce reduceRight slice test toString values create from is");
-  declare(methods, NOTHING, "fromCharCode fromCodePoint getPrototypeOf isArray isInteger now");
-  declare(methods, LENGTH, "push pop");
-  declare(methods, RECEIVER, "add clear delete fill reverse set shift sort splice unshift");
-  declare(methods, AS_RECEIVER_DOES, "call apply");
-  declare(methods, LOCKS, "freeze");
-  declare(methods, FIRST_ARGUMENT, "defineProperty");
-  declare(globals, NOTHING, "Array BigInt Boolean Date Error Map Number Object RangeError RegExp");
-  declare(globals, NOTHING, "Set String Symbol SyntaxError TypeError isFinite isNaN parseFloat parseInt");
-  Object.keys(globals).forEach(function (name) {
-    if (host[name]) harmless.set(host[name], true);
-  });
-  harmless.set(Object.prototype.hasOwnProperty, true);
-  harmless.set(Object.prototype.toString, true);
-  harmless.set(Array.prototype.slice, true);
-
-  /** @param {Function} callee */
-  function reportsItsWrites(callee) {
-    return harmless.get(callee) || !functions.definitions[functions.identify(callee)].trusted;
+  /** Traced code reports its own changes. @param {any} callee @returns {number} */
+  function effectOf(callee) {
+    if (typeof callee !== "function") return ANYTHING;
+    const effect = standard.get(callee);
+    if (effect !== undefined) return effect;
+    if (functions.identify(callee) !== 0) return functions.isTraced(callee) ? NOTHING : ANYTHING;
+    // A class with no constructor of its own runs its parent's.
+    while (functions.isTracedClass(callee)) callee = inspector.prototypeOf(callee);
+    return standard.get(callee) === NOTHING || callee === NO_PARENT ? NOTHING : ANYTHING;
   }
 
-  /** @param {import("./functions.js").Site} site @param {any} subject */
-  function effectOf(site, subject) {
-    if (site.effect < 0) {
-      const byName = site.form === "method" ? methods[site.name] : site.global && globals[site.name];
-      site.effect = byName || ANYTHING;
+  /** `super()` runs some of the classes that the one being made inherits from. @param {Frame} frame */
+  function effectOfSuper(frame) {
+    while (frame.site >= 0 && functions.sites[frame.site].form === "super") frame = frame.below;
+    return frame.site >= 0 && functions.isTracedClass(frame.subject) && functions.sites[frame.site].form === "new"
+      ? effectOf(frame.subject)
+      : ANYTHING;
+  }
+
+  /** Finding the callee is slow, so a site remembers it for one builtin receiver, or kind of them.
+   * @param {Frame} frame @param {import("./functions.js").Site} site */
+  function effectAt(frame, site) {
+    const subject = frame.subject;
+    let holder = null;
+    if (site.isMethod) {
+      if (typeof subject !== "object" && typeof subject !== "function") return NOTHING;
+      const shape = subject === null ? null : held[frame.below.heldEnd].shape;
+      holder = shape !== null && shape.builtin ? shape : subject;
+    } else if (site.global) {
+      holder = site;
     }
-    const effect = site.effect;
-    if (!site.isMethod) return effect;
-    if (typeof subject !== "object" && typeof subject !== "function") return NOTHING;
-    if (typeof subject === "function") {
-      if (effect === AS_RECEIVER_DOES) return reportsItsWrites(subject) ? NOTHING : ANYTHING;
-      if (effect >= LOCKS) return subject === objects ? effect : ANYTHING;
-      return effect === NOTHING && harmless.get(subject) ? NOTHING : ANYTHING;
+    if (holder === null) return site.form === "super" ? effectOfSuper(frame) : effectOf(calleeOf(frame));
+    if (site.holder === holder) return site.effect;
+    const callee = /** @type {any} */ (calleeOf(frame));
+    const effect = effectOf(callee);
+    if (standard.get(callee) !== undefined && (holder !== subject || standard.get(subject) !== undefined)) {
+      site.holder = holder;
+      site.effect = effect;
     }
-    const known = values.find(subject);
-    if (known === undefined || known.shape === null || !known.shape.builtin) return ANYTHING;
-    if (subject === Math || subject === JSON || subject === console) return NOTHING;
-    return effect >= AS_RECEIVER_DOES ? ANYTHING : effect;
+    return effect;
   }
 
-  /** @param {import("./values.js").Known | false} known */
-  function redefined(known) {
-    if (known === false || known.keys !== null || inspector.isProxy(known.object)) snapshots.forget();
-    else if (snapshots.isFresh(known)) snapshots.reread(known);
+  /** @param {any} callee */
+  function changesNothing(callee) {
+    return effectOf(callee) === NOTHING;
+  }
+
+  /** @param {any} value */
+  function isUntracedCallback(value) {
+    return typeof value === "function" && !changesNothing(value);
+  }
+
+  /** @param {Frame} frame @param {import("./functions.js").Site} site @param {boolean} forwards */
+  function callsUntraced(frame, site, forwards) {
+    for (let i = frame.below.heldEnd + (forwards ? 1 : 0); i < frame.heldEnd; i++) {
+      const given = held[i].object;
+      if (isUntracedCallback(given)) return true;
+      const shape = held[i].shape;
+      if (shape !== null && shape.kind === OPAQUE && !shape.builtin && parts.iterators.isUntraced(given)) return true;
+      if (!forwards || site.name !== "apply") continue;
+      if (isUntracedCallback(inspector.peek(given, 0)) || isUntracedCallback(inspector.peek(given, 1))) return true;
+    }
+    return false;
+  }
+
+  /** @param {Frame} frame @param {boolean} finished */
+  function changeAnything(frame, finished) {
+    for (let i = frame.below.heldEnd; i < frame.heldEnd; i++) parts.properties.touch(held[i].object);
+    snapshots.forget(finished);
   }
 
   return {
+    changesNothing: changesNothing,
+
     /**
      * Untraced code has run in this frame.
-     * @param {import("./frames.js").Frame} frame
+     * @param {Frame} frame
      * @param {boolean} finished false while it is calling back
      */
     apply: function (frame, finished) {
-      const subject = frame.subject;
-      let effect = effectOf(functions.sites[frame.site], subject);
-      for (let i = frame.below.heldEnd; i < frame.heldEnd && effect !== ANYTHING; i++) {
-        const passed = held[i].object;
-        if (typeof passed === "function" && !reportsItsWrites(passed)) effect = ANYTHING;
+      const site = functions.sites[frame.site];
+      const forwards = site.forwards && typeof frame.subject === "function";
+      const effect = forwards ? effectOf(frame.subject) : effectAt(frame, site);
+      if (effect === ANYTHING || (forwards && effect >= builtins.LOCKS) || callsUntraced(frame, site, forwards)) {
+        return changeAnything(frame, finished);
       }
-      if (effect >= LOCKS) snapshots.reshaped();
-      if (effect === FIRST_ARGUMENT) return redefined(frame.below.heldEnd + 1 < frame.heldEnd && held[frame.below.heldEnd + 1]);
-      if (effect === ANYTHING) snapshots.forget();
-      if (!finished || (effect !== LENGTH && effect !== RECEIVER)) return;
-      const known = values.find(subject);
-      if (known === undefined || !snapshots.isFresh(known)) return;
-      if (effect === LENGTH && known.shape.name === "") snapshots.resized(known);
-      else snapshots.reread(known);
+      const first = frame.below.heldEnd;
+      for (let i = first; i < frame.heldEnd; i++) {
+        if (held[i].shape !== null && held[i].shape.kind === REGEXP) snapshots.matched(held[i]);
+      }
+      if (effect === NOTHING || !finished) return;
+      if (effect >= builtins.LOCKS) snapshots.reshaped();
+      if (effect === builtins.LOCKS) return;
+      // What it changes is its first object, not counting `Object` itself or the function to call.
+      const target = forwards || (effect > builtins.LOCKS && site.hasReceiver) ? first + 1 : first;
+      if (target >= frame.heldEnd) return;
+      if (effect === builtins.LENGTH) snapshots.resized(held[target]);
+      else snapshots.redefined(held[target], effect === builtins.ASSIGNS);
     },
   };
 }

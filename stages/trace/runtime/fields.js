@@ -29,7 +29,7 @@ function createFields(inspector, values) {
 
     /** @param {number} field @returns {number} the code of its name */
     keyOf: function (field) {
-      return declared[field].code || (declared[field].code = values.privateName(declared[field].name));
+      return declared[field].code || (declared[field].code = values.name(declared[field].name));
     },
 
     /** @param {object} object @param {number} field @param {any} value @returns {any} what shows */

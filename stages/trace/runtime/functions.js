@@ -5,7 +5,8 @@ const { MARKER } = require("hopstage:constants");
 
 /**
  * @typedef {{name: string, form: string, on?: string, global?: boolean, isMethod: boolean,
- *   effect: number}} Site The last is for effects.js.
+ *   hasReceiver: boolean, forwards: boolean, holder: unknown, effect: number}} Site
+ *   The last two are for effects.js.
  * @typedef {{name: string, key: string, kind: string, arity: number, this?: boolean, trusted?: boolean,
  *   generator?: boolean, async?: boolean, sites?: Site[]}} Definition
  */
@@ -44,6 +45,7 @@ function createFunctions(inspector, texts, likeness) {
   /** What some site calls. */
   const named = { timer: false, reaction: false };
   const identified = inspector.weakTable();
+  const tracedClasses = inspector.weakTable();
 
   /** @param {string} list @param {string} name */
   function isIn(list, name) {
@@ -115,12 +117,31 @@ function createFunctions(inspector, texts, likeness) {
             form: own[j].form,
             global: own[j].global === true,
             isMethod: own[j].form === "method",
-            effect: -1,
+            hasReceiver: (siteFlags[sites.length] & 1) !== 0,
+            forwards: (siteFlags[sites.length] & 128) !== 0,
+            holder: null,
+            effect: 0,
           };
           if (isIn(TIMERS, own[j].name)) named.timer = true;
           if (isIn(REACTING, own[j].name)) named.reaction = true;
         }
       }
+    },
+
+    /** @param {Function} callee */
+    isTraced: function (callee) {
+      return !definitions[identify(callee)].trusted;
+    },
+
+    /** Known only by a method that it has. @param {any} callee */
+    isTracedClass: function (callee) {
+      if (typeof callee !== "function") return false;
+      let traced = tracedClasses.get(callee);
+      if (traced === undefined) {
+        traced = !definitions[texts.methodOf(inspector.functionText(callee))].trusted;
+        tracedClasses.set(callee, traced);
+      }
+      return traced;
     },
 
     hasGenerators: function () {

@@ -98,20 +98,27 @@ function createInspector(nativeToString, types) {
     return "value" in objects ? hasOwn(found, "value") : "value" in found;
   }
 
-  /** What `object[key]` would give, or undefined if reading it would run code.
+  /** The property that `object[key]` would use, if that is known.
    * @param {any} object @param {PropertyKey} key */
-  function peek(object, key) {
+  function lookUp(object, key) {
     if (object === undefined || object === null) return undefined;
     if (typeof object !== "object" && typeof object !== "function") object = prototypeOf(object);
     try {
       for (; object !== null && !isProxy(object); object = prototypeOf(object)) {
         const found = describe(object, key);
-        if (found !== undefined) return isData(found) ? found.value : undefined;
+        if (found !== undefined) return found;
       }
     } catch (_uninitialisedExport) {
-      // Unknown, like a getter.
+      // Unknown, like what a proxy has.
     }
     return undefined;
+  }
+
+  /** What `object[key]` would give, or undefined if reading it would run code.
+   * @param {any} object @param {PropertyKey} key */
+  function peek(object, key) {
+    const found = lookUp(object, key);
+    return found !== undefined && isData(found) ? found.value : undefined;
   }
 
   return {
@@ -122,6 +129,7 @@ function createInspector(nativeToString, types) {
     stampTable: stampTable,
     isProxy: isProxy,
     isData: isData,
+    lookUp: lookUp,
     peek: peek,
 
     /** @returns {any[]} empty, and perhaps with no methods */
@@ -164,6 +172,15 @@ function createInspector(nativeToString, types) {
         return items;
       };
       return items;
+    },
+
+    /** `Array.isArray`, which does not throw for a revoked proxy. @param {any} object */
+    isList: function (object) {
+      try {
+        return isArray(object);
+      } catch (_revoked) {
+        return false;
+      }
     },
 
     /** A primitive, a function, an array or a regular expression. @param {any} value */

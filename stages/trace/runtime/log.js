@@ -70,6 +70,7 @@ function createLog(file, cap) {
   }
 
   const log = {
+    LONGEST_TEXT: LONGEST_TEXT,
     bytes: bytes,
     end: CHUNK_HEADER,
     /** The number of the next string, double or object. The first eight are constants. */

@@ -1,20 +1,23 @@
 // The recorder that traced modules share, put together from the other files of this folder.
 
 const { RECORDING, THROW, UNCAUGHT } = require("hopstage:constants");
+const { createBuiltins } = require("./builtins.js");
 const { createCalls } = require("./calls.js");
 const { createCoroutines } = require("./coroutines.js");
-const { createEffects } = require("./effects.js");
+const { createDisposal } = require("./disposal.js");
 const { createFields } = require("./fields.js");
 const { openTraceFile } = require("./file.js");
 const { createFrames } = require("./frames.js");
 const { createFunctions } = require("./functions.js");
 const { createInspector } = require("./inspect.js");
+const { createIterators } = require("./iterators.js");
 const { createLikeness } = require("./likeness.js");
 const { createLog } = require("./log.js");
 const { createLoops } = require("./loops.js");
 const { createOutput } = require("./output.js");
 const { createPatterns } = require("./patterns.js");
 const { createPromises } = require("./promises.js");
+const { createProperties } = require("./properties.js");
 const { createShapes } = require("./shapes.js");
 const { createSnapshots } = require("./snapshots.js");
 const { createTexts } = require("./texts.js");
@@ -44,10 +47,13 @@ function createParts(shared, fs, first, release) {
   const inspector = createInspector(shared.nativeToString, util ? util.types : {});
   const texts = createTexts(inspector);
   const functions = createFunctions(inspector, texts, onNode ? null : createLikeness(inspector, host));
-  const values = createValues(log, inspector, functions);
+  const properties = createProperties(inspector, functions, host, onNode);
+  const values = createValues(log, inspector, functions, properties);
   const fields = createFields(inspector, values);
-  const snapshots = createSnapshots(log, inspector, values, createShapes(inspector, values, fields, host));
+  const shapes = createShapes(inspector, values, fields, properties, host);
+  const snapshots = createSnapshots(log, inspector, values, shapes, properties);
   const stack = createFrames(log, inspector, values, snapshots, functions.MOST_SITES);
+  const builtins = createBuiltins(inspector, host);
   return {
     host: host,
     onNode: onNode,
@@ -59,7 +65,9 @@ function createParts(shared, fs, first, release) {
     fields: fields,
     snapshots: snapshots,
     stack: stack,
-    effects: createEffects(inspector, functions, values, snapshots, stack.held, host),
+    properties: properties,
+    builtins: builtins,
+    iterators: createIterators(inspector, functions, builtins, snapshots, onNode),
     promises: createPromises(log, inspector, values, stack, onNode ? shared.builtin : null),
     output: createOutput(log, stack, release),
   };
@@ -104,6 +112,7 @@ function createRecorder(shared, fs, first) {
   const variables = createVariables(parts);
   const loops = createLoops(log, stack, parts.functions.MOST_SITES);
   const patterns = createPatterns(parts.inspector);
+  const disposal = createDisposal(parts.inspector, coroutines);
 
   /** @param {any} error @param {string} origin */
   function uncaught(error, origin) {
@@ -133,6 +142,12 @@ function createRecorder(shared, fs, first) {
   recorder.threw = coroutines.threw;
   recorder.wrote = snapshots.wrote;
   recorder.stepped = snapshots.stepped;
+  recorder.textIn = snapshots.textIn;
+  recorder.appended = values.appended;
+  recorder.disposes = disposal.disposes;
+  recorder.beforeDisposal = disposal.beforeDisposal;
+  recorder.iterates = parts.iterators.iterates;
+  recorder.drains = parts.iterators.drains;
   recorder.read = variables.read;
   recorder.writes = variables.writes;
   recorder.assigns = variables.assigns;
@@ -155,11 +170,11 @@ function createRecorder(shared, fs, first) {
 
   /** @param {any} object @param {any} key @param {any} result of deleting `object[key]` */
   recorder.deleted = function (object, key, result) {
-    snapshots.changed(object, key);
+    snapshots.changed(object, key, true);
     return result;
   };
 
-  /** @param {{object: any, key: any}} member @param {any} result of assigning or deleting it */
+  /** @param {{object: any, key: any}} member @param {any} result of assigning it */
   recorder.wroteMember = function (member, result) {
     snapshots.changed(member.object, member.key);
     return result;
@@ -181,9 +196,16 @@ function createRecorder(shared, fs, first) {
     return before;
   };
 
-  /** @param {any} result of an expression whose effects were not followed */
-  recorder.opaque = function (result) {
-    snapshots.forget();
+  /** @param {{object: any, key: any}} member @param {any} result */
+  recorder.deletedMember = function (member, result) {
+    return this.deleted(member.object, member.key, result);
+  };
+
+  /** @param {any} result of an expression whose effects were not followed
+   * @param {any} [callee] or a global's name, if all that it does is to call that with literals */
+  recorder.opaque = function (result, callee) {
+    if (typeof callee === "string") callee = parts.inspector.peek(parts.host, callee);
+    if (!calls.changesNothing(callee)) snapshots.forget();
     return result;
   };
 
@@ -253,10 +275,10 @@ function traceRuntime(shared, fs, description) {
     );
   }
   // The name changes with the reports, as modules of two releases can meet in one process.
-  if (!shared.stages.trace3) {
-    shared.stages.trace3 = createRecorder(shared, fs, JSON.parse(description[0]));
+  if (!shared.stages.trace4) {
+    shared.stages.trace4 = createRecorder(shared, fs, JSON.parse(description[0]));
   }
-  return shared.stages.trace3(description);
+  return shared.stages.trace4(description);
 }
 
 module.exports = { traceRuntime };

@@ -2,6 +2,7 @@
 
 const {
   ACCESSOR, ARRAY, DATE, ERROR, HOLE, MAP, OPAQUE, PER_FIELD, PLAIN, PROMISE_SHAPE, REGEXP, SET_SHAPE,
+  UNKNOWN,
 } = require("hopstage:constants");
 
 /** @typedef {import("./values.js").Known} Known */
@@ -12,15 +13,19 @@ const {
  * @property {boolean} builtin
  * @property {boolean} volatile
  * @property {any[]} keys Each key that was last seen at some place, and then its code.
+ * @property {any} prototype That of the last one read.
+ * @property {any} inherited The nearest object from there on that holds state, or null.
+ * @property {number} edition When that was found.
  */
 
 /**
  * @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector
  * @param {ReturnType<typeof import("./values.js").createValues>} values
  * @param {ReturnType<typeof import("./fields.js").createFields>} fields
+ * @param {ReturnType<typeof import("./properties.js").createProperties>} properties
  * @param {any} host the global object
  */
-function createShapes(inspector, values, fields, host) {
+function createShapes(inspector, values, fields, properties, host) {
   const WIDTH = 100;
   const TAG = Symbol.toStringTag;
   /** @type {Record<string, boolean>} */
@@ -38,16 +43,29 @@ function createShapes(inspector, values, fields, host) {
   const BARE = shape(PLAIN, "", false);
   const PROXY = shape(OPAQUE, "Proxy", false);
   const ODD_ARRAY = shape(ARRAY, "", false);
+  const CLASS_PROTOTYPE = shape(PLAIN, "", false);
   const typedArrays = inspector.prototypeOf(Float64Array.prototype);
   const typedLength = reader(typedArrays, "length");
   const regexpSource = reader(RegExp.prototype, "source");
+  const FLAG_LETTERS = "dgimsuvy";
+  const regexpFlags = "hasIndices global ignoreCase multiline dotAll unicode unicodeSets sticky".split(" ").map(function (name) {
+    return reader(RegExp.prototype, name);
+  });
   const dateTime = inspector.uncurry(Date.prototype.getTime);
   const entriesOfMap = Map.prototype.entries && inspector.uncurry(Map.prototype.entries);
   const entriesOfSet = typeof Set === "function" && inspector.uncurry(Set.prototype.entries);
+  /** By a space and the name of a property that is not enumerable. @type {Record<string, number>} */
+  const unlistedKeys = Object.create(null);
+  /** The keys and values of the object being read that are not its contents. @type {any} */
+  let others = null;
+  let isSimple = false;
 
   /** @param {number} kind @param {string} name @param {boolean} builtin @returns {Shape} */
   function shape(kind, name, builtin) {
-    return { kind: kind, name: name, builtin: builtin, volatile: false, keys: inspector.list() };
+    return {
+      kind: kind, name: name, builtin: builtin, volatile: false, keys: inspector.list(),
+      prototype: null, inherited: null, edition: 0,
+    };
   }
 
   /** Reads through the builtin getter, where there is one.
@@ -89,6 +107,7 @@ function createShapes(inspector, values, fields, host) {
     const found =
       byObject.get(object) ||
       (prototype === null ? BARE : byPrototype.get(prototype) || inherit(prototype));
+    if (found === CLASS_PROTOTYPE) return found;
     if (isArray(object)) return found.kind === ARRAY && !found.volatile ? found : ODD_ARRAY;
     return found.kind === ARRAY && !found.volatile ? BARE : found;
   }
@@ -106,27 +125,105 @@ function createShapes(inspector, values, fields, host) {
     return inspector.isData(found) ? codeOf(found.value, met) : ACCESSOR;
   }
 
+  /** @param {number} key @param {number} value */
+  function addOther(key, value) {
+    if (others === null) others = inspector.list();
+    if (others.length === 4 * WIDTH) {
+      others[others.length - 1] = UNKNOWN; // which says that there are more
+      return;
+    }
+    others[others.length] = key;
+    others[others.length] = value;
+  }
+
+  /** @param {any} key @param {PropertyDescriptor | undefined} found @param {Known[]} met */
+  function readOther(key, found, met) {
+    if (found === undefined || !(found.enumerable || properties.isState(found))) return;
+    const isUnlisted = !found.enumerable && typeof key === "string";
+    if (isUnlisted && unlistedKeys[" " + key] === undefined) unlistedKeys[" " + key] = values.name(key);
+    addOther(isUnlisted ? unlistedKeys[" " + key] : values.primitive(key), propertyCode(found, met));
+  }
+
+  /** @param {any} object @param {any[]} keys @param {number} first @param {Known[]} met */
+  function readOthers(object, keys, first, met) {
+    for (let i = first; i < keys.length && i <= first + 2 * WIDTH; i++) {
+      if (!properties.isEngines(object, keys[i], true)) readOther(keys[i], describe(object, keys[i]), met);
+    }
+  }
+
+  /** The properties of an object whose contents are something else.
+   * @param {Known} known @param {Known[]} met */
+  function readNamed(known, met) {
+    const names = properties.namesOf(known.object);
+    let first = known.shape.kind === ARRAY ? names.length : 0;
+    while (first > 0 && names[first - 1] !== "length" && "" + (+names[first - 1] >>> 0) !== names[first - 1]) first--;
+    readOthers(known.object, names, first, met);
+    // Node numbers promises under symbols.
+    if (known.shape.kind !== PROMISE_SHAPE) readOthers(known.object, properties.symbolsOf(known.object), 0, met);
+  }
+
+  /** @param {Known} known @param {Known[]} met */
+  function readInherited(known, met) {
+    const current = known.shape;
+    const prototype = inspector.prototypeOf(known.object);
+    if (current.prototype !== prototype || current.edition !== properties.edition) {
+      current.inherited = properties.nearestState(prototype);
+      current.prototype = prototype;
+      current.edition = properties.edition;
+      if (current.inherited !== null && properties.keysOfClass(current.inherited) !== null) {
+        byObject.set(current.inherited, CLASS_PROTOTYPE);
+        // It may have been read as an ordinary object.
+        values.meet(current.inherited).fresh = 0;
+      }
+    }
+    if (current.inherited !== null) addOther(values.primitive("__proto__"), codeOf(current.inherited, met));
+  }
+
   /** @param {Known} known @param {number[]} state @param {Known[]} met */
   function readProperties(known, state, met) {
-    const keys = known.keys || keysOf(known.object);
+    const object = known.object;
+    const ofClass = known.shape === CLASS_PROTOTYPE ? properties.keysOfClass(object) : null;
+    const keys = ofClass || known.keys || (isSimple ? keysOf(object) : properties.namesOf(object));
     // Listing a large dictionary again each time would cost more than the program itself.
     if (keys.length > 4 * WIDTH) {
       keys.length = WIDTH + 1;
       known.keys = keys;
     }
     const usual = known.shape.keys;
+    const isError = known.shape.kind === ERROR;
     for (let i = 0; i < keys.length && i < WIDTH; i++) {
-      if (2 * i >= usual.length || usual[2 * i] !== keys[i]) {
-        const code = values.primitive(keys[i]);
-        usual[2 * i] = keys[i];
+      const key = keys[i];
+      if (2 * i >= usual.length || usual[2 * i] !== key) {
+        const code = values.primitive(key);
+        usual[2 * i] = key;
         usual[2 * i + 1] = code;
       }
-      const found = describe(known.object, keys[i]);
-      if (found === undefined) continue;
+      const found = properties.isEngines(object, key, isError) ? undefined : describe(object, key);
+      if (found === undefined || !found.enumerable || typeof key !== "string") {
+        readOther(key, found, met);
+        continue;
+      }
       state[state.length] = usual[2 * i + 1];
       state[state.length] = propertyCode(found, met);
     }
-    return keys.length > WIDTH ? 1 : 0;
+    if (keys.length > WIDTH) return 1;
+    if (ofClass === null) readOthers(object, properties.symbolsOf(object), 0, met);
+    return 0;
+  }
+
+  /** @param {Known} known @param {number[]} state @param {Known[]} met */
+  function readRegExp(known, state, met) {
+    const object = known.object;
+    state[state.length] = values.primitive(regexpSource(object));
+    let flags = "";
+    for (let i = 0; i < regexpFlags.length; i++) if (regexpFlags[i](object) === true) flags += FLAG_LETTERS[i];
+    state[state.length] = values.primitive("flags");
+    state[state.length] = values.primitive(flags);
+    const lastIndex = object.lastIndex;
+    known.length = typeof lastIndex === "number" ? lastIndex : -1;
+    if (lastIndex === 0) return;
+    state[state.length] = values.primitive("lastIndex");
+    state[state.length] = codeOf(lastIndex, met);
   }
 
   /** @param {Known} known @param {number[]} state @param {Known[]} met */
@@ -159,7 +256,7 @@ function createShapes(inspector, values, fields, host) {
         state[state.length] = values.primitive(dateTime(object));
         return 0;
       case REGEXP:
-        state[state.length] = values.primitive(regexpSource(object));
+        readRegExp(known, state, met);
         return 0;
       case ERROR:
         state[state.length] = values.primitive(inspector.messageOf(object));
@@ -167,6 +264,17 @@ function createShapes(inspector, values, fields, host) {
       default:
         return known.shape.kind === PLAIN ? readProperties(known, state, met) : 0;
     }
+  }
+
+  /** They stand before the contents. @param {number[]} state */
+  function withOthers(state) {
+    const all = inspector.list();
+    all[0] = state[0] + others.length * PER_FIELD;
+    all[1] = state[1];
+    all[2] = state[2];
+    for (let i = 0; i < others.length; i++) all[all.length] = others[i];
+    for (let i = 3; i < state.length; i++) all[all.length] = state[i];
+    return all;
   }
 
   /** @type {[string, number][]} */
@@ -186,29 +294,31 @@ function createShapes(inspector, values, fields, host) {
 
   return {
     WIDTH: WIDTH,
-    shapeOf: shapeOf,
-    propertyCode: propertyCode,
 
     /**
      * @param {Known} known @param {Known[]} met
-     * @returns {number[]} the codes of its kind, its class's name, its extent, its private
-     *   fields and its contents
+     * @param {boolean} simple It is a literal with no unlisted property, or an array of elements alone.
+     * @returns {number[]} the codes of its kind, its class's name, its extent, its other members
+     *   and its contents
      */
-    read: function (known, met) {
+    read: function (known, met, simple) {
+      isSimple = simple;
       const current = (known.shape = shapeOf(known.object));
+      const kind = current.kind;
       const state = inspector.arraysAreClean() ? [0, 0, 0] : inspector.list();
-      const own = fields.of(known.object);
-      state[0] = (current.kind + (own === undefined ? 0 : (own.length >> 1) * PER_FIELD)) << 1;
+      state[0] = kind << 1;
       state[1] = values.primitive(current.name);
       state[2] = 0;
-      for (let i = 0; own !== undefined && i < own.length; i += 2) {
-        state[state.length] = fields.keyOf(own[i]);
-        state[state.length] = codeOf(own[i + 1], met);
-      }
+      others = null;
+      const own = fields.of(known.object);
+      for (let i = 0; own !== undefined && i < own.length; i += 2) addOther(fields.keyOf(own[i]), codeOf(own[i + 1], met));
       try {
         const extent = readContents(known, state, met);
         state[2] = values.primitive(extent);
-        return state;
+        // Listing a long array's names costs its length, and it is cut in any case.
+        if (kind !== OPAQUE && kind !== PLAIN && kind !== ERROR && !simple && extent <= WIDTH) readNamed(known, met);
+        if (kind !== OPAQUE) readInherited(known, met);
+        return others === null ? state : withOthers(state);
       } catch (error) {
         // Out of stack: the program meets the same error. Any other means that it is not what its
         // prototype says.

@@ -5,7 +5,7 @@
 // epoch begins, and an object is read again when it is next passed or returned.
 
 const {
-  ARRAY, FORGET, LENGTH_KEY, OPAQUE, PLAIN, SAME, SET, STATE, WRITE_SLOTS,
+  ACCESSOR, ARRAY, FORGET, LENGTH_KEY, OPAQUE, PLAIN, SAME, SET, STATE, WRITE_SLOTS,
 } = require("hopstage:constants");
 
 /** @typedef {import("./values.js").Known} Known */
@@ -15,8 +15,9 @@ const {
  * @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector
  * @param {ReturnType<typeof import("./values.js").createValues>} values
  * @param {ReturnType<typeof import("./shapes.js").createShapes>} shapes
+ * @param {ReturnType<typeof import("./properties.js").createProperties>} properties
  */
-function createSnapshots(log, inspector, values, shapes) {
+function createSnapshots(log, inspector, values, shapes, properties) {
   /** How many codes one value may add to the trace, counting all that it leads to. */
   const BUDGET = 1000;
   /** A reader replays at most this many assignments to learn an object's state. */
@@ -32,6 +33,9 @@ function createSnapshots(log, inspector, values, shapes) {
   let layout = 1;
   let epoch = 1;
   let anyFresh = false;
+  let prototypeCount = 0;
+  /** Literals from this thing on have gained no property that is slow to look for. */
+  let firstSimple = 0;
 
   /** @param {number[] | null} a @param {number[]} b */
   function isSame(a, b) {
@@ -42,7 +46,7 @@ function createSnapshots(log, inspector, values, shapes) {
 
   /** @param {Known} known @param {Known[]} met @returns {number} how much was read */
   function read(known, met) {
-    const state = shapes.read(known, met);
+    const state = shapes.read(known, met, known.isLiteral && known.code >> 2 >= firstSimple);
     const same = known.changes < MOST_CHANGES && isSame(known.state, state);
     let at = log.putValue(log.begin(same ? SAME : STATE), known.code);
     if (!same) {
@@ -54,6 +58,9 @@ function createSnapshots(log, inspector, values, shapes) {
     known.state = state;
     known.fresh = epoch;
     anyFresh = true;
+    // An assignment to a prototype must not go by its slot.
+    if (prototypeCount !== properties.prototypeCount) layout++;
+    prototypeCount = properties.prototypeCount;
     return state.length;
   }
 
@@ -102,8 +109,31 @@ function createSnapshots(log, inspector, values, shapes) {
     return child.code;
   }
 
-  /** @param {Known} known an array whose length may have changed */
+  /** Builtin code has changed this object alone.
+   * @param {Known} known @param {boolean} assigned so that any setter has run */
+  function redefined(known, assigned) {
+    if (typeof known.object === "function") {
+      values.examineFunction(known);
+      if (assigned) forget();
+    } else if (properties.touch(known.object) || known.keys !== null || known.shape.kind === OPAQUE) {
+      forget();
+    } else if (known.fresh === epoch) {
+      reread(known);
+      if (assigned && mayHaveSetter(/** @type {number[]} */ (known.state))) forget();
+    } else if (assigned) {
+      forget();
+    }
+  }
+
+  /** @param {number[]} state */
+  function mayHaveSetter(state) {
+    for (let i = 3; i < state.length; i++) if (state[i] === ACCESSOR) return true;
+    return state[0] !== PLAIN << 1 || state[2] !== 0;
+  }
+
+  /** @param {Known} known an object whose length may have changed */
   function resized(known) {
+    if (known.fresh !== epoch || known.shape.kind !== ARRAY || known.shape.name !== "") return redefined(known, false);
     const before = known.length;
     const length = (known.length = known.object.length);
     if (length === before) return;
@@ -114,8 +144,10 @@ function createSnapshots(log, inspector, values, shapes) {
     }
   }
 
-  function forget() {
-    if (!anyFresh) return;
+  /** @param {boolean} [always] to tell a reader that a call was not of a standard function */
+  function forget(always) {
+    firstSimple = log.things;
+    if (!anyFresh && always !== true) return;
     log.end = log.begin(FORGET);
     epoch++;
     layout++;
@@ -124,7 +156,12 @@ function createSnapshots(log, inspector, values, shapes) {
 
   /** Makes sure that the trace shows the object as it is now. @param {Known} known */
   function observe(known) {
-    if (known.explored !== epoch && typeof known.object === "object") reread(known);
+    if (known.explored === epoch) return;
+    if (typeof known.object === "object") return reread(known);
+    // One that has only just been met needs no second look.
+    if (known.code >> 2 !== log.things - 1) values.examineFunction(known);
+    known.explored = epoch;
+    anyFresh = true;
   }
 
   /** @param {Known} known */
@@ -132,10 +169,32 @@ function createSnapshots(log, inspector, values, shapes) {
     return known.fresh === epoch;
   }
 
+  /** @param {Function} callee @param {any} key that it has been given */
+  function lookAtFunction(callee, key) {
+    const known = values.find(callee);
+    const isMethod = typeof key === "string" && typeof inspector.peek(callee, key) === "function";
+    if (known !== undefined && !isMethod) values.examineFunction(known);
+  }
+
+  /** The property is gone, or a setter ran. @param {Known} known @param {any} key @param {boolean} deleted */
+  function lookPastData(known, key, deleted) {
+    if (deleted) {
+      layout++;
+      redefined(known, false);
+    } else if (!properties.hasTracedSetter(known.object, key)) {
+      forget();
+    }
+  }
+
   /** `object[key]` has been assigned or deleted.
-   * @param {any} object @param {any} key @param {number} slot -1 if it is not to be remembered */
-  function look(object, key, slot) {
-    if (typeof object !== "object" || !anyFresh) return;
+   * @param {any} object @param {any} key @param {number} slot -1 if it is not to be remembered
+   * @param {boolean} [deleted] */
+  function look(object, key, slot, deleted) {
+    if (typeof object === "function") return lookAtFunction(object, key);
+    if (typeof object !== "object") return;
+    if (properties.touch(object)) return forget();
+    if (key !== "length" && (typeof key !== "number" || key >>> 0 !== key) && inspector.isList(object)) firstSimple = log.things;
+    if (!anyFresh) return;
     const known = values.find(object);
     const kind = known !== undefined && known.fresh === epoch ? known.shape.kind : OPAQUE;
     if (known === undefined || kind === OPAQUE) {
@@ -143,9 +202,8 @@ function createSnapshots(log, inspector, values, shapes) {
       if (inspector.isProxy(object)) forget();
     } else if (kind === PLAIN && (typeof key === "string" || typeof key === "number")) {
       const found = inspector.describe(object, key);
-      // A setter ran, or the property is gone.
-      if (found === undefined || !inspector.isData(found)) return forget();
-      if (!found.enumerable) return;
+      if (found === undefined || !inspector.isData(found)) return lookPastData(known, key, deleted === true);
+      if (!found.enumerable) return reread(known);
       const code = values.primitive("" + key);
       setMember(known, code, found.value, 0);
       if (slot < 0 || typeof key !== "string" || !found.writable) return;
@@ -182,18 +240,39 @@ function createSnapshots(log, inspector, values, shapes) {
     forget: forget,
     observe: observe,
     isFresh: isFresh,
-    reread: reread,
     resized: resized,
+    redefined: redefined,
     setMember: setMember,
     release: release,
 
-    /** @param {any} object @param {any} key of a member that may have changed in any way */
-    changed: function (object, key) {
-      look(object, key, -1);
+    /** @param {any} object @param {any} key of a member that may have changed in any way
+     * @param {boolean} [deleted] */
+    changed: function (object, key, deleted) {
+      look(object, key, -1, deleted);
+    },
+
+    /** @param {Known} known a regular expression that may have been used */
+    matched: function (known) {
+      if (known.fresh === epoch && known.object.lastIndex !== known.length) reread(known);
+    },
+
+    /** @param {Function} callee @param {number} slot */
+    hasState: function (callee, slot) {
+      const known = values.meetAt(callee, slot);
+      observe(known);
+      return known.changes > 0;
+    },
+
+    /** `object[key]`, if it can be had without running code.
+     * @param {any} object @param {any} key @param {number} slot */
+    textIn: function (object, key, slot) {
+      if (remembered(object, key, slot) !== null) return object[key];
+      return typeof key === "string" ? inspector.peek(object, key) : undefined;
     },
 
     /** An object's properties may have been redefined. */
     reshaped: function () {
+      firstSimple = log.things;
       layout++;
     },
 

@@ -93,6 +93,12 @@ function createTexts(inspector) {
       return found === null ? 0 : found.definition;
     },
 
+    /** @param {string} text @returns {number} the first function within a class; else 0 */
+    methodOf: function (text) {
+      const found = isClass(text) ? firstMarked(text) : null;
+      return found === null ? 0 : found.definition;
+    },
+
     /** Gives `toString` a traced function's text as it was written. @param {string} text */
     original: function (text) {
       const found = isClass(text) ? classOf(text) : functionOf(text);

@@ -2,40 +2,40 @@
 // a "thing": a record defines it once, and its number stands for it from then on.
 
 const {
-  BIGINT, DOUBLE, FALSE, FUNCTION, LITERAL, NAME, NULL, OBJECT, STRING, SYMBOL, TRUE, UNDEFINED,
-  UNKNOWN,
+  BIGINT, DOUBLE, FALSE, FUNCTION, LITERAL, NAME, NULL, OBJECT, OPAQUE, STATE, SYMBOL, TRUE,
+  UNDEFINED, UNKNOWN,
 } = require("hopstage:constants");
+const { createStrings } = require("./strings.js");
 
 /**
  * What the recorder knows of one object. All but the first two members are for snapshots.js.
- * @typedef {{object: any, code: number, shape: any, fresh: number, explored: number,
- *   length: number, changes: number, state: number[] | null, keys: string[] | null}} Known
+ * @typedef {{object: any, code: number, isLiteral: boolean, shape: any, fresh: number,
+ *   explored: number, length: number, changes: number, state: number[] | null, keys: string[] | null}} Known
  */
 
 /**
  * @param {ReturnType<typeof import("./log.js").createLog>} log
  * @param {ReturnType<typeof import("./inspect.js").createInspector>} inspector
  * @param {ReturnType<typeof import("./functions.js").createFunctions>} functions
+ * @param {ReturnType<typeof import("./properties.js").createProperties>} properties
  */
-function createValues(log, inspector, functions) {
+function createValues(log, inspector, functions, properties) {
   const SLOTS = 4096;
   const YOUNG = 256;
-  const STRING_SLOTS = 8192;
-  const LONGEST_KEPT = 1 << 17; // The cache keeps its strings alive.
   const MOST_INTERNED = 8192;
-  const unitAt = inspector.uncurry(String.prototype.charCodeAt);
   const toText = String;
   const PrimitiveTable = Map;
   const tableGet = inspector.uncurry(Map.prototype.get);
   const tableSet = inspector.uncurry(Map.prototype.set);
 
   const objects = inspector.stampTable();
+  const strings = createStrings(log, inspector, define);
   let primitives = new PrimitiveTable();
   let primitiveCount = 0;
-  let longest = "";
-  let longestCode = 0;
   let young = {};
   let youngCode = 0;
+  /** Whether anything but a literal may have a bare code, and no `Known`. */
+  let stampsOthers = false;
   const nothing = remember({}, UNKNOWN);
   let latest = nothing;
 
@@ -45,12 +45,6 @@ function createValues(log, inspector, functions) {
   /** @type {any[]} */
   const slotIdentities = [];
   const slotIdentityCodes = new Uint32Array(SLOTS);
-  /** @type {string[]} */
-  const slotStrings = [];
-  const slotStringCodes = new Uint32Array(SLOTS);
-  /** @type {string[]} */
-  const recentStrings = [];
-  const recentStringCodes = new Uint32Array(STRING_SLOTS);
   const double = new Float64Array(1);
   const doubleWords = new Uint32Array(double.buffer);
   const recentDoubles = new Float64Array(256);
@@ -62,11 +56,12 @@ function createValues(log, inspector, functions) {
     return (log.things++ << 2) | 1;
   }
 
-  /** @param {any} object @param {number} code @returns {Known} */
-  function remember(object, code) {
+  /** @param {any} object @param {number} code @param {boolean} [isLiteral] @returns {Known} */
+  function remember(object, code, isLiteral) {
     const known = {
       object: object,
       code: code,
+      isLiteral: isLiteral === true,
       shape: null,
       fresh: 0,
       explored: 0,
@@ -84,7 +79,7 @@ function createValues(log, inspector, functions) {
     if (latest.object === object) return latest;
     const found = objects.get(object);
     if (found === undefined) return undefined;
-    return (latest = typeof found === "number" ? remember(object, found) : found);
+    return (latest = typeof found === "number" ? remember(object, found, !stampsOthers) : found);
   }
 
   /** @param {any} object @returns {Known} */
@@ -94,7 +89,17 @@ function createValues(log, inspector, functions) {
     if (typeof object !== "function") return (latest = remember(object, define(log.begin(OBJECT))));
     const definition = functions.identify(object);
     const name = primitive(definition === 0 ? inspector.peekText(object, "name") : "");
-    return remember(object, define(log.putValue(log.put(log.begin(FUNCTION), definition), name)));
+    const made = remember(object, define(log.putValue(log.put(log.begin(FUNCTION), definition), name)));
+    examineFunction(made);
+    return made;
+  }
+
+  /** Says once that a function has properties with state. They are not recorded.
+   * @param {Known} known */
+  function examineFunction(known) {
+    if (known.changes > 0 || !properties.functionHasState(known.object)) return;
+    log.end = log.put(log.put(log.put(log.put(log.putValue(log.begin(STATE), known.code), 3), OPAQUE), UNDEFINED), 0);
+    known.changes = 1;
   }
 
   /** @param {number} number */
@@ -112,27 +117,6 @@ function createValues(log, inspector, functions) {
     recentDoubles[slot] = number;
     recentDoubleCodes[slot] = code;
     return code;
-  }
-
-  /** A Map would hash the whole text, in a call out of JavaScript. @param {string} text */
-  function stringCode(text) {
-    const length = text.length;
-    let hash = length;
-    for (let i = 0; i < length; i = i === 7 && length > 16 ? length - 8 : i + 1) {
-      hash = (hash * 31 + unitAt(text, i)) & 0xffffff;
-    }
-    const slot = (hash ^ (hash >> 13)) & (STRING_SLOTS - 1);
-    if (recentStrings[slot] !== text) {
-      if (length > LONGEST_KEPT && text === longest) return longestCode;
-      const code = define(log.putText(log.begin(STRING), text));
-      if (length > LONGEST_KEPT) {
-        longest = text;
-        return (longestCode = code);
-      }
-      recentStringCodes[slot] = code;
-      recentStrings[slot] = text;
-    }
-    return recentStringCodes[slot] | 0;
   }
 
   /** @param {bigint | symbol} value @returns {number} */
@@ -156,7 +140,7 @@ function createValues(log, inspector, functions) {
       if (value < 0 && (-value & 0x7ffffff) === -value) return ((-value - 1) << 3) | 7;
       return defineDouble(value);
     }
-    if (typeof value === "string") return stringCode(value);
+    if (typeof value === "string") return strings.code(value);
     if (value === undefined) return UNDEFINED;
     if (value === false) return FALSE;
     if (value === true) return TRUE;
@@ -170,17 +154,11 @@ function createValues(log, inspector, functions) {
   /** Empties the caches, so that the program's objects can be collected. */
   function release() {
     young = latest = nothing;
-    longest = "";
+    strings.release();
     for (let i = 0; i < SLOTS; i++) slotObjects[i] = slotIdentities[i] = nothing;
   }
 
   release();
-  const emptyString = (recentStringCodes[0] = define(log.putText(log.begin(STRING), "")));
-  for (let i = 0; i < STRING_SLOTS; i++) recentStrings[i] = "";
-  for (let i = 0; i < SLOTS; i++) {
-    slotStrings[i] = "";
-    slotStringCodes[i] = emptyString;
-  }
 
   return {
     unknown: unknown,
@@ -188,6 +166,9 @@ function createValues(log, inspector, functions) {
     find: find,
     meet: meet,
     primitive: primitive,
+    stringAt: strings.codeAt,
+    appended: strings.appended,
+    examineFunction: examineFunction,
 
     /** @param {any} object @param {number} slot any number that stands for the place */
     meetAt: function (object, slot) {
@@ -205,6 +186,7 @@ function createValues(log, inspector, functions) {
       if (code === undefined && typeof object === "object") {
         code = define(log.begin(OBJECT));
         objects.set(object, code);
+        stampsOthers = true;
       } else if (typeof code !== "number") {
         code = meet(object).code;
       }
@@ -219,23 +201,8 @@ function createValues(log, inspector, functions) {
       return code;
     },
 
-    /** @param {string} text @param {number} slot */
-    stringAt: function (text, slot) {
-      slot &= SLOTS - 1;
-      if (slotStrings[slot] !== text) {
-        slotStringCodes[slot] = stringCode(text);
-        slotStrings[slot] = text;
-      }
-      return slotStringCodes[slot] | 0;
-    },
-
-    /** A string of which only the length is recorded. @param {number} length */
-    unreadString: function (length) {
-      return define(log.put(log.put(log.begin(STRING), 1), length));
-    },
-
-    /** @param {string} text of a private name, which is like no other key */
-    privateName: function (text) {
+    /** @param {string} text of a private field or an unlisted property, like no other key */
+    name: function (text) {
       return define(log.putText(log.begin(NAME), text));
     },
 

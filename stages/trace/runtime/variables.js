@@ -11,14 +11,10 @@ const { ASSIGN, READ, WRITE } = require("hopstage:constants");
  * @property {boolean} constant
  * @property {number} last The assignment that was last recorded.
  * @property {number} stamp The calls and changes until then.
- * @property {string} text The last long string that it held.
- * @property {number} textCode
- * @property {number} readLength That of the last one whose characters were recorded.
  */
 
 /** @param {import("./runtime.js").Parts} parts */
 function createVariables(parts) {
-  const LONG_TEXT = 1000;
   const log = parts.log;
   const stack = parts.stack;
   /** @type {Variable[]} */
@@ -29,28 +25,13 @@ function createVariables(parts) {
   let assigner = 0;
 
   /**
-   * Reading a string that `+=` has made copies all of it, so one that keeps growing is read only
-   * each time that it has doubled.
-   * @param {Variable} variable @param {string} text @param {boolean} assigned
-   */
-  function longText(variable, text, assigned) {
-    if (text === variable.text) return variable.textCode;
-    const grows = assigned && text.length > variable.text.length && text.length < 2 * variable.readLength;
-    variable.textCode = grows ? parts.values.unreadString(text.length) : parts.values.primitive(text);
-    variable.text = text;
-    if (!grows) variable.readLength = text.length;
-    return variable.textCode;
-  }
-
-  /**
    * @param {number} head @param {number} number @param {Variable} variable
    * @param {number} owner @param {any} value
    */
   function record(head, number, variable, owner, value) {
     const slot = number * 5 + 2500;
     if (typeof value === "object" && value !== null) stack.hold(parts.values.meetAt(value, slot));
-    const isLong = typeof value === "string" && value.length > LONG_TEXT;
-    const code = isLong ? longText(variable, value, head === WRITE) : stack.encode(value, slot, null);
+    const code = stack.encode(value, slot, null);
     const at = log.putValue(log.put(log.begin(head), number), code);
     log.end = variable.once ? at : log.put(at, stack.calls - owner);
   }
@@ -60,7 +41,8 @@ function createVariables(parts) {
   function readFirst(number, bit, owner, value, frame) {
     if (!stack.reach(frame)) return;
     const variable = variables[number];
-    if (typeof value !== "function" || !variable.constant) record(READ, number, variable, owner, value);
+    const isCode = typeof value === "function" && variable.constant && !parts.snapshots.hasState(value, number);
+    if (!isCode) record(READ, number, variable, owner, value);
     frame.seen = frame.seen | bit;
   }
 
@@ -71,9 +53,7 @@ function createVariables(parts) {
       for (let i = 0; i < added.length; i++) {
         const once = added[i].once === true;
         const constant = once && added[i].fixed === true;
-        variables[firsts.variable + i] = {
-          once: once, constant: constant, last: -1, stamp: 0, text: "", textCode: 0, readLength: 0,
-        };
+        variables[firsts.variable + i] = { once: once, constant: constant, last: -1, stamp: 0 };
       }
       for (let i = 0; i < assignments.length; i++) {
         targets[firsts.assignment + i] = variables[firsts.variable + assignments[i][0]];

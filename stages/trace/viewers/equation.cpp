@@ -141,7 +141,7 @@ std::vector<Part> parts_of(const TraceFile& trace, const Call& call) {
   return parts;
 }
 
-void add_inputs(const TraceFile& /*trace*/, const Call& call, const OuterState& outer,
+void add_inputs(const TraceFile& trace, const Call& call, const OuterState& outer,
                 Fingerprint& print) {
   const bool by_name = call.definition == 0 || print.likeness() == Likeness::across_runs;
   print.add(std::uint64_t{by_name ? 0 : call.definition} << 32U | call.arguments.size());
@@ -149,7 +149,9 @@ void add_inputs(const TraceFile& /*trace*/, const Call& call, const OuterState& 
   if (shows_receiver(call)) print.add(Seen{call.receiver, call.start});
   for (const Code argument : call.arguments) print.add(Seen{argument, call.start});
   for (const OuterValue& value : outer.values) {
-    if (!value.before || value.constant) continue;
+    if (!value.before) continue;
+    if (is_function_with_state(trace, value.before->code)) print.add(Gap::properties);
+    if (value.constant) continue;
     print.add(value.variable->name);
     print.add(*value.before);
   }
@@ -306,6 +308,7 @@ std::vector<std::string> gaps_of(const TraceFile& trace, const Call& call) {
       {Gap::no_contents, "the contents of an object were not recorded"},
       {Gap::unknown, "a value was not recorded"},
       {Gap::getter, "the value behind a getter was not recorded"},
+      {Gap::properties, "the properties of a function were not recorded"},
       {Gap::unsettled, "a promise was not seen to settle"},
       {Gap::paused, "recording was paused during the call"}};
   const Fingerprint print = fingerprint_of(trace, call, Likeness::exact);
@@ -316,6 +319,12 @@ std::vector<std::string> gaps_of(const TraceFile& trace, const Call& call) {
   if (print.has(Gap::hidden)) {
     gaps.push_back(
         fmt::format("it uses `{}`, which was not recorded", printable(hidden_state(trace, call))));
+  }
+  const bool constructs =
+      call.site != nullptr ? call.site->constructs : call.callee->kind == "constructor";
+  if (call.callee->uses_this && call.receiver == kUndefined && !constructs &&
+      !call.callee->members.empty()) {
+    gaps.emplace_back("its `this` was not recorded, and may be the global object");
   }
   return gaps;
 }

@@ -5,10 +5,31 @@
 #include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <functional>
+#include <memory>
+#include <mutex>
 
 #include "stages/trace/reader/promises.hpp"
 
 namespace hopstage::trace {
+
+// One object's share of a fingerprint, without those that it leads to.
+struct Digest {
+  Offset edition = 0;
+  Likeness likeness = Likeness::exact;
+  Shape shape = Shape::opaque;
+  std::uint64_t hash = 0;
+  unsigned gaps = 0;
+  std::size_t members = 0;
+  std::vector<Code> objects;
+};
+
+// The latest ones. Most calls are given large objects that have not changed since the last call.
+struct Digests {
+  static constexpr std::size_t kSlots = 4093;
+
+  std::unique_ptr<std::mutex> mutex = std::make_unique<std::mutex>();
+  mutable std::vector<Digest> slots{kSlots};
+};
 
 void Fingerprint::add(std::string_view text) { add(std::hash<std::string_view>()(text)); }
 
@@ -33,6 +54,7 @@ void Fingerprint::add_scalar(Code code, const Datum& datum) {
     add(std::uint64_t{datum.text.length});
     add(Gap::cut);
   }
+  if (datum.type == Type::function && is_function_with_state(*trace_, code)) add(Gap::properties);
   if (code == kUnknown) add(Gap::unknown);
   if (code == kAccessor) add(Gap::getter);
 }
@@ -42,12 +64,39 @@ void Fingerprint::add_unseen(Code object, Gap gap) {
   if (likeness_ != Likeness::across_runs) add(std::uint64_t{object});
 }
 
+Digest Fingerprint::digest_of(Seen object) const {
+  const std::optional<Contents> contents = contents_of(*trace_, object);
+  if (!contents) return {};
+  Digest digest{.likeness = likeness_, .shape = contents->shape};
+  Fingerprint print(*trace_, likeness_);
+  const auto visit = [&](Code code) {
+    if (!trace_->is_object(code)) return print.add(Seen{code, object.moment});
+    print.add(std::uint64_t{1} << 41U);
+    digest.objects.push_back(code);
+  };
+  if (contents->cut) print.add(Gap::cut);
+  print.add(contents->length << 8U | static_cast<std::uint64_t>(contents->shape));
+  visit(contents->class_name);
+  visit(contents->inner);
+  for (const auto* members : {&contents->members, &contents->others}) {
+    for (const Contents::Member& member : *members) {
+      if (member.key != kUnknown) visit(member.key);
+      visit(member.value);
+    }
+    digest.members += members->size();
+  }
+  digest.hash = print.hash_;
+  digest.gaps = print.gaps_;
+  return digest;
+}
+
 void Fingerprint::add_other(Seen value) {
+  if (!trace_->is_object(value.code)) return add_scalar(value.code, trace_->datum(value.code));
+  const Digests& digests = trace_->digests.get([] { return Digests(); });
+  const std::lock_guard lock(*digests.mutex);
   // Breadth first, so that the limit falls on what is furthest away.
   boost::container::small_vector<Seen, 16> objects;
   const auto visit = [&](Code code, Offset moment) {
-    if ((code & 1U) == 0) return add(std::uint64_t{code});
-    if (!trace_->is_object(code)) return add_scalar(code, trace_->datum(code));
     const auto earlier = std::ranges::find(objects, code, &Seen::code);
     add(std::uint64_t{1} << 40U | static_cast<std::uint64_t>(earlier - objects.begin()));
     if (earlier == objects.end()) objects.push_back({code, moment, value.thrown});
@@ -57,26 +106,25 @@ void Fingerprint::add_other(Seen value) {
   for (std::size_t next = 0; next < objects.size(); ++next) {
     const Seen object = objects[next];
     if (++spent > kMostCompared) return add(Gap::cut);
-    const auto contents = contents_of(*trace_, object);
-    if (!contents || contents->shape == Shape::opaque) {
+    const Offset edition = edition_of(*trace_, object);
+    Digest& digest = digests.slots[edition % Digests::kSlots];
+    if (digest.edition != edition || digest.likeness != likeness_) {
+      digest = digest_of(object);
+      digest.edition = edition;
+    }
+    if (digest.shape == Shape::opaque) {
       add_unseen(object.code, Gap::no_contents);
       continue;
     }
-    if (contents->cut) add(Gap::cut);
-    add(contents->length << 8U | static_cast<std::uint64_t>(contents->shape));
-    visit(contents->class_name, object.moment);
-    visit(contents->inner, object.moment);
-    for (const auto* members : {&contents->members, &contents->fields}) {
-      for (const Contents::Member& member : *members) {
-        if (member.key != kUnknown) visit(member.key, object.moment);
-        visit(member.value, object.moment);
-      }
-      spent += members->size();
-    }
-    if (contents->shape != Shape::promise) continue;
+    add(digest.hash);
+    gaps_ |= digest.gaps;
+    spent += digest.members;
+    for (const Code member : digest.objects) visit(member, object.moment);
+    if (digest.shape != Shape::promise) continue;
     if (const std::optional<Settlement> settled = settlement_of(*trace_, object.code)) {
       add(static_cast<std::uint64_t>(settled->how));
-      visit(settled->value.code, settled->value.moment);
+      const Seen result = settled->value;
+      trace_->is_object(result.code) ? visit(result.code, result.moment) : add(result);
     } else {
       add_unseen(object.code, Gap::unsettled);
     }

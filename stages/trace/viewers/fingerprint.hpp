@@ -15,7 +15,18 @@ enum class Likeness : std::uint8_t {
 };
 
 // Why equal hashes may stand for different things.
-enum class Gap : std::uint8_t { cut, no_contents, unknown, getter, unsettled, paused, hidden };
+enum class Gap : std::uint8_t {
+  cut,
+  no_contents,
+  unknown,
+  getter,
+  unsettled,
+  paused,
+  hidden,
+  properties
+};
+
+struct Digest;
 
 class Fingerprint {
  public:
@@ -39,6 +50,7 @@ class Fingerprint {
   bool complete() const { return gaps_ == 0; }
 
  private:
+  Digest digest_of(Seen object) const;
   void add_other(Seen value);
   void add_scalar(Code code, const Datum& datum);
   void add_unseen(Code object, Gap gap);

@@ -16,6 +16,8 @@ std::string show_call_text(const Json& result);
 std::string part_text(const Json& result);
 std::string check_text(const Json& result);
 std::string question_text(const Json& result);
+// The verdict in words, for the terminal and the page: [{text, calls, modules}].
+Json verdict_paragraphs(const Json& verdict);
 std::string verdict_text(const Json& result);
 
 // The function of a call that `show_call` gave.

@@ -43,7 +43,11 @@ std::string_view name_of(Settlement::How how) {
 
 std::string show_key(const TraceFile& trace, Code key, std::size_t width) {
   const std::string text = key_text(trace, key);
-  if (trace.datum(key).type == Type::name) return printable(text);
+  const Datum datum = trace.datum(key);
+  if (datum.type == Type::name && text.starts_with('#')) return printable(text);
+  // As Node shows a symbol, and a property that is not enumerable.
+  if (datum.type == Type::name || datum.type == Type::symbol)
+    return "[" + printable(datum.text.kept) + "]";
   return is_identifier(text) ? text : show_text({.kept = text}, width);
 }
 
@@ -107,7 +111,7 @@ class Writer {
       text_ += "<cycle>";
       return;
     }
-    const auto contents = contents_of(trace_, object);
+    auto contents = contents_of(trace_, object);
     const std::string name = contents ? printable(key_text(trace_, contents->class_name)) : "";
     const bool is_promise = contents && contents->shape == Shape::promise;
     const auto settled = is_promise ? settlement_of(trace_, object.code) : std::nullopt;
@@ -117,7 +121,7 @@ class Writer {
     }
     if (contents->has_inner()) {
       write_inner(name, *contents);
-      if (contents->members.empty() && contents->fields.empty()) return;
+      if (contents->members.empty() && contents->others.empty()) return;
     } else {
       text_ += name;
     }
@@ -127,10 +131,14 @@ class Writer {
     path_.pop_back();
   }
 
-  void write_inner(const std::string& name, const Contents& contents) {
+  // Takes away the member that it shows.
+  void write_inner(const std::string& name, Contents& contents) {
     const Datum inner = trace_.datum(contents.inner);
     if (contents.shape == Shape::regexp) {
       text_ += "/" + printable(inner.text.kept) + "/";
+      if (contents.members.empty()) return;
+      text_ += printable(key_text(trace_, contents.members.front().value));
+      contents.members.erase(contents.members.begin());
     } else if (contents.shape == Shape::error) {
       text_ += name + "(" + show_text(inner.text, width_) + ")";
     } else if (inner.number >= 0 && inner.number < 9e12) {
@@ -156,9 +164,15 @@ class Writer {
       return member_has_changed(trace_, object.code, member, emphasis_.changed_since,
                                 object.moment);
     }
-    const std::string key = key_text(trace_, member.key);
-    return emphasis_.own.contains(key) ||
-           (keep == Keep::used_below && emphasis_.below.contains(key));
+    const auto is_used = [&](Contents::Member each) {
+      const std::string key = key_text(trace_, each.key);
+      return emphasis_.own.contains(key) ||
+             (keep == Keep::used_below && emphasis_.below.contains(key));
+    };
+    if (key_text(trace_, member.key) != "__proto__") return is_used(member);
+    const auto inherited = contents_of(trace_, {member.value, object.moment, object.thrown});
+    return inherited &&
+           (!inherited->others.empty() || std::ranges::any_of(inherited->members, is_used));
   }
 
   // The narrowest choice that leaves something.
@@ -178,7 +192,7 @@ class Writer {
     const bool is_array = contents.shape == Shape::array;
     const bool has_names = contents.shape == Shape::plain || contents.has_inner();
     Members members = contents.members;
-    members.insert(members.end(), contents.fields.begin(), contents.fields.end());
+    members.insert(members.end(), contents.others.begin(), contents.others.end());
     const std::size_t count = members.size();
     if (has_names && path_.size() <= attempt_.depth) choose(object, members);
     text_ += is_array ? '[' : '{';
@@ -273,6 +287,8 @@ std::vector<Part> parts_of(const TraceFile& trace, Seen value) {
   };
   const auto add_named = [&](const Contents::Member& member) {
     const std::string key = show_key(trace, member.key, kLongestKey);
+    const std::string text = key_text(trace, member.key);
+    if (key.starts_with('[')) return add(key, is_identifier(text) ? "." + text : key, member.value);
     const bool is_dotted =
         !key.empty() && key[0] != '"' && std::isdigit(static_cast<unsigned char>(key[0])) == 0;
     add(key, is_dotted ? "." + key : "[" + key + "]", member.value);
@@ -290,7 +306,7 @@ std::vector<Part> parts_of(const TraceFile& trace, Seen value) {
       add_named(member);
     }
   }
-  std::ranges::for_each(contents->fields, add_named);
+  std::ranges::for_each(contents->others, add_named);
   const auto settled =
       contents->shape == Shape::promise ? settlement_of(trace, value.code) : std::nullopt;
   if (settled && settled->how != Settlement::How::pending) {

@@ -33,7 +33,7 @@ struct Part {
   Seen value;
 };
 
-// An object's members, private fields and entries; or how a promise settled.
+// An object's members of every kind and its entries; or how a promise settled.
 std::vector<Part> parts_of(const TraceFile& trace, Seen value);
 
 }  // namespace hopstage::trace

@@ -12,21 +12,43 @@
 #include "stages/trace/viewers/equation.hpp"
 #include "stages/trace/viewers/outcomes.hpp"
 #include "stages/trace/viewers/suspects.hpp"
+#include "stages/trace/viewers/text.hpp"
 
 namespace hopstage::trace {
 namespace {
 
 constexpr std::size_t kMostListed = 20;
 constexpr std::size_t kMostOpened = 1000;
+constexpr const char* kUnseenEffect = "its equation cannot show what it had untraced code do";
+
+bool prints(const TraceFile& trace, const Call& call) {
+  const std::vector<Event>& outputs = trace.index().outputs;
+  const auto output = std::ranges::lower_bound(outputs, call.start, {}, &Event::offset);
+  return output != outputs.end() && output->offset < call.finish;
+}
+
+// Such as `readFileSync`: its result may come from state that no equation shows. The recorder
+// forgets after untraced code, unless that is a standard function.
+bool has_unseen_source(const TraceFile& trace, CallId id) {
+  if (!trace.definition_of(id).trusted) return false;
+  const Call call = trace.call(id);
+  if (!call.has_result() || call.result == kUndefined || prints(trace, call)) return false;
+  Offset since = call.start;
+  if (const std::span<const CallId> callbacks = trace.children(id); !callbacks.empty()) {
+    const Call last = trace.call(callbacks.back());
+    if (trace.same_value(last.result, call.result)) return false;
+    if (last.finish < call.finish) since = std::max(since, last.finish);
+  }
+  const auto forget = std::ranges::upper_bound(trace.index().forgets, since);
+  return forget != trace.index().forgets.end() && *forget < call.finish;
+}
 
 // Such as `writeFileSync` or a promise's `resolve`: what it did is in no equation.
 bool has_unseen_effect(const TraceFile& trace, CallId id) {
   if (!trace.definition_of(id).trusted || !trace.children(id).empty()) return false;
   const Call call = trace.call(id);
-  if (call.state != State::returned || call.result != kUndefined) return false;
-  const std::vector<Event>& outputs = trace.index().outputs;
-  const auto output = std::ranges::lower_bound(outputs, call.start, {}, &Event::offset);
-  if (output != outputs.end() && output->offset < call.finish) return false;
+  if (call.state != State::returned || call.result != kUndefined || prints(trace, call))
+    return false;
   const std::optional<Contents> receiver = contents_of(trace, {call.receiver, call.start});
   return !receiver || receiver->shape < Shape::array;
 }
@@ -52,6 +74,8 @@ class Verdict {
     if (suspects.wrong != 0) weigh_wrong_call();
     if (trace.index().version == 1) {
       doubts_.emplace_back("a trace of version 1 lacks private fields and outer variables");
+    } else if (!trace.tables().shows_objects && suspects.wrong != 0) {
+      doubts_.emplace_back("a trace at `detail=calls` lacks contents and outer variables");
     }
     if (!notices_json(trace).empty() && suspects.wrong == 0) {
       doubts_.emplace_back("the trace does not hold the whole run");
@@ -89,6 +113,7 @@ class Verdict {
       }
     }
     json["doubts"] = doubts_;
+    json["paragraphs"] = verdict_paragraphs(json);
     return json;
   }
 
@@ -111,8 +136,17 @@ class Verdict {
       if (right_.size() < kMostListed) right_.push_back(id);
       if (doubted_.size() < kMostListed) weigh_right_call(trace_.call(id));
     } else if (standing == Standing::cleared && has_unseen_effect(trace_, id)) {
-      doubt(suspects_.vouchers[id], "its equation cannot show what it had untraced code do");
+      doubt(suspects_.vouchers[id], kUnseenEffect);
+    } else if (standing != Standing::outside && has_unseen_source(trace_, id)) {
+      weigh_untraced_call(id, standing == Standing::cleared ? suspects_.vouchers[id] : 0);
     }
+  }
+
+  // Such a call may also have changed what a later one gives.
+  void weigh_untraced_call(CallId id, CallId voucher) {
+    if (voucher == 0) unseen_source_ = id;
+    if (last_voucher_ != 0 && last_voucher_ != voucher) doubt(last_voucher_, kUnseenEffect);
+    last_voucher_ = voucher;
   }
 
   void weigh_right_call(const Call& call) {
@@ -127,6 +161,10 @@ class Verdict {
   void weigh_wrong_call() {
     const Call call = trace_.call(suspects_.wrong);
     doubts_ = gaps_of(trace_, call);
+    if (unseen_source_ != 0) {
+      doubts_.push_back(fmt::format("it used the result of `{}`, whose own state was not recorded",
+                                    printable(trace_.call(unseen_source_).name())));
+    }
     if (suspects_.waited) doubts_.emplace_back("other code ran while the call waited");
     if (shows_later_outcome(trace_, call, suspects_.until)) {
       doubts_.emplace_back("it left a promise that other code settled");
@@ -143,6 +181,8 @@ class Verdict {
   const TraceFile& trace_;
   const Suspects& suspects_;
   View view_;
+  CallId unseen_source_ = 0;  // a call with one, that no right call covers
+  CallId last_voucher_ = 0;   // the right call above the latest call with one
   std::vector<CallId> right_;
   std::set<CallId> modules_;
   std::set<CallId> doubted_;

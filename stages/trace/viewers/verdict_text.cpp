@@ -16,35 +16,35 @@ std::string function_title(const Json& holder) {
   return holder["topLevel"].get<bool>() ? "the top level of " + name : name;
 }
 
-std::string modules_text(const Json& modules) {
-  std::string text;
-  for (const Json& module : modules) text += "  " + printable(text_of(module, "file")) + "\n";
-  return text;
+Json paragraph(std::string text, Json calls = Json::array(), Json modules = Json::array()) {
+  return {{"text", std::move(text)}, {"calls", std::move(calls)}, {"modules", std::move(modules)}};
 }
 
-std::string wrong_call_text(const Json& verdict) {
-  std::string text =
-      (verdict["sure"].get<bool>() ? "The fault is in " : "Unsure. The fault may be in ") +
-      function_title(verdict) + ":\n  " + numbered(verdict["call"]) + "\n";
-  text += !verdict["right"].empty()   ? "is wrong, though these calls during it are right:\n"
-          : verdict["unsure"].empty() ? "is wrong, and no call under it is.\n"
-                                      : "is wrong.\n";
-  for (const Json& call : verdict["right"]) text += "  " + text_of(call, "equation") + "\n";
-  if (!verdict["modules"].empty()) text += "It may instead be in the top level of:\n";
-  return text + modules_text(verdict["modules"]);
-}
-
-std::string top_level_text(const Json& verdict) {
-  const Json& modules = verdict["modules"];
-  if (verdict["sure"].get<bool>()) {
-    return "No call was wrong, so a fault is in " + function_title(verdict) +
-           ", or in trusted code.\n";
+Json wrong_call_paragraphs(const Json& verdict) {
+  const char* const start =
+      verdict["sure"].get<bool>() ? "The fault is in " : "Unsure. The fault may be in ";
+  Json all = Json::array(
+      {paragraph(start + function_title(verdict) + ":", Json::array({verdict["call"]}))});
+  all.push_back(paragraph(!verdict["right"].empty()
+                              ? "is wrong, though these calls during it are right:"
+                          : verdict["unsure"].empty() ? "is wrong, and no call under it is."
+                                                      : "is wrong.",
+                          verdict["right"]));
+  if (!verdict["modules"].empty()) {
+    all.push_back(
+        paragraph("It may instead be in the top level of:", Json::array(), verdict["modules"]));
   }
-  if (modules.empty())
-    return "Unsure. No call was found wrong, so the fault may be in trusted code.\n";
-  return "Unsure. No call was found wrong, so the fault may be in trusted code, or the top level "
-         "of:\n" +
-         modules_text(modules);
+  return all;
+}
+
+Json top_level_paragraph(const Json& verdict) {
+  if (verdict["sure"].get<bool>()) {
+    return paragraph("No call was wrong, so a fault is in " + function_title(verdict) +
+                     ", or in trusted code.");
+  }
+  const std::string text = "Unsure. No call was found wrong, so the fault may be in trusted code";
+  return paragraph(text + (verdict["modules"].empty() ? "." : ", or the top level of:"),
+                   Json::array(), verdict["modules"]);
 }
 
 std::string ending_text(const Json& call) {
@@ -91,19 +91,32 @@ std::string question_text(const Json& result) {
                      whereabouts(call), count_of(result, "suspects"));
 }
 
-std::string verdict_text(const Json& result) {
-  const Json& verdict = result["verdict"];
-  std::string text = verdict.contains("call") ? wrong_call_text(verdict) : top_level_text(verdict);
+Json verdict_paragraphs(const Json& verdict) {
+  Json all = verdict.contains("call") ? wrong_call_paragraphs(verdict)
+                                      : Json::array({top_level_paragraph(verdict)});
   for (const Json& doubt : verdict["doubts"]) {
-    text += "The cause may lie elsewhere, as " + printable(doubt.get<std::string>()) + ".\n";
+    all.push_back(
+        paragraph("The cause may lie elsewhere, as " + printable(doubt.get<std::string>()) + "."));
   }
   std::string why;
   for (const Json& call : verdict["unsure"]) {
     if (call["why"] != why) {
       why = text_of(call, "why");
-      text += "It may instead be in such a call, as " + why + ":\n";
+      all.push_back(paragraph("It may instead be in such a call, as " + why + ":"));
     }
-    text += "  " + numbered(call) + "\n";
+    all.back()["calls"].push_back(call);
+  }
+  return all;
+}
+
+std::string verdict_text(const Json& result) {
+  const Json& verdict = result["verdict"];
+  std::string text;
+  for (const Json& each : verdict["paragraphs"]) {
+    text += text_of(each, "text") + "\n";
+    for (const Json& call : each["calls"]) text += "  " + numbered(call) + "\n";
+    for (const Json& module : each["modules"])
+      text += "  " + printable(text_of(module, "file")) + "\n";
   }
   return verdict.contains("call") ? text + source_text(verdict) + ending_text(verdict["call"])
                                   : text;

@@ -95,8 +95,8 @@ class Detector {
   bool undo();  // false if there is no answer left
 
   // {question: CALL, suspects, answers}, or {verdict: {function, topLevel, sure, call?,
-  // definition?, source?, modules, right: [CALL], unsure: [CALL], doubts}, answers}. Both have
-  // `notices`.
+  // definition?, source?, modules, right: [CALL], unsure: [CALL], doubts, paragraphs}, answers}.
+  // Both have `notices`.
   Json next();
 
  private:
