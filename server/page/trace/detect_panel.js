@@ -8,9 +8,7 @@ import { askJson } from "./trace_api.js";
 
 /**
  * @typedef {import("./call_tree.js").Call} Call
- * @typedef {{function: string, topLevel: boolean, sure: boolean, call?: Call, right: Call[],
- *   modules: {file: string, call: number}[], unsure: (Call & {why: string})[],
- *   doubts: string[]}} Verdict
+ * @typedef {{text: string, calls: Call[], modules: {file: string, call: number}[]}} Paragraph
  * @typedef {{root: number, answers: [number, string][]}} Session
  */
 
@@ -152,53 +150,12 @@ export class DetectPanel {
     ];
   }
 
-  /** @param {Verdict} verdict */
-  #drawVerdict({ function: name, topLevel, sure, call, modules, right, unsure, doubts }) {
-    /**
-     * @param {string} heading
-     * @param {Node[]} items
-     */
-    const list = (heading, items) =>
-      items.length > 0 ? [make("p", "quiet", heading), ...items] : [];
-    /** @param {Call[]} calls */
-    const links = (calls) => calls.map((one) => this.#link(one));
-    const topLevels = modules.map((module) =>
-      button(module.file, () => this.#showCall(module.call), "link"),
-    );
-    const reasons = [
-      ...doubts.map((doubt) => make("p", "doubt", `The cause may lie elsewhere, as ${doubt}.`)),
-      ...[...new Set(unsure.map(({ why }) => why))].flatMap((reason) =>
-        list(
-          `It may instead be in such a call, as ${reason}:`,
-          links(unsure.filter(({ why }) => why === reason)),
-        ),
-      ),
-    ];
-    if (!call) {
-      const heading = sure
-        ? `No call was wrong, so a fault is in the top level of ${name}, or in trusted code`
-        : "Unsure: no call was found wrong";
-      return [
-        make("h3", "", heading),
-        ...(sure ? [] : list("The fault may be in trusted code, or the top level of:", topLevels)),
-        ...reasons,
-      ];
-    }
-    const culprit = make(
-      "code",
-      "badge bad",
-      topLevel ? `the top level of ${name}` : name || "<function>",
-    );
-    const isAlone = right.length === 0 && unsure.length === 0;
-    return [
-      make("h3", "", sure ? "The fault is in " : "Unsure: the fault may be in ", culprit),
-      ...list(
-        isAlone ? "This call is wrong, and no call under it is:" : "This call is wrong:",
-        links([call]),
-      ),
-      ...list("Though these calls during it are right:", links(right)),
-      ...list("It may instead be in the top level of:", topLevels),
-      ...reasons,
-    ];
+  /** @param {{paragraphs: Paragraph[]}} verdict */
+  #drawVerdict({ paragraphs }) {
+    return paragraphs.flatMap(({ text, calls, modules }, index) => [
+      index === 0 ? make("h3", "", text) : make("p", index === 1 ? "quiet" : "doubt", text),
+      ...calls.map((call) => this.#link(call)),
+      ...modules.map(({ file, call }) => button(file, () => this.#showCall(call), "link")),
+    ]);
   }
 }

@@ -76,7 +76,7 @@ export function testTraceView(shared) {
       await page.click(isRight(await question()) ? "#right" : "#wrong");
       await asked();
     }
-    assert.equal(await page.textContent("#finding h3"), "The fault is in insert");
+    assert.equal(await page.textContent("#finding h3"), "The fault is in insert:");
     assert.match(await selectedRow(page), /^wrong insert\(/);
     assert.match(await marked(page, "extent"), /^function insert/);
     assertQuiet(errors);
