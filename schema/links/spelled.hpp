@@ -21,14 +21,23 @@ inline std::optional<std::string_view> property_in(Node access) {
   return field.text(Field::val);
 }
 
-// `Point` for `Point.norm` and for `Point.prototype.norm`.
-inline std::string_view holder_of(Node access) {
-  Node object = access.child(Field::obj);
-  if (object.is(Class::J2SAccess) && property_in(object) == "prototype") {
-    object = object.child(Field::obj);
-  }
-  const std::string_view name = name_in(object);
-  return name == "this" || name == "exports" || name == "module" ? "" : name;
+// `Point` for `Point` and for `Point.prototype`: a class's name stands for both.
+inline Node without_prototype(Node object) {
+  const bool is_prototype = object.is(Class::J2SAccess) && property_in(object) == "prototype";
+  return is_prototype ? object.child(Field::obj) : object;
+}
+
+// Whose member `Point.norm` or `Point.prototype.norm` is; null if the node is no access.
+inline Node holder_of(Node access) {
+  return access.is(Class::J2SAccess) ? without_prototype(access.child(Field::obj)) : Node();
+}
+
+// `element` is what holds the member.
+inline bool is_constructor(Node member, Node element) {
+  const Node key = member.optional(Field::name);
+  return element.is(Class::J2SClassElement) && !element.flag(Field::static_) &&
+         key.is(Class::J2SString) && key.text(Field::val) == "constructor" &&
+         !member.flag(Field::computed);
 }
 
 }  // namespace hopstage

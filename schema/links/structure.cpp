@@ -250,14 +250,7 @@ class Structure {
     here_.holder = kNone;
   }
 
-  // The last word of the object before a property's dot, passing over `prototype`.
-  TokenId holder_before(TokenId property) const {
-    const TokenId dot = text_.previous(property);
-    return text_.kind(dot) == TokenKind::dot ? past_prototype(text_.previous(dot)) : kNone;
-  }
-  TokenId past_prototype(TokenId word) const {
-    return text_.text(word) == "prototype" ? text_.previous(text_.previous(word)) : word;
-  }
+  TokenId holder_token(Node access) const { return names_.tokens.last(holder_of(access)); }
 
   void enter_object(Node object, Node parent) {
     enter_body(object);
@@ -266,11 +259,10 @@ class Structure {
     if (!parent.is(Class::J2SCall)) return;
     const NodeList arguments = parent.children(Field::args);
     if (arguments.empty() || arguments.back() != object) return;
-    const TokenId method = names_.tokens.key(parent.child(Field::fun).optional(Field::field));
     if (names_.object_method(parent) == "defineProperty") descriptor_ = object;
-    if (arguments.size() == 1 && method != kNone) here_.holder = holder_before(method);
+    if (arguments.size() == 1) here_.holder = holder_token(parent.child(Field::fun));
     if (arguments.size() == 2 && arguments.front().is(Class::J2SAccess)) {
-      here_.holder = past_prototype(names_.tokens.last(arguments.front()));
+      here_.holder = names_.tokens.last(without_prototype(arguments.front()));
     }
     if (descriptor_ != object) frame_by_statement(object);
   }
@@ -347,9 +339,7 @@ class Structure {
     if (!can_define(token)) return kNone;
     const bool in_class = parent.is(Class::J2SClassElement);
     Aspect kind = member_kind(member.optional(Field::val));
-    if (in_class && !parent.flag(Field::static_) && text_.text(token) == "constructor") {
-      kind = Aspect::constructor;
-    }
+    if (is_constructor(member, parent)) kind = Aspect::constructor;
     const Solver::Member* known = members_.set_at(token);
     const bool is_accessor = member.is(Class::J2SAccessorPropertyInit);
     const DefinitionId twin =
@@ -407,7 +397,7 @@ class Structure {
       return;
     const Node value = assignment.child(Field::rhs);
     if (names_.means_exports(target) || text_.text(token) == "prototype") {
-      return enter_whole(token, value, names_.means_exports(target));
+      return enter_whole(token, target, value);
     }
     const Aspect kind = member_kind(value);
     const Solver::Member* known = members_.set_at(token);
@@ -415,7 +405,7 @@ class Structure {
     const Node object = target.child(Field::obj);
     const bool on_this = spells(object, "this");
     const DefinitionId definition =
-        define_member(token, kind, on_this ? Shape::part : Shape::assignment, holder_before(token));
+        define_member(token, kind, on_this ? Shape::part : Shape::assignment, holder_token(target));
     if (names_.means_exports(object)) mark_exported(definition);
     if (!on_this) measure_assignment(definition);
     go_inside(definition, value);
@@ -432,11 +422,12 @@ class Structure {
   }
 
   // `C.prototype = {...}` and `module.exports = ...`.
-  void enter_whole(TokenId token, Node value, bool is_export) {
+  void enter_whole(TokenId token, Node target, Node value) {
     const DefinitionId definition = define_whole(token, value);
     if (definition == kNone) return;
     measure_assignment(definition);
-    if (!is_export) return orphans_.push_back({definition, kNone, holder_before(token)});
+    if (!names_.means_exports(target))
+      return orphans_.push_back({definition, kNone, holder_token(target)});
     text_.definitions[definition].flags = kExported;
     if (here_.value.is(Class::J2SObjInit)) exported_literal_ = definition;
   }

@@ -54,8 +54,7 @@ std::string standing_of(Node parent, Field field, std::string_view around) {
 
 void name_function(PlannedFunction& function, const Cursor& cursor, std::string_view around) {
   const Node node = function.node;
-  std::size_t up = 1;
-  while (cursor.ancestor(up).is(Class::J2SParen)) ++up;
+  const std::size_t up = above(cursor);
   const Node parent = cursor.ancestor(up);
   const Field field = cursor.field(up - 1);
   std::string_view holder;
@@ -67,8 +66,7 @@ void name_function(PlannedFunction& function, const Cursor& cursor, std::string_
     if (field != Field::val) function.kind = field == Field::get ? "getter" : "setter";
     if (const Node element = cursor.ancestor(up + 1); element.is(Class::J2SClassElement)) {
       holder = name_of_class(cursor.ancestor(up + 2), cursor.ancestor(up + 3));
-      if (function.key == "constructor" && !element.flag(Field::static_) &&
-          !parent.flag(Field::computed)) {
+      if (is_constructor(parent, element)) {
         function.kind = "constructor";
         function.key = std::exchange(holder, "");
       }
@@ -76,7 +74,8 @@ void name_function(PlannedFunction& function, const Cursor& cursor, std::string_
   } else if (const Node target = parent.optional(Field::lhs);
              parent.is(Class::J2SAssig) && target.is(Class::J2SAccess)) {
     function.key = property_in(target).value_or("");
-    holder = holder_of(target);
+    holder = name_in(holder_of(target));
+    if (holder == "this" || holder == "exports" || holder == "module") holder = "";
   } else {
     function.key = receiving_name(parent);
   }
