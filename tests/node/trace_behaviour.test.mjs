@@ -61,6 +61,21 @@ for (const pipeline of ["trace", "trace;detail=calls", "trace;start=paused", "co
   });
 }
 
+test("what is not iterable is still named in the error, and what is gets the same steps", () => {
+  const source = `const steps = [], odd = Function("steps", \`return new Proxy({ *[Symbol.iterator]() {
+      try { steps.push("first"); yield 1; } finally { steps.push("closed"); } } }, {})\`)(steps);
+    function each(box) { for (const item of box.items) return item; }
+    function all(items) { return [...items]; }
+    for (const items of [undefined, 5, {}, "a", odd, odd[Symbol.iterator]()]) {
+      for (const use of [() => each({ items }), () => all(items)]) {
+        try { console.log(use(), steps.length); } catch (error) { console.log(error.name, error.message.split(" (")[0]); }
+      }
+    }`;
+  const { stdout } = untraced(source);
+  assert.match(stdout, /^TypeError box.items is not iterable$[^]*^1 2$/m);
+  assert.equal(traced(source).stdout, stdout);
+});
+
 test("tracing runs no getter, toString or proxy trap", () => {
   const { stdout, file } = traced(`
     var ran = [];

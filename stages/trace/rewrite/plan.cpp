@@ -335,6 +335,20 @@ class Planner {
     can_have_site(last) ? plan_call(last, chain) : plan_opaque(chain);
   }
 
+  void plan_iteration(Node node) {
+    constexpr std::uint32_t kLongestText = 60;
+    // On Hop the recorder cannot tell whose an iterator is.
+    if (!records_objects_ || runtime_.for_hopc() || function().trusted) return;
+    const std::optional<Field> field = iterated_field(node);
+    if (!field) return;
+    const auto [begin, end] = extent_of(node.child(*field));
+    const bool is_quoted = begin < end && end - begin <= kLongestText;
+    plan_.steps[node.id()].iterates = true;
+    plan_.iterations[node.id()] = {
+        *field, is_quoted ? valid_utf8(program_.source().value_or("").substr(begin, end - begin))
+                          : "(intermediate value)"};
+  }
+
   void plan_disposal(Node holder) {
     function().pauses = true;
     plan_.steps[holder.id()].disposes = holder.is(Class::J2SForIn) || holder.has(Field::nodes);
@@ -346,10 +360,7 @@ class Planner {
         is_export_form(cursor, scopes_.back().function == 0)) {
       return;
     }
-    // On Hop the recorder cannot tell whose an iterator is.
-    if (records_objects_ && !runtime_.for_hopc() && !function().trusted) {
-      plan_.steps[node.id()].iterated = iterated_field(node);
-    }
+    plan_iteration(node);
     if (node.is(Class::J2SForIn)) lose_sight_of(node.child(Field::lhs));
     if (node.is(Class::J2SUnresolvedRef) || node.is(Class::J2SDecl)) {
       const std::string_view name = node.text(Field::id);

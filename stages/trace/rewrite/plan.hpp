@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "schema/graph/program.hpp"
@@ -55,6 +55,12 @@ struct PlannedField {
 struct PlannedLoop {
   Node node;
   std::uint32_t function;
+};
+
+// What a loop, a spread or a pattern steps through.
+struct PlannedIteration {
+  Field field;
+  std::string text;  // for the error, if it is not iterable
 };
 
 struct PlannedFunction {
@@ -114,13 +120,13 @@ enum class Place : std::uint8_t { unrecorded, unframed, framed };
 struct Step {
   Action action = Action::none;
   Place place = Place::unrecorded;
-  std::optional<Field> iterated;  // what it steps through
-  bool disposes = false;          // it is the block or the loop of an `await using`
-  std::uint32_t function = 0;     // the one that it is in, or is
-  std::uint32_t number = 0;       // of a site or a field; of a return's first leaf
-  std::uint32_t count = 0;        // of a return's leaves; for a chained call, the next call's id
-  std::uint32_t nesting = 0;      // how many operands deep it is in its function: see Locals
-  std::uint32_t loop = 0;         // 1 + its number, if it is one
+  bool iterates = false;       // it is in `Plan::iterations`
+  bool disposes = false;       // it is the block or the loop of an `await using`
+  std::uint32_t function = 0;  // the one that it is in, or is
+  std::uint32_t number = 0;    // of a site or a field; of a return's first leaf
+  std::uint32_t count = 0;     // of a return's leaves; for a chained call, the next call's id
+  std::uint32_t nesting = 0;   // how many operands deep it is in its function: see Locals
+  std::uint32_t loop = 0;      // 1 + its number, if it is one
 };
 
 struct Plan {
@@ -128,6 +134,7 @@ struct Plan {
   std::vector<PlannedClass> classes;
   std::vector<PlannedField> fields;
   std::vector<PlannedLoop> loops;
+  std::unordered_map<NodeId, PlannedIteration> iterations;
   std::vector<Step> steps;       // by node id
   bool sees_collection = false;  // it names WeakRef or FinalizationRegistry
 };

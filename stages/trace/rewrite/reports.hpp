@@ -55,6 +55,7 @@ class Reports : public Builder {
 
   const Locals& locals() const { return *locals_; }
   const PlannedFunction& function() const { return plan_->functions[step_.function]; }
+  const PlannedIteration& iteration() const { return plan_->iterations.at(at_.id()); }
   const VariablePlan& variables() const { return *variables_; }
   bool is_framed() const { return step_.place == Place::framed; }
   bool is_owner() const { return variables_->functions[step_.function].is_owner; }

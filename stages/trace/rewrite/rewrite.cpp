@@ -31,10 +31,10 @@ class Rewriter {
   // Gives the node that takes its place.
   Node apply(const Reports& build, Node node, Step step) {
     if (is_call(step.action)) return call(build, node, step);
-    if (step.iterated) {
-      const char* const what = node.is(Class::J2SForIn) ? "iterates" : "drains";
-      node.set(*step.iterated,
-               build.report(what, {node.child(*step.iterated)}, !build.is_framed()));
+    if (step.iterates) {
+      const auto& [field, text] = build.iteration();
+      node.set(field, build.report(node.is(Class::J2SForIn) ? "iterates" : "drains",
+                                   {node.child(field), build.string(text)}, !build.is_framed()));
     }
     if (step.disposes) rewrite_disposal(build, node);
     if (step.loop != 0) {
@@ -154,7 +154,7 @@ void rewrite(Program& program, const Plan& plan, const VariablePlan& variables,
     const Node node = cursor.node();
     if (cursor.entering() || node.id() >= plan.steps.size()) continue;
     const Step step = plan.steps[node.id()];
-    if (step.action == Action::none && step.loop == 0 && !step.disposes && !step.iterated &&
+    if (step.action == Action::none && step.loop == 0 && !step.disposes && !step.iterates &&
         !variables.touches.contains(node.id()))
       continue;
     const Reports build(node, runtime, locals, plan, variables, step);

@@ -78,10 +78,8 @@ function createBuiltins(inspector, host) {
   return {
     NOTHING: NOTHING,
     LENGTH: LENGTH,
-    RECEIVER: RECEIVER,
-    /** These three act on their first argument. */
+    /** This one and those above it act on their first argument. */
     LOCKS: LOCKS,
-    DEFINES: DEFINES,
     ASSIGNS: ASSIGNS,
     effects: effects,
   };

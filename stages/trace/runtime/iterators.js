@@ -10,6 +10,8 @@
  */
 function createIterators(inspector, functions, builtins, snapshots, onNode) {
   const ITERATOR = Symbol.iterator;
+  const Refusal = TypeError;
+  const toObject = Object;
   const call = inspector.uncurry(Function.prototype.call);
   const givesItself = onNode && inspector.peek([].values(), ITERATOR);
   /** For each generator that a traced site made, its call. */
@@ -21,6 +23,16 @@ function createIterators(inspector, functions, builtins, snapshots, onNode) {
     let method = inspector.peek(iterable, ITERATOR);
     if (method === givesItself) method = byGenerator.get(iterable) ? undefined : inspector.peek(iterable, "next");
     return typeof method === "function" && builtins.effects.get(method) === undefined && !functions.isTraced(method);
+  }
+
+  /** The engine's own message would quote the report. @param {any} value @param {string} text */
+  function expectIterable(value, text) {
+    if (!onNode || inspector.isList(value)) return;
+    let link = value === null || value === undefined ? null : toObject(value);
+    for (; link !== null; link = inspector.prototypeOf(link)) {
+      if (inspector.isProxy(link) || inspector.describe(link, ITERATOR) !== undefined) return;
+    }
+    throw new Refusal(text + " is not iterable");
   }
 
   /** @param {any} iterator @param {any} method of it */
@@ -39,14 +51,17 @@ function createIterators(inspector, functions, builtins, snapshots, onNode) {
     byGenerator: byGenerator,
     isUntraced: isUntraced,
 
-    /** It is about to be stepped, with nothing recorded between the steps. @param {any} iterable */
-    drains: function (iterable) {
+    /** It is about to be stepped, with nothing recorded between the steps.
+     * @param {any} iterable @param {string} text as it is written */
+    drains: function (iterable, text) {
+      expectIterable(iterable, text);
       if (isUntraced(iterable)) snapshots.forget();
       return iterable;
     },
 
-    /** Gives what a `for…of` is to step in its place. @param {any} iterable */
-    iterates: function (iterable) {
+    /** Gives what a `for…of` is to step in its place. @param {any} iterable @param {string} text */
+    iterates: function (iterable, text) {
+      expectIterable(iterable, text);
       if (!isUntraced(iterable)) return iterable;
       /** @type {any} */
       const standIn = { __proto__: null };
