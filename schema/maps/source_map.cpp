@@ -184,7 +184,12 @@ SourceMap read_source_map(std::string_view json) try {
   } else {
     for (const auto& section : whole.at("sections")) {
       const auto& offset = section.at("offset");
-      SectionReader(map, {offset.at("line"), offset.at("column")}).read(section.at("map"));
+      const auto number = [&](const char* key) -> std::uint32_t {
+        const nlohmann::json& given = offset.at(key);
+        if (given.is_number_unsigned() && given.get<std::uint64_t>() <= kLargest) return given;
+        refuse_map(std::string("a section's `") + key + "` is not a whole number in range");
+      };
+      SectionReader(map, {number("line"), number("column")}).read(section.at("map"));
     }
   }
   if (!std::ranges::is_sorted(map.segments, {}, segment_order)) {

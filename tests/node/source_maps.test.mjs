@@ -127,6 +127,10 @@ test("an input's map that cannot be used is reported, and ours leads to the inpu
     [withMap("f();", { ...plain, mappings: "AAAAA" }), /past `names`/],
     [withMap("f();", { ...plain, mappings: "AA" }), /2 or 3/],
     [withMap("f();", { ...plain, mappings: "AADA" }), /range/],
+    ...[2e92, -1, 2 ** 32, 0.5].map((line) => [
+      withMap("f();", { version: 3, sections: [{ offset: { line, column: 0 }, map: { ...plain, mappings: "" } }] }),
+      /section's `line`/,
+    ]),
     [withMap("f();", { ...plain, mappings: "gggggggggggggggA" }), /bad number/],
   ]) {
     const { stdout, stderr } = hopstage(["run", "identity", "a.js", "--source-map", "inline"], { cwd: folderWith({ "a.js": text }) });
