@@ -70,7 +70,9 @@ void Buffer::grow(std::size_t count) {
   constexpr std::size_t kSmallest = 256;
   check_limit();
   const std::size_t needed = size_ + count + 1;
-  const std::size_t doubled = std::max(capacity_ * 2, kSmallest);
+  // With some to spare after a long text, or the next byte would move it all.
+  const std::size_t doubled =
+      std::max({capacity_ * 2, kSmallest, size_ == 0 ? 0 : needed + needed / 4});
   reserve(std::max(needed, doubled > limit_ ? limit_ + kSmallest : doubled));
 }
 

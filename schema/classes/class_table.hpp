@@ -2,9 +2,11 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <bitset>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,9 +34,18 @@ std::string_view name_of(Release release);  // "3.3" or "3.7"
 enum class TreeKind : std::uint8_t { written, hopc };
 std::string_view name_of(TreeKind tree);  // "written" or "hopc"
 
-// Every Program numbers these symbols first, so that the tables' defaults suit them all.
-inline constexpr std::array<std::string_view, 11> kDefaultSymbols = {
-    "unknown", "any", "local", "var", "normal", "this", "direct", "heap", "scheme", "in", "plain"};
+// Every Program starts with these symbols: the tables' defaults, and what the parser and the
+// verifier need for any program.
+inline constexpr std::array<std::string_view, 21> kKnownSymbols = {
+    "unknown", "any",    "local",       "var",    "normal",    "this",  "direct",
+    "heap",    "scheme", "in",          "plain",  "undefined", "param", "let",
+    "array",   "using",  "await-using", "strict", "hopscript", "super", "?."};
+
+consteval Value known_symbol(std::string_view name) {
+  std::uint32_t number = 0;
+  while (kKnownSymbols.at(number) != name) ++number;
+  return {Kind::symbol, number};
+}
 
 enum class Role : std::uint8_t {
   plain,  // values, and references to nodes that live elsewhere
@@ -117,9 +128,25 @@ class ClassTable {
   // In the form that parse reads.
   std::string to_json() const;
 
+  // What some code has worked out from the classes alone: `Facts(*this)`, made on first use.
+  template <class Facts>
+  const Facts& derived() const {
+    static const std::size_t index = derived_count_++;
+    Derived& kept = derived_.at(index);
+    std::call_once(kept.once, [&] { kept.facts = std::make_shared<Facts>(*this); });
+    return *static_cast<const Facts*>(kept.facts.get());
+  }
+
  private:
+  struct Derived {
+    std::once_flag once;
+    std::shared_ptr<const void> facts;
+  };
+
   void resolve(ClassInfo& info);
 
+  static inline std::atomic<std::size_t> derived_count_;
+  mutable std::array<Derived, 8> derived_;
   std::shared_ptr<const ClassTable> hopc_;
   std::vector<ClassDeclaration> declarations_;
   std::vector<ClassInfo> classes_;

@@ -24,11 +24,6 @@ constexpr Correction<Role> kRoles[] = {
     {"J2SDeclClass", "val", Role::plain},  // only 3.3's DeclClass declares `val` itself
 };
 
-constexpr Value symbol(std::string_view name) {
-  const auto number = std::ranges::find(kDefaultSymbols, name) - kDefaultSymbols.begin();
-  return {Kind::symbol, static_cast<std::uint32_t>(number)};
-}
-
 constexpr Value integer(int number) { return {Kind::integer, static_cast<std::uint32_t>(number)}; }
 constexpr Value kTrue = Value::boolean(true);
 constexpr Value kUnspecified = Value::unspecified();
@@ -38,66 +33,66 @@ constexpr Value kComputed;
 constexpr Correction<Value> kDefaults[] = {
     {"J2SAccess", "cspecs", Value::empty_list()},
     {"J2SAssigOp", "cspecs", Value::empty_list()},
-    {"J2SBindExit", "utype", symbol("unknown")},
+    {"J2SBindExit", "utype", known_symbol("unknown")},
     {"J2SCall", "cspecs", Value::empty_list()},
     {"J2SCall", "profid", integer(-1)},
-    {"J2SCall", "protocol", symbol("direct")},
+    {"J2SCall", "protocol", known_symbol("direct")},
     {"J2SClass", "methods", kUnspecified},
     {"J2SClass", "src", kTrue},
     {"J2SClassElement", "index", integer(-1)},
-    {"J2SClassElement", "type", symbol("any")},
+    {"J2SClassElement", "type", known_symbol("any")},
     {"J2SCmap", "ctor", kTrue},
     {"J2SDecl", "_usage", kComputed},
-    {"J2SDecl", "binder", symbol("var")},
-    {"J2SDecl", "ctype", symbol("any")},
+    {"J2SDecl", "binder", known_symbol("var")},
+    {"J2SDecl", "ctype", known_symbol("any")},
     {"J2SDecl", "irange", kUnspecified},
-    {"J2SDecl", "itype", symbol("unknown")},
+    {"J2SDecl", "itype", known_symbol("unknown")},
     {"J2SDecl", "key", kComputed},
-    {"J2SDecl", "mtype", symbol("unknown")},
-    {"J2SDecl", "scope", symbol("local")},
-    {"J2SDecl", "utype", symbol("unknown")},
+    {"J2SDecl", "mtype", known_symbol("unknown")},
+    {"J2SDecl", "scope", known_symbol("local")},
+    {"J2SDecl", "utype", known_symbol("unknown")},
     {"J2SDecl", "vrange", kUnspecified},
-    {"J2SDecl", "vtype", symbol("unknown")},
+    {"J2SDecl", "vtype", known_symbol("unknown")},
     {"J2SDecl", "writable", kTrue},
     {"J2SDeclExtern", "configurable", kTrue},
     {"J2SDeclExtern", "hidden-class", kTrue},
-    {"J2SDeclExtern", "sweepable", symbol("scheme")},
+    {"J2SDeclExtern", "sweepable", known_symbol("scheme")},
     {"J2SDeclPattern", "writable", kTrue},
-    {"J2SDeclRest", "alloc-policy", symbol("heap")},
+    {"J2SDeclRest", "alloc-policy", known_symbol("heap")},
     {"J2SExport", "index", kComputed},
     {"J2SExpr", "range", kUnspecified},
-    {"J2SExpr", "type", symbol("unknown")},
-    {"J2SForIn", "op", symbol("in")},
+    {"J2SExpr", "type", known_symbol("unknown")},
+    {"J2SForIn", "op", known_symbol("in")},
     {"J2SFun", "constrsize", integer(3)},
-    {"J2SFun", "idthis", symbol("this")},
-    {"J2SFun", "mode", symbol("normal")},
+    {"J2SFun", "idthis", known_symbol("this")},
+    {"J2SFun", "mode", known_symbol("normal")},
     {"J2SFun", "optimize", kTrue},
     {"J2SFun", "rrange", kUnspecified},
-    {"J2SFun", "rtype", symbol("unknown")},
-    {"J2SFun", "rutype", symbol("unknown")},
+    {"J2SFun", "rtype", known_symbol("unknown")},
+    {"J2SFun", "rutype", known_symbol("unknown")},
     {"J2SFun", "src", kTrue},
-    {"J2SHopRef", "rtype", symbol("any")},
+    {"J2SHopRef", "rtype", known_symbol("any")},
     {"J2SIdStmt", "id", kUnspecified},
     {"J2SIdStmt", "need-bind-exit-break", kTrue},
     {"J2SImport", "reindex", integer(-1)},
     {"J2SImportDynamic", "promise", kTrue},
     {"J2SImportPath", "index", kComputed},
-    {"J2SLetBlock", "mode", symbol("normal")},
+    {"J2SLetBlock", "mode", known_symbol("normal")},
     {"J2SLetBlock", "rec", kTrue},
     {"J2SLoop", "need-bind-exit-continue", kTrue},
     {"J2SMeta", "meta", kUnspecified},
     {"J2SNew", "caches", Value::empty_list()},
-    {"J2SNew", "protocol", symbol("direct")},
+    {"J2SNew", "protocol", known_symbol("direct")},
     {"J2SPostfix", "cspecs", Value::empty_list()},
-    {"J2SPragma", "lang", symbol("scheme")},
+    {"J2SPragma", "lang", known_symbol("scheme")},
     {"J2SPrefix", "cspecs", Value::empty_list()},
     {"J2SProgram", "direct-eval", kTrue},
-    {"J2SProgram", "mode", symbol("normal")},
+    {"J2SProgram", "mode", known_symbol("normal")},
     {"J2SProgram", "version", integer(1)},
     {"J2SReturn", "from", kUnspecified},
     {"J2SReturn", "tail", kTrue},
     {"J2SSuper", "clazz", kUnspecified},
-    {"J2SSuper", "context", symbol("plain")},
+    {"J2SSuper", "context", known_symbol("plain")},
     {"J2SSvc", "register", kTrue},
     {"J2SYield", "await", kTrue},
 };
@@ -130,7 +125,7 @@ int walk_rank(const ClassInfo& holder, const FieldInfo& field) {
 Value default_of(const FieldInfo& field) {
   if (!field.has_default || field.known == Field::Unknown) return kComputed;
   if (const Value* value = find(kDefaults, field)) return *value;
-  if (field.known == Field::new_target && field.type == "symbol") return symbol("unknown");
+  if (field.known == Field::new_target && field.type == "symbol") return known_symbol("unknown");
   if (field.type == "bool" || field.type == "obj") return Value::boolean(false);
   if (field.type == "pair-nil") return Value::empty_list();
   if (field.type == "long" || field.type == "int") return integer(0);

@@ -2,26 +2,34 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "schema/graph/reachable.hpp"
 
 namespace hopstage {
 
 std::vector<Program::Edit> net_edits(Program& program) {
-  std::vector<Program::Edit> edits = program.edits();
-  const auto field_of = [](const Program::Edit& edit) {
-    return std::uint64_t{edit.node} << 32U | edit.slot;
-  };
-  std::ranges::stable_sort(edits, {}, field_of);
-  const auto same_field = [&](const auto& one, const auto& other) {
-    return field_of(one) == field_of(other);
-  };
-  edits.erase(std::unique(edits.begin(), edits.end(), same_field), edits.end());
-  std::erase_if(edits, [&](Program::Edit& edit) {
+  const std::vector<Program::Edit>& journal = program.edits();
+  // Each is a field and then a place in the journal, as numbers sort fastest.
+  std::vector<std::uint64_t> keys(journal.size());
+  for (std::uint32_t index = 0; index < keys.size(); ++index) {
+    keys[index] =
+        (journal[index].node * ClassInfo::kMostFields + journal[index].slot) << 32U | index;
+  }
+  boost::sort::pdqsort_branchless(keys.begin(), keys.end());
+  std::vector<Program::Edit> edits;
+  edits.reserve(keys.size());
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    if (index > 0 && keys[index] >> 32U == keys[index - 1] >> 32U) continue;
+    edits.push_back(journal[static_cast<std::uint32_t>(keys[index])]);
+  }
+  std::size_t kept = 0;
+  for_each_edit(program, edits, [&](Program::Edit edit) {
     const Node node(program, edit.node);
     if (edit.before == Value()) edit.before = node.info().fields[edit.slot].default_value;
-    return program.equal(edit.before, node.get_slot(edit.slot));
+    if (!program.equal(edit.before, node.get_slot(edit.slot))) edits[kept++] = edit;
   });
+  edits.resize(kept);
   return edits;
 }
 

@@ -11,6 +11,25 @@ namespace hopstage {
 // Each field once, and only if it ends up different. Sorted by node and slot.
 std::vector<Program::Edit> net_edits(Program& program);
 
+// Edits lie far apart in a large program, so this asks for each one's memory a few turns early.
+template <class Visit>
+void for_each_edit(Program& program, std::span<const Program::Edit> edits, const Visit& visit) {
+  constexpr std::size_t kAhead = 6;
+  const auto prefetch = [&](Value held) {
+    if (held.is(Kind::list)) __builtin_prefetch(program.item_span(held).data());
+    if (held.is(Kind::node)) program.prefetch(held.payload());
+  };
+  for (std::size_t index = 0; index < edits.size(); ++index) {
+    if (index + 2 * kAhead < edits.size()) {
+      const Program::Edit& soon = edits[index + kAhead];
+      __builtin_prefetch(program.slots(edits[index + 2 * kAhead].node));
+      prefetch(soon.before);
+      prefetch(program.slots(soon.node)[soon.slot]);
+    }
+    visit(edits[index]);
+  }
+}
+
 // A snapshot: later edits do not show.
 class Changes {
  public:

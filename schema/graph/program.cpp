@@ -32,18 +32,73 @@ std::size_t most_nodes(const Limits& limits) {
 
 }  // namespace
 
+// A name is hashed once, however many tables it is looked for in.
+struct HashedName {
+  explicit HashedName(std::string_view name)
+      : data(name.data()), size(checked_index(name.size())), hash(SeededHash()(name)) {}
+  bool operator==(const HashedName& other) const {
+    return hash == other.hash &&
+           std::string_view(data, size) == std::string_view(other.data, other.size);
+  }
+
+  const char* data;
+  std::uint32_t size;
+  std::uint32_t hash;
+};
+
+struct HashOfName {
+  std::size_t operator()(const HashedName& name) const { return name.hash; }
+};
+
+using NumbersByName = boost::unordered_flat_map<HashedName, std::uint32_t, HashOfName>;
+
+// Shared by all programs, so that starting one hashes nothing.
+struct KnownSymbols {
+  KnownSymbols() {
+    for (const std::string_view name : kKnownSymbols) text.append(name);
+    std::string_view rest = text.padded_view();
+    for (std::uint32_t number = 0; number < names.size(); ++number) {
+      names[number] = rest.substr(0, kKnownSymbols[number].size());
+      rest.remove_prefix(names[number].size());
+      numbers.emplace(HashedName(names[number]), number);
+    }
+  }
+
+  Buffer text;
+  std::array<std::string_view, kKnownSymbols.size()> names;  // padded, as all of a program's text
+  NumbersByName numbers;
+};
+
+static const KnownSymbols& known_symbols() {
+  static const KnownSymbols known;
+  return known;
+}
+
+struct Program::SymbolNumbers {
+  Value find(const HashedName& name) const {
+    for (const NumbersByName* table : {&own, &known_symbols().numbers}) {
+      if (const auto found = table->find(name); found != table->end())
+        return {Kind::symbol, found->second};
+    }
+    return {};
+  }
+
+  NumbersByName own;
+};
+
 std::string describe(Program& program, Value value) {
   if (const Node node = program.node(value)) return fmt::format("a {}", node.info().name);
   if (value.is(Kind::boolean)) return value.is_true() ? "true" : "false";
   return std::string(value == Value::empty_list() ? "an empty list" : describe(value.kind()));
 }
 
-void Node::refuse(Field field, std::string_view wanted) const {
+void Node::refuse(Node node, Field field, std::string_view wanted) {
+  const std::string_view holder = node.info().name;
   const std::string message =
-      wanted.empty() ? fmt::format("a {} has no field `{}`", info().name, name_of(field))
-                     : fmt::format("{}.{} holds {}, where {} belongs", info().name, name_of(field),
-                                   describe(*program_, get(field)), wanted);
-  throw Error(422, "bad-graph", message).at(program_->place(*this));
+      wanted.empty() ? fmt::format("a {} has no field `{}`", holder, name_of(field))
+                     : fmt::format("{}.{} holds {}, where {} belongs", holder, name_of(field),
+                                   describe(node.program(), node.get(field)), wanted);
+  throw Error(422, "bad-graph", message).at(node.program().place(node));
 }
 
 void Program::refuse(Value found, std::string_view wanted) {
@@ -53,16 +108,16 @@ void Program::refuse(Value found, std::string_view wanted) {
 
 Program::Program(const Limits& limits, const Deadline& deadline)
     : store_(std::make_shared<Store>()) {
-  store_->symbol_table = std::make_unique<SymbolTable>();
+  store_->symbol_numbers = std::make_unique<SymbolNumbers>();
   store_->limits = limits;
   store_->deadline = deadline;
-  constexpr std::size_t kUsualSymbols = 100;
   set_classes(ClassTable::of(Release::hopc_3_7));
   store_->items.push_back(Value(Kind::integer, 0));  // the empty list
   store_->wide.push_back(0);                         // the default of a uint32 field
   set_file({});                                      // so that even no name is followed by padding
-  store_->symbol_table->reserve(kUsualSymbols);
-  for (const std::string_view name : kDefaultSymbols) symbol(name);
+  constexpr std::size_t kFewSymbols = 56;
+  store_->symbols.reserve(kFewSymbols);
+  std::ranges::copy(known_symbols().names, store_->symbols.extend(kKnownSymbols.size()));
 }
 
 Program::Program(Program& sibling, std::shared_ptr<const ClassTable> table)
@@ -75,6 +130,7 @@ Program::~Program() = default;
 void Program::set_classes(std::shared_ptr<const ClassTable> table) {
   table_ = std::move(table);
   infos_ = table_->classes().data();
+  for (Row& row : nodes_) row.kind = infos_[row.class_index].kind;
 }
 
 void Program::set_file(std::string_view name) {
@@ -104,6 +160,8 @@ void Program::set_config(std::string_view key, Value value) {
   if (store_->config.size() == kMostKeys) {
     throw Error(413, "config-too-large", fmt::format("`config` has over {} keys", kMostKeys));
   }
+  constexpr std::size_t kUsualKeys = 42;
+  store_->config.reserve(kUsualKeys);
   store_->config.emplace_back(copy_text(key), value);
 }
 
@@ -116,8 +174,9 @@ void Program::reserve(std::size_t nodes, std::size_t slots) {
   nodes_.reserve(nodes);
   slots_.reserve(slots);
   store_->items.reserve(nodes / 2);
-  constexpr std::size_t kNodesPerSymbol = 32;
-  store_->symbol_table->reserve(nodes / kNodesPerSymbol);
+  constexpr std::size_t kNodesPerSymbol = 16;
+  constexpr std::size_t kMostExpected = 1 << 15;  // names repeat more in a larger program
+  store_->symbol_numbers->own.reserve(std::min(nodes / kNodesPerSymbol, kMostExpected));
 }
 
 void Program::forget_nodes() {
@@ -140,8 +199,10 @@ void Program::expect_nodes(std::size_t count) const {
   next_growth_check_ = std::min(nodes_.size() + kInterval, most_nodes(limits()));
 }
 
+[[gnu::noinline]] void Program::journal(Edit edit) { edits_.push_back(edit); }
+
 Node Program::make(const ClassInfo& info) {
-  const NodeId id = add_row(info.index, info.fields.size());
+  const NodeId id = add_row(info);
   // A fixed size needs no call, and the pool's padding makes it safe.
   constexpr std::size_t kUsual = Buffer::kPadding / sizeof(Value);
   std::fill_n(slots(id), kUsual, Value());
@@ -150,7 +211,8 @@ Node Program::make(const ClassInfo& info) {
 }
 
 void Program::reset_row(NodeId id, const ClassInfo& info) {
-  nodes_[id] = {static_cast<std::uint32_t>(slots_.size()), info.index};
+  nodes_[id] = {static_cast<std::uint32_t>(slots_.size()), static_cast<std::uint16_t>(info.index),
+                info.kind};
   std::fill_n(slots_.extend(info.fields.size()), info.fields.size(), Value());
 }
 
@@ -177,10 +239,13 @@ void Program::reset_row(NodeId id, const ClassInfo& info) {
 }
 
 std::string_view Program::copy_text(std::string_view text) {
-  constexpr std::size_t kChunk = 16 << 10;
+  // They grow, as the allocator has small blocks at hand.
+  constexpr std::size_t kMostDoublings = 6;
   if (store_->text_chunks.empty() ||
       store_->text_chunks.back().capacity() - store_->text_chunks.back().size() <= text.size()) {
-    store_->text_chunks.emplace_back().reserve(std::max(kChunk, text.size() + 1));
+    const std::size_t usual = std::size_t{900}
+                              << std::min(2 * store_->text_chunks.size(), kMostDoublings);
+    store_->text_chunks.emplace_back().reserve(std::max(usual, text.size() + 1));
   }
   Buffer& chunk = store_->text_chunks.back();
   const char* const start = chunk.data() + chunk.size();
@@ -194,16 +259,24 @@ Value Program::keep_text(Kind kind, std::string_view text) {
   return value;
 }
 
+Value Program::string(Buffer text) {
+  const Value value(Kind::string, checked_index(store_->texts.size()));
+  store_->texts.push_back(text.padded_view());
+  store_->text_chunks.push_back(std::move(text));
+  return value;
+}
+
 Value Program::find_symbol(std::string_view name) const {
-  const auto found = store_->symbol_table->find(name);
-  return found != store_->symbol_table->end() ? Value(Kind::symbol, found->second) : Value();
+  return store_->symbol_numbers->find(HashedName(name));
 }
 
 Value Program::symbol(std::string_view name) {
-  if (const Value found = find_symbol(name); found != Value()) return found;
+  HashedName hashed(name);
+  if (const Value found = store_->symbol_numbers->find(hashed); found != Value()) return found;
   const std::uint32_t number = checked_index(store_->symbols.size());
   store_->symbols.push_back(copy_text(name));
-  store_->symbol_table->emplace(store_->symbols.back(), number);
+  hashed.data = store_->symbols.back().data();
+  store_->symbol_numbers->own.emplace(hashed, number);
   return {Kind::symbol, number};
 }
 

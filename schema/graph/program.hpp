@@ -1,6 +1,7 @@
 // A program: the graph of its nodes, in an arena that one request owns.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <map>
@@ -23,7 +24,6 @@ namespace hopstage {
 class LineIndex;
 class Node;
 class Program;
-class SymbolTable;
 struct SourceRecord;
 
 // How the program arrived, and so how it is answered.
@@ -96,14 +96,12 @@ class Node {
   Program& program() const { return *program_; }
   const ClassInfo& info() const;
   // Its class, for a switch; for a class that we do not know, the nearest ancestor that we do.
-  [[gnu::always_inline]] Class kind() const {
-    return program_ != nullptr ? info().kind : Class::Unknown;
-  }
+  Class kind() const;
   // True for subclasses too.
   [[gnu::always_inline]] bool is(Class ancestor) const {
     return program_ != nullptr && info().is(ancestor);
   }
-  bool has(Field field) const {
+  [[gnu::always_inline]] bool has(Field field) const {
     return program_ != nullptr && info().slot_of(field) != ClassInfo::kNoSlot;
   }
 
@@ -120,7 +118,9 @@ class Node {
   [[gnu::always_inline]] bool flag(Field field) const { return !get(field).is_false(); }
   [[gnu::always_inline]] Value loc() const { return get(Field::loc); }
 
-  void set(Field field, Value value) const { set_slot(slot_of(field), value); }
+  [[gnu::always_inline]] void set(Field field, Value value) const {
+    set_slot(slot_of(field), value);
+  }
 
   // By index into info().fields, for code that treats every field alike.
   Value get_slot(std::size_t slot) const;
@@ -128,7 +128,8 @@ class Node {
 
  private:
   std::size_t slot_of(Field field) const;
-  [[noreturn, gnu::cold]] void refuse(Field field, std::string_view wanted) const;
+  // Static, as a Node whose address is taken lives in memory, and each copy of it then stalls.
+  [[noreturn, gnu::cold]] static void refuse(Node node, Field field, std::string_view wanted);
 
   Program* program_ = nullptr;
   std::size_t id_ = 0;  // a whole word, or each copy would mask the padding beside it
@@ -184,6 +185,7 @@ class Program {
   // Making values. Text is copied, and views of it last as long as the program.
   Value symbol(std::string_view name);
   Value string(std::string_view text) { return keep_text(Kind::string, text); }
+  Value string(Buffer text);  // takes it over
   Value big(std::string_view digits) { return keep_text(Kind::big, digits); }
   Value integer(std::int64_t number);
   Value real(double number);
@@ -240,8 +242,11 @@ class Program {
   void reserve(std::size_t nodes, std::size_t slots);
   // To read the request again.
   void forget_nodes();
-  // A node whose slots the caller fills.
-  NodeId add_row(std::uint32_t class_index, std::size_t slot_count);
+  // A node whose slots the caller fills. With no `kind`, set_classes must follow.
+  NodeId add_row(std::uint32_t class_index, std::size_t slot_count, Class kind = Class::Unknown);
+  NodeId add_row(const ClassInfo& info) {
+    return add_row(info.index, info.fields.size(), info.kind);
+  }
   std::uint32_t class_index(NodeId id) const { return nodes_[id].class_index; }
   // Gives a node another class, and all its fields unset. It is not an edit: call it before seal().
   void reset_row(NodeId id, const ClassInfo& info);
@@ -256,6 +261,13 @@ class Program {
     const Value* const ahead = slots(id + kAhead);
     for (std::size_t line = 0; line < 3; ++line) __builtin_prefetch(ahead + line * kPerLine);
   }
+  // For a node that will soon be read, with its last children, which lie just before it.
+  void prefetch(NodeId id) {
+    constexpr std::size_t kPerLine = 64 / sizeof(Value);
+    const std::size_t first = nodes_[id].first_slot;
+    for (std::size_t line = 0; line < 3; ++line)
+      __builtin_prefetch(&slots_[first - std::min(first, line * kPerLine)]);
+  }
   // Overwrites an item of a list that the caller has just made and nothing else holds.
   void fill_item(Value list, std::size_t index, Value item);
 
@@ -264,9 +276,11 @@ class Program {
   template <class Item>
   friend class ListOf;
 
+  struct SymbolNumbers;
   struct Row {
     std::uint32_t first_slot;
-    std::uint32_t class_index;
+    std::uint16_t class_index;
+    Class kind;  // of that class, for the commonest question
   };
 
   template <class Item>
@@ -276,6 +290,7 @@ class Program {
   std::uint32_t keep_wide(std::uint64_t bits);
   Value* start_list(std::size_t size, Value& list);
   void check_growth();
+  void journal(Edit edit);
   [[noreturn, gnu::cold]] static void refuse(Value found, std::string_view wanted);
 
   // The request and the values, which hopc's graph and the written tree share.
@@ -285,7 +300,7 @@ class Program {
     Pool<std::string_view> symbols;
     Pool<std::uint64_t> wide;
     std::vector<Buffer> text_chunks;
-    std::unique_ptr<SymbolTable> symbol_table;
+    std::unique_ptr<SymbolNumbers> symbol_numbers;
     std::unique_ptr<LineIndex> lines;
     Config config;
     Buffer source_bytes;

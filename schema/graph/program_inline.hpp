@@ -51,9 +51,13 @@ Item ListOf<Item>::operator[](std::size_t index) const {
   return program_->infos_[program_->nodes_[id_].class_index];
 }
 
+[[gnu::always_inline]] inline Class Node::kind() const {
+  return program_ != nullptr ? program_->nodes_[id_].kind : Class::Unknown;
+}
+
 [[gnu::always_inline]] inline std::size_t Node::slot_of(Field field) const {
   const std::uint8_t slot = info().slot_of(field);
-  if (slot == ClassInfo::kNoSlot) refuse(field, {});
+  if (slot == ClassInfo::kNoSlot) refuse(*this, field, {});
   return slot;
 }
 
@@ -62,11 +66,11 @@ Item ListOf<Item>::operator[](std::size_t index) const {
   return value == Value() ? info().fields[slot].default_value : value;
 }
 
-inline void Node::set_slot(std::size_t slot, Value value) const {
+[[gnu::always_inline]] inline void Node::set_slot(std::size_t slot, Value value) const {
   Value& held = program_->slots(id_)[slot];
   if (held == value) return;
   if (id_ < program_->original_count_) {
-    program_->edits_.push_back({id(), static_cast<std::uint32_t>(slot), held});
+    program_->journal({id(), static_cast<std::uint32_t>(slot), held});
   }
   held = value;
   ++program_->revision_;
@@ -75,7 +79,7 @@ inline void Node::set_slot(std::size_t slot, Value value) const {
 [[gnu::always_inline]] inline Node Node::child(Field field) const {
   const std::size_t slot = slot_of(field);
   const Value value = program_->slots(id_)[slot];  // no default is a node
-  if (!value.is(Kind::node)) refuse(field, "a node");
+  if (!value.is(Kind::node)) refuse(*this, field, "a node");
   return {*program_, value.payload()};
 }
 
@@ -85,20 +89,20 @@ inline void Node::set_slot(std::size_t slot, Value value) const {
 
 [[gnu::always_inline]] inline NodeList Node::children(Field field) const {
   const Value value = get(field);
-  if (!value.is(Kind::list)) refuse(field, "a list");
+  if (!value.is(Kind::list)) refuse(*this, field, "a list");
   return program_->list_of<Node>(value);
 }
 
-inline List Node::list(Field field) const {
+[[gnu::always_inline]] inline List Node::list(Field field) const {
   const Value value = get(field);
-  if (!value.is(Kind::list)) refuse(field, "a list");
+  if (!value.is(Kind::list)) refuse(*this, field, "a list");
   return program_->items(value);
 }
 
 [[gnu::always_inline]] inline std::string_view Node::text(Field field) const {
   const Value value = get(field);
   if (!value.is(Kind::symbol) && !value.is(Kind::string) && !value.is(Kind::big)) {
-    refuse(field, "a symbol or a string");
+    refuse(*this, field, "a symbol or a string");
   }
   return program_->text(value);
 }
@@ -106,7 +110,7 @@ inline List Node::list(Field field) const {
 inline std::int64_t Node::integer(Field field) const {
   const Value value = get(field);
   if (!value.is(Kind::integer) && !value.is(Kind::u32) && !value.is(Kind::i32)) {
-    refuse(field, "an integer");
+    refuse(*this, field, "an integer");
   }
   return program_->integer_of(value);
 }
@@ -124,10 +128,11 @@ inline std::span<const Value> Program::item_span(Value list) const {
 }
 
 [[gnu::always_inline]] inline NodeId Program::add_row(std::uint32_t class_index,
-                                                      std::size_t slot_count) {
+                                                      std::size_t slot_count, Class kind) {
   const std::size_t id = nodes_.size();
   if (id == next_growth_check_) check_growth();
-  nodes_.push_back({static_cast<std::uint32_t>(slots_.size()), class_index});
+  nodes_.push_back(
+      {static_cast<std::uint32_t>(slots_.size()), static_cast<std::uint16_t>(class_index), kind});
   slots_.extend(slot_count);
   return id;
 }

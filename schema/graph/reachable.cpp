@@ -2,16 +2,23 @@
 
 namespace hopstage {
 
+// Most children lie before their parents, so one sweep backwards through memory finds most nodes.
 std::vector<bool> nodes_in_tree(Program& program) {
   std::vector<bool> found(program.node_count());
   found[program.root().id()] = true;
-  for (std::vector<NodeId> pending{program.root().id()}; !pending.empty();) {
-    const Node node(program, pending.back());
-    pending.pop_back();
-    for_each_child(node, [&](std::size_t /*slot*/, NodeId child) {
-      if (!found[child]) pending.push_back(child);
-      found[child] = true;
-    });
+  std::vector<NodeId> passed;  // by the sweep, before they were found
+  for (NodeId reached = program.root().id() + 1; reached-- > 0;) {
+    if (!found[reached]) continue;
+    constexpr NodeId kAhead = 64;
+    __builtin_prefetch(program.slots(reached - std::min(reached, kAhead)));
+    for (NodeId id = reached;; passed.pop_back()) {
+      for_each_child(Node(program, id), [&](std::size_t /*slot*/, NodeId child) {
+        if (child > reached && !found[child]) program.prefetch(passed.emplace_back(child));
+        found[child] = true;
+      });
+      if (passed.empty()) break;
+      id = passed.back();
+    }
   }
   return found;
 }

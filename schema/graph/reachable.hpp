@@ -8,6 +8,11 @@
 
 namespace hopstage {
 
+// The items of a list, or else the value alone.
+inline std::span<const Value> held_values(const Program& program, const Value& held) {
+  return held.is(Kind::list) ? program.item_span(held) : std::span(&held, 1);
+}
+
 // Calls `visit(id)` for each node in a value. Recurses as far as lists nest, which is limited.
 template <class Visit>
 void for_each_node(const Program& program, Value value, const Visit& visit) {

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "schema/graph/changes.hpp"
+#include "schema/graph/differing_slots.hpp"
 #include "schema/graph/reachable.hpp"
 
 namespace hopstage {
@@ -16,10 +18,6 @@ using enum Mark;
                          std::string_view fault) {
   throw Error(422, rule, fmt::format("{}.{} {}", node.info().name, field.name, fault))
       .at(node.program().place(node));
-}
-
-std::span<const Value> held_values(const Program& program, const Value& held) {
-  return held.is(Kind::list) ? program.item_span(held) : std::span(&held, 1);
 }
 
 void refuse_cycles(Program& program, const Pool<NodeId>& starts) {
@@ -109,19 +107,24 @@ Marks mark_tree(Program& program) {
 
 class FieldChecker {
  public:
-  explicit FieldChecker(Program& program) : program_(&program) {
-    wanted_.resize(program.classes().classes().size());
-  }
+  explicit FieldChecker(Program& program)
+      : program_(&program), wanted_(program.classes().derived<WantedByClass>().by_class.data()) {}
 
-  void check_node(Node node) {
-    const std::vector<Wanted>& wanted = wanted_by(node.info());
+  void check_node(Node node) const {
+    static constexpr std::array<Value, ClassInfo::kMostFields> kUnset{};
+    const WantedOfClass& wanted = wanted_[program_->class_index(node.id())];
     const Value* const values = program_->slots(node.id());
-    for (std::size_t slot = 0; slot < wanted.size(); ++slot) {
-      if (!plainly_fits(values[slot], wanted[slot])) check(node, slot, wanted[slot]);
+    for (std::uint64_t slots =
+             differing_slots(values, kUnset.data(), wanted.slots.size()) | wanted.with_no_default;
+         slots != 0; slots &= slots - 1) {
+      const int slot = std::countr_zero(slots);
+      if (!plainly_fits(values[slot], wanted.slots[slot])) check(node, slot, wanted.slots[slot]);
     }
   }
 
-  void check_slot(Node node, std::size_t slot) { check(node, slot, wanted_by(node.info())[slot]); }
+  void check_slot(Node node, std::size_t slot) const {
+    check(node, slot, wanted_[program_->class_index(node.id())].slots[slot]);
+  }
 
  private:
   enum class Shape : std::uint8_t {
@@ -141,35 +144,77 @@ class FieldChecker {
   };
   struct Wanted {
     Shape shape;
-    Class of;  // of a node, or of a list's items; Unknown if those may be anything
-    bool required;
-    Class also = Class::Unknown;  // may stand in the place of `of`
-    bool takes_parts = false;     // patterns, their items and directives
+    Class of;          // of a node, or of a list's items; Unknown if those may be anything
+    bool takes_parts;  // patterns, their items and directives
+    std::uint16_t plain_kinds = 0;  // a bit for each Kind that fits whatever its value is
+    std::bitset<static_cast<std::size_t>(Class::Unknown) + 1> classes;  // that fit `of`
   };
 
-  const std::vector<Wanted>& wanted_by(const ClassInfo& info) {
-    std::vector<Wanted>& wanted = wanted_[info.index];
-    if (wanted.empty()) learn(info, wanted);
-    return wanted;
+  struct WantedOfClass {
+    std::vector<Wanted> slots;
+    std::uint64_t with_no_default = 0;  // a bit for each slot
+  };
+
+  struct WantedByClass {
+    explicit WantedByClass(const ClassTable& table) {
+      // Few fields differ in what they take.
+      std::map<std::tuple<Class, Class, bool>, decltype(Wanted::classes)> fitting;
+      for (const ClassInfo& info : table.classes()) {
+        auto& [slots, with_no_default] = by_class.emplace_back();
+        for (const FieldInfo& field : info.fields) {
+          if (!field.has_default) with_no_default |= std::uint64_t{1} << slots.size();
+          Wanted& wanted = slots.emplace_back(wanted_in(table, info, field));
+          const Class also = stand_in_for(field, wanted);
+          const auto [known, is_new] = fitting.try_emplace({wanted.of, also, wanted.takes_parts});
+          if (is_new) known->second = classes_that_fit(table, wanted, also);
+          wanted.classes = known->second;
+        }
+      }
+    }
+
+    std::vector<WantedOfClass> by_class;
+  };
+
+  static Wanted wanted_in(const ClassTable& table, const ClassInfo& info, const FieldInfo& field) {
+    const ClassInfo* type = table.find(field.type);
+    const Class items = field.role == Role::plain || field.known == Field::Unknown
+                            ? Class::Unknown
+                            : class_of_items(info, field);
+    const Class of = type != nullptr ? type->kind : items;
+    const Shape shape = shape_of(info, field, type != nullptr);
+    const auto bit = [](Kind kind, bool fits) {
+      return fits ? 1U << static_cast<unsigned>(kind) : 0;
+    };
+    return {shape, of,
+            of != Class::J2SNode || field.known == Field::lhs || field.known == Field::target ||
+                field.known == Field::items,
+            static_cast<std::uint16_t>(
+                bit(Kind::position, shape == Shape::position) |
+                bit(Kind::symbol, shape == Shape::symbol || shape == Shape::no_string) |
+                bit(Kind::string, shape == Shape::string) |
+                bit(Kind::boolean, shape == Shape::boolean) |
+                bit(Kind::integer, shape == Shape::number))};
   }
 
-  [[gnu::cold]] void learn(const ClassInfo& info, std::vector<Wanted>& wanted) const {
-    for (const FieldInfo& field : info.fields) {
-      // hopc's reader of the URL dialect does without the fields that it never writes.
-      const bool excused = !field.sent_in_tree && program_->dialect() != Dialect::graph;
-      const ClassInfo* type = program_->classes().find(field.type);
-      const Class items = field.role == Role::plain || field.known == Field::Unknown
-                              ? Class::Unknown
-                              : class_of_items(info, field);
-      const Class of = type != nullptr ? type->kind : items;
-      const bool declares = of == Class::J2SDecl && field.role != Role::plain;
-      Class also = declares ? Class::J2SDeclPattern : Class::Unknown;
-      if (field.known == Field::prop) also = Class::J2SStaticBlock;
-      wanted.push_back({shape_of(info, field, type != nullptr), of, !field.has_default && !excused,
-                        also,
-                        of != Class::J2SNode || field.known == Field::lhs ||
-                            field.known == Field::target || field.known == Field::items});
+  static Class stand_in_for(const FieldInfo& field, const Wanted& wanted) {
+    if (field.known == Field::prop) return Class::J2SStaticBlock;
+    return wanted.of == Class::J2SDecl && field.role != Role::plain ? Class::J2SDeclPattern
+                                                                    : Class::Unknown;
+  }
+
+  static decltype(Wanted::classes) classes_that_fit(const ClassTable& table, const Wanted& wanted,
+                                                    Class also) {
+    decltype(Wanted::classes) classes;
+    for (const ClassInfo& info : table.classes()) {
+      const bool is_part = info.is(Class::J2SPattern) || info.is(Class::J2SPatternItem) ||
+                           info.is(Class::J2SDirective);
+      // The URL dialect does not say what a class that we have never seen descends from.
+      const bool fits = info.is(wanted.of) || info.kind == Class::J2SNode ||
+                        (also != Class::Unknown && info.is(also));
+      if (fits && (wanted.takes_parts || !is_part))
+        classes.set(static_cast<std::size_t>(info.kind));
     }
+    return classes;
   }
 
   static Shape shape_of(const ClassInfo& holder, const FieldInfo& field, bool typed_by_class) {
@@ -195,14 +240,8 @@ class FieldChecker {
   }
 
   bool is_node_of(Value value, const Wanted& wanted) const {
-    const Node node = program_->node(value);
-    if (!wanted.takes_parts && (node.is(Class::J2SPattern) || node.is(Class::J2SPatternItem) ||
-                                node.is(Class::J2SDirective))) {
-      return false;
-    }
-    // The URL dialect does not say what a class that we have never seen descends from.
-    return node.is(wanted.of) || node.kind() == Class::J2SNode ||
-           (wanted.also != Class::Unknown && node.is(wanted.also));
+    return value.is(Kind::node) &&
+           wanted.classes[static_cast<std::size_t>(Node(*program_, value.payload()).kind())];
   }
 
   static std::string_view name_of_wanted(const Wanted& wanted) {
@@ -211,11 +250,9 @@ class FieldChecker {
 
   // Decides most fields without a call.
   bool plainly_fits(Value value, const Wanted& wanted) const {
-    if (value == Value()) return !wanted.required;
-    if (wanted.shape == Shape::position) return value.is(Kind::position);
-    if (wanted.shape == Shape::symbol) return value.is(Kind::symbol);
-    if (wanted.shape == Shape::number) return value.is(Kind::integer);
-    return wanted.shape == Shape::node && value.is(Kind::node) && is_node_of(value, wanted);
+    return wanted.shape == Shape::node
+               ? is_node_of(value, wanted)
+               : (wanted.plain_kinds >> static_cast<unsigned>(value.kind()) & 1U) != 0;
   }
 
   // What belongs there if the value does not; else empty.
@@ -259,7 +296,10 @@ class FieldChecker {
   void check(Node node, std::size_t slot, const Wanted& wanted) const {
     const Value value = program_->slots(node.id())[slot];
     if (value == Value()) {
-      if (wanted.required) refuse("missing-field", node, node.info().fields[slot], "is not set");
+      const FieldInfo& field = node.info().fields[slot];
+      // hopc's reader of the URL dialect does without the fields that it never writes.
+      const bool is_excused = !field.sent_in_tree && program_->dialect() != Dialect::graph;
+      if (!field.has_default && !is_excused) refuse("missing-field", node, field, "is not set");
       return;
     }
     const auto wrong_type = [&](Value found, std::string_view belongs) {
@@ -274,7 +314,7 @@ class FieldChecker {
   }
 
   Program* program_;
-  std::vector<std::vector<Wanted>> wanted_;  // by class, then slot
+  const WantedOfClass* wanted_;  // by class, then slot
 };
 
 // The references that hopc follows into the tree. A J2SGlobalRef's declaration is never in it.
@@ -285,12 +325,18 @@ Field reference_field(const ClassInfo& info) {
   return uses ? Field::decl : Field::Unknown;
 }
 
+struct ReferenceSlots {
+  explicit ReferenceSlots(const ClassTable& table) {
+    for (const ClassInfo& info : table.classes())
+      by_class.push_back(info.slot_of(reference_field(info)));
+  }
+
+  std::vector<std::uint8_t> by_class;
+};
+
 template <class Predicate>
 void check_references(Program& program, const Marks& marks, Predicate must_be_in_tree) {
-  std::vector<std::uint8_t> slots;
-  for (const ClassInfo& info : program.classes().classes()) {
-    slots.push_back(info.slot_of(reference_field(info)));
-  }
+  const std::vector<std::uint8_t>& slots = program.classes().derived<ReferenceSlots>().by_class;
   for (NodeId id = 0; id < marks.size(); ++id) {
     const std::uint8_t slot = slots[program.class_index(id)];
     if (slot == ClassInfo::kNoSlot || marks[id] != in_tree) continue;
@@ -313,21 +359,20 @@ Pool<NodeId> children_from_elsewhere(Program& program, std::span<const Program::
   Pool<NodeId> pending;
   const std::size_t first_new = program.original_count();
   std::vector<std::uint8_t> met(program.node_count() - first_new);
-  for (const Program::Edit& edit : edits) {
-    if (Node(program, edit.node).info().fields[edit.slot].role == Role::plain) continue;
+  for_each_edit(program, edits, [&](const Program::Edit& edit) {
+    if (Node(program, edit.node).info().fields[edit.slot].role == Role::plain) return;
     const std::span<const Value> before = held_values(program, edit.before);
     std::size_t expected = 0;
     const auto meet = [&](std::size_t /*slot*/, NodeId child) {
+      const Value wanted(Kind::node, child);
+      if (expected < before.size() && before[expected] == wanted) return void(++expected);
       if (Node(program, child).info().walked_slots.empty()) return;
       if (child >= first_new) {
         return (std::exchange(met[child - first_new], 1) == 0 ? pending : strangers)
             .push_back(child);
       }
-      const Value wanted(Kind::node, child);
       // A parser's lists are in the order of their ids, and in others a miss only costs time.
-      if (expected >= before.size() || before[expected] != wanted) {
-        expected = std::ranges::lower_bound(before, child, {}, &Value::payload) - before.begin();
-      }
+      expected = std::ranges::lower_bound(before, child, {}, &Value::payload) - before.begin();
       if (expected >= before.size() || before[expected++] != wanted) strangers.push_back(child);
     };
     for (const Value held : held_values(program, program.slots(edit.node)[edit.slot])) {
@@ -338,13 +383,13 @@ Pool<NodeId> children_from_elsewhere(Program& program, std::span<const Program::
         for_each_child(node, meet);
       }
     }
-  }
+  });
   return strangers;
 }
 
 Marks check_all_fields(Program& program) {
   Marks marks = mark_tree(program);
-  FieldChecker checker(program);
+  const FieldChecker checker(program);
   for (NodeId id = 0; id < marks.size(); ++id) {
     if (marks[id] != absent) checker.check_node(Node(program, id));
   }
@@ -419,20 +464,23 @@ bool Verifier::edits_are_plainly_sound() const {
   Program& program = *program_;
   if (program.dialect() != Dialect::source || program.tree() != TreeKind::written) return false;
   const std::vector<Program::Edit> edits = net_edits(program);
-  FieldChecker checker(program);
-  const auto refers = [](Node node) {
-    const Field field = reference_field(node.info());
-    return field != Field::Unknown && node.optional(field);
+  const FieldChecker checker(program);
+  const std::vector<std::uint8_t>& slots = program.classes().derived<ReferenceSlots>().by_class;
+  const auto refers = [&](Node node) {
+    const std::uint8_t slot = slots[program.class_index(node.id())];
+    return slot != ClassInfo::kNoSlot && program.slots(node.id())[slot].is(Kind::node);
   };
   try {
-    for (const Program::Edit& edit : edits) {
+    bool has_reference = false;
+    for_each_edit(program, edits, [&](const Program::Edit& edit) {
       checker.check_slot(Node(program, edit.node), edit.slot);
-      if (refers(Node(program, edit.node))) return false;
-    }
+      has_reference = has_reference || refers(Node(program, edit.node));
+    });
     for (NodeId id = program.original_count(); id < program.node_count(); ++id) {
       checker.check_node(Node(program, id));
-      if (refers(Node(program, id))) return false;
+      has_reference = has_reference || refers(Node(program, id));
     }
+    if (has_reference) return false;
     const Pool<NodeId> strangers = children_from_elsewhere(program, edits);
     if (!strangers.empty()) refuse_cycles(program, strangers);
   } catch (const Error&) {
@@ -445,7 +493,7 @@ void Verifier::check_edits() const {
   if (edits_are_plainly_sound()) return;
   Program& program = *program_;
   const Marks marks = mark_tree(program);
-  FieldChecker checker(program);
+  const FieldChecker checker(program);
   for (NodeId id = program.original_count(); id < marks.size(); ++id) {
     if (marks[id] != absent) checker.check_node(Node(program, id));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "schema/graph/changes.hpp"
 #include "schema/graph/reachable.hpp"
 #include "schema/graph/written.hpp"
 
@@ -44,10 +45,11 @@ Node down_the_spine(Node node) {
 
 // The first J2SOptionalChain from that id on; else the count of nodes.
 NodeId next_chain(Program& program, NodeId id) {
-  const ClassInfo* chain = program.classes().find(Class::J2SOptionalChain);
   const NodeId count = program.node_count();
-  if (chain == nullptr) return count;
-  while (id < count && program.class_index(id) != chain->index) ++id;
+#pragma GCC unroll 4
+  for (; id < count; ++id) {
+    if (Node(program, id).kind() == Class::J2SOptionalChain) break;
+  }
   return id;
 }
 
@@ -57,11 +59,8 @@ class FormChecker {
       : program_(program),
         marks_(marks),
         written_(program.tree() == TreeKind::written),
-        parts_(marks.size()) {
-    concerns_.reserve(program.classes().classes().size());
-    for (const ClassInfo& info : program.classes().classes())
-      concerns_.push_back(concern_for(info));
-  }
+        concerns_(program.classes().derived<Concerns>().by_class.data()),
+        parts_(marks.size()) {}
 
   std::vector<FormFault> find(std::span<const GuardedLink> guarded_before) && {
     const NodeId count = marks_.size();
@@ -77,13 +76,20 @@ class FormChecker {
     for (NodeId id = program_.original_count(); id < count; ++id) consider(id);
     const bool has_new_parts = has_parts_;
     NodeId last = UINT32_MAX;
-    for (const Program::Edit& edit : edits) {
-      if (matters_above(edit)) return false;
-      if (std::exchange(last, edit.node) == edit.node) continue;
-      consider(edit.node);
-      check_children(edit.node, has_new_parts);
+    bool is_local = true;
+    for_each_edit(program_, edits, [&](const Program::Edit& edit) {
+      is_local = is_local && !matters_above(edit);
+      if (!is_local) return;
+      if (std::exchange(last, edit.node) != edit.node) consider(edit.node);
+      check_newcomers(edit, has_new_parts);
+    });
+    if (!is_local) return false;
+    for (NodeId id = program_.original_count(); id < count; ++id) {
+      const Node node(program_, id);
+      for_each_child(node, [&](std::size_t slot, NodeId child) {
+        check_child(node, slot, child, has_new_parts);
+      });
     }
-    for (NodeId id = program_.original_count(); id < count; ++id) check_children(id, has_new_parts);
     return finish(guarded_before).empty();
   }
 
@@ -105,6 +111,15 @@ class FormChecker {
     Part part = Part::unknown;  // that such a node is, if it has no check
   };
 
+  struct Concerns {
+    explicit Concerns(const ClassTable& table) {
+      for (const ClassInfo& info : table.classes())
+        by_class.push_back(concern_for(info, table.tree() == TreeKind::written));
+    }
+
+    std::vector<Concern> by_class;
+  };
+
   const Concern* concern_of(NodeId id) const {
     const Concern& concern = concerns_[program_.class_index(id)];
     if (concern.check == nullptr && concern.part == Part::unknown) return nullptr;
@@ -122,14 +137,26 @@ class FormChecker {
     has_chains_ = has_chains_ || concern->part == Part::skippable;
   }
 
-  void check_children(NodeId id, bool has_new_parts) {
-    const Node node(program_, id);
-    for_each_child(node, [&](std::size_t slot, NodeId child) {
-      const Node held(program_, child);
-      const bool may_be_part = has_new_parts || !program_.is_new(held) || passes_part_on(held);
-      if (may_be_part && part_of(held) > Part::none) check_place(node, slot, child);
-      if (held.kind() == J2SVarDecls) note_lacking_value(held);
-    });
+  // A child that the field held from the start is where it belongs.
+  void check_newcomers(const Program::Edit& edit, bool has_new_parts) {
+    const Node node(program_, edit.node);
+    if (node.info().fields[edit.slot].role == Role::plain) return;
+    std::span<const Value> before = held_values(program_, edit.before);
+    for (const Value held : held_values(program_, program_.slots(edit.node)[edit.slot])) {
+      if (!before.empty() && before.front() == held) {
+        before = before.subspan(1);
+      } else if (held.is(Kind::node)) {
+        check_child(node, edit.slot, held.payload(), has_new_parts);
+      }
+    }
+  }
+
+  [[gnu::always_inline]] void check_child(Node holder, std::size_t slot, NodeId child,
+                                          bool has_new_parts) {
+    const Node held(program_, child);
+    const bool may_be_part = has_new_parts || !program_.is_new(held) || passes_part_on(held);
+    if (may_be_part && part_of(held) > Part::none) check_place(holder, slot, child);
+    if (held.kind() == J2SVarDecls) note_lacking_value(held);
   }
 
   // True if the edit could be a fault of a node that holds the edited one.
@@ -162,33 +189,32 @@ class FormChecker {
     return std::move(faults_);
   }
 
-  Concern concern_for(const ClassInfo& info) const {
+  static Concern concern_for(const ClassInfo& info, bool written) {
     const auto holding = [&](Field field, Value value, Part part) {
       const std::uint8_t slot = info.slot_of(field);
-      return slot != ClassInfo::kNoSlot && value != Value() ? Concern{nullptr, slot, value, part}
-                                                            : Concern();
+      return slot != ClassInfo::kNoSlot ? Concern{nullptr, slot, value, part} : Concern();
     };
     if (info.is(J2SUnresolvedRef)) {
-      return holding(Field::id, program_.find_symbol("super"), Part::super);
+      return holding(Field::id, known_symbol("super"), Part::super);
     }
     if (info.is(J2SUnary)) {
-      return holding(Field::op, program_.find_symbol("?."), Part::question);
+      return holding(Field::op, known_symbol("?."), Part::question);
     }
     if (info.is(J2SAccess) || info.is(J2SCall)) {
       return holding(Field::optional, Value::boolean(true), Part::skippable);
     }
     if (info.is(J2SSuper)) return {.part = Part::super};
-    if (written_ && info.is(J2SSpread)) return {.part = Part::spread};
-    if (written_ && info.is(J2SArrayAbsent)) return {.part = Part::hole};
-    return {check_for(info)};
+    if (written && info.is(J2SSpread)) return {.part = Part::spread};
+    if (written && info.is(J2SArrayAbsent)) return {.part = Part::hole};
+    return {check_for(info, written)};
   }
 
-  Check check_for(const ClassInfo& info) const {
+  static Check check_for(const ClassInfo& info, bool written) {
     if (info.is(J2SAssig) || info.is(J2SUpdate)) return &FormChecker::check_assignment;
     if (info.is(J2SForIn)) return &FormChecker::check_loop_head;
     if (info.is(J2STry)) return &FormChecker::check_try;
     if (info.is(J2SDeclFun)) return &FormChecker::check_function_holder;
-    if (!written_) return nullptr;
+    if (!written) return nullptr;
     if (info.is(J2SMethodPropertyInit) || info.is(J2SAccessorPropertyInit)) {
       return &FormChecker::check_function_holder;
     }
@@ -451,7 +477,7 @@ class FormChecker {
   bool written_;
   bool has_parts_ = false;
   bool has_chains_ = false;
-  std::vector<Concern> concerns_;  // by class
+  const Concern* concerns_;  // by class
   std::vector<FormFault> faults_;
   std::vector<Part> parts_;         // by node
   std::vector<std::uint8_t> uses_;  // by pattern

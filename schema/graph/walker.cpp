@@ -3,85 +3,87 @@
 #include <algorithm>
 
 namespace hopstage {
-namespace {
-
-constexpr std::uint8_t kSeen = 1;
-constexpr std::uint8_t kReplaced = 2;
-
-}  // namespace
-
-Cursor::Cursor(Node root, Leaves leaves)
+Cursor::Cursor(Node root, StopsFor stops_for)
     : program_(&root.program()),
+      stops_for_(std::move(stops_for)),
+      routes_(program_->classes().classes().size()),
       seen_(program_->node_count()),
       count_at_start_(program_->node_count()),
       root_(root.id()) {
-  routes_.reserve(program_->classes().classes().size());
-  for (const ClassInfo& info : program_->classes().classes()) {
-    const std::vector<std::uint8_t>& slots = info.walked_slots;
-    const bool stops = leaves == Leaves::visit || !slots.empty();
-    routes_.push_back({slots.data(), static_cast<std::uint8_t>(slots.size()), stops, stops});
-  }
+  constexpr std::size_t kUsualDepth = 24;
+  frames_.reserve(kUsualDepth);
 }
 
-void Cursor::stop_at(const ClassInfo& info, bool on_entry, bool on_exit) {
-  routes_[info.index].stops_on_entry = on_entry;
-  routes_[info.index].stops_on_exit = on_exit;
+[[gnu::noinline]] void Cursor::learn_route(const ClassInfo& info) {
+  const Stops stops = stops_for_ ? stops_for_(info) : Stops();
+  routes_[info.index] = {true, info.walked_slots.empty() && !stops.on_entry && !stops.on_exit,
+                         stops};
 }
 
 // A node made during the walk holds the old node on purpose: it may be its replacement.
 [[gnu::noinline]] void Cursor::meet_again(NodeId id) {
-  if (seen_[id] == kReplaced && frames_.back().node < count_at_start_) {
+  if (seen_[id] == Seen::replaced && frames_.back().node < count_at_start_) {
     store(frames_.back(), id, Node(*program_, replacements_[id]));
   }
 }
 
-// Null if the walk has no business there.
-[[gnu::always_inline]] inline const Cursor::Route* Cursor::enter(NodeId id) {
+[[gnu::always_inline]] inline const Cursor::Route& Cursor::route_of(NodeId id) {
   const Route& route = routes_[program_->class_index(id)];
-  if (route.is_idle()) return nullptr;
+  if (!route.is_known) learn_route(Node(*program_, id).info());
+  return route;
+}
+
+// Null if the walk has no business there.
+[[gnu::always_inline]] inline Cursor::Frame* Cursor::enter(NodeId id, const Route& route) {
+  if (route.is_idle) return nullptr;
   if (id >= seen_.size()) seen_.resize(program_->node_count() * 2);
-  if (seen_[id] != 0) return meet_again(id), nullptr;
-  seen_[id] = kSeen;
+  if (seen_[id] != Seen::not_yet) return meet_again(id), nullptr;
+  seen_[id] = Seen::once;
+  if (++steps_ % 4096 == 0) program_->deadline().check();
   // Nodes lie in about the order of the walk, but too roughly for the processor to guess.
   constexpr std::size_t kAhead = 64;
   const Value* const ahead = program_->slots(std::min(id + kAhead, count_at_start_ - 1));
   __builtin_prefetch(ahead);
   __builtin_prefetch(ahead + Buffer::kPadding / sizeof(Value));
-  *frames_.extend(1) = {
-      route.slots, route.slots + route.slot_count, id, Value(), 0, 0, false, route.stops_on_exit};
-  if (++steps_ % 4096 == 0) program_->deadline().check();
-  return &route;
+  const std::span slots(Node(*program_, id).info().walked_slots);
+  return &(*frames_.extend(1) = {slots.data(), slots.data() + slots.size(), id, Value(), 0, 0,
+                                 false, route.stops.on_exit});
 }
 
 bool Cursor::next() {
   if (!std::exchange(entering_, true)) frames_.pop_back();
   if (!std::exchange(started_, true)) {
-    const Route* const route = enter(root_);
-    if (route != nullptr && route->stops_on_entry) return true;
+    const Route& route = route_of(root_);
+    if (enter(root_, route) != nullptr && route.stops.on_entry) return true;
   }
-  while (!frames_.empty()) {
-    Frame& frame = frames_.back();
+  if (frames_.empty()) return false;
+  const Program& program = *program_;
+  for (Frame* frame = &frames_.back();;) {
     Value child;
-    if (frame.next_item < frame.item_count) {
-      child = program_->item_span(frame.list)[frame.next_item++];
-    } else if (frame.next_slot != frame.end_slot) {
-      child = program_->slots(frame.node)[*frame.next_slot++];
+    if (frame->next_item < frame->item_count) {
+      child = program.item_span(frame->list)[frame->next_item++];
+    } else if (frame->next_slot != frame->end_slot) {
+      child = program_->slots(frame->node)[*frame->next_slot++];
       const bool is_list = child.is(Kind::list);
-      frame.list = is_list ? child : Value();
-      frame.next_item = 0;
-      frame.item_count = is_list ? program_->item_span(child).size() : 0;
-      frame.owns_list = false;
-    } else if (frame.stops_on_exit) {
+      frame->list = is_list ? child : Value();
+      frame->next_item = 0;
+      frame->item_count = is_list ? program.item_span(child).size() : 0;
+      frame->owns_list = false;
+    } else if (frame->stops_on_exit) {
       entering_ = false;
       return true;
     } else {
       frames_.pop_back();
+      if (frame == frames_.begin()) return false;
+      --frame;
     }
     if (!child.is(Kind::node)) continue;
-    const Route* const route = enter(child.payload());
-    if (route != nullptr && route->stops_on_entry) return true;
+    const Route& route = route_of(child.payload());
+    if (Frame* const entered = enter(child.payload(), route)) {
+      if (route.stops.on_entry) return true;
+      frame = entered;
+    }
   }
-  return false;
 }
 
 Field Cursor::field(std::size_t levels_up) const {
@@ -99,11 +101,11 @@ void Cursor::replace(Node replacement) {
   Frame& frame = frames_.back();
   frame.skip();
   // On exit, the node may already have been replaced on entry.
-  const NodeId held = seen_[frame.node] == kReplaced ? replacements_[frame.node] : frame.node;
+  const NodeId held = seen_[frame.node] == Seen::replaced ? replacements_[frame.node] : frame.node;
   store(frames_[depth() - 1], held, replacement);
   if (frame.node >= replacements_.size()) replacements_.resize(seen_.size());
   replacements_[frame.node] = replacement.id();
-  seen_[frame.node] = kReplaced;
+  seen_[frame.node] = Seen::replaced;
 }
 
 void Cursor::store(Frame& parent, NodeId old, Node replacement) {
@@ -147,23 +149,21 @@ const Entry* nearest_entry(const ClassInfo& info, bool after, std::span<const En
 }  // namespace
 
 void run(Node root, std::span<const Entry> entries) {
-  struct Choice {
-    const Entry* before = nullptr;
-    const Entry* after = nullptr;
-  };
   Program& program = root.program();
-  Cursor cursor(root);
-  std::vector<Choice> choices;
-  choices.reserve(program.classes().classes().size());
-  for (const ClassInfo& info : program.classes().classes()) {
-    const Choice choice{nearest_entry(info, false, entries), nearest_entry(info, true, entries)};
-    cursor.stop_at(info, choice.before != nullptr, choice.after != nullptr);
-    choices.push_back(choice);
-  }
+  // By class: the entry to call on the way in, and on the way out.
+  std::vector<std::array<std::uint16_t, 2>> choices(program.classes().classes().size());
+  Cursor cursor(root, [&](const ClassInfo& info) {
+    const auto choose = [&](bool after) {
+      const Entry* const entry = nearest_entry(info, after, entries);
+      if (entry != nullptr) choices[info.index][after ? 1 : 0] = entry - entries.data();
+      return entry != nullptr;
+    };
+    return Cursor::Stops{choose(false), choose(true)};
+  });
   while (cursor.next()) {
-    const Choice& choice = choices[program.class_index(cursor.node().id())];
-    const Entry* entry = cursor.entering() ? choice.before : choice.after;
-    if (entry != nullptr) entry->call(entry->handler, cursor);
+    const auto& choice = choices[program.class_index(cursor.node().id())];
+    const Entry& entry = entries[choice[cursor.entering() ? 0 : 1]];
+    entry.call(entry.handler, cursor);
   }
 }
 

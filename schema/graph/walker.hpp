@@ -10,6 +10,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -26,13 +27,15 @@ namespace hopstage {
 // A field is read when the walk reaches it, so a node set there beforehand is walked too.
 class Cursor {
  public:
-  // Leaves are the nodes of classes that have no child fields: about half of a program.
-  enum class Leaves : std::uint8_t { visit, skip };
+  // Where `next` stops for the nodes of a class. Fewer stops are faster.
+  struct Stops {
+    bool on_entry = true;
+    bool on_exit = true;
+  };
+  // Asked once for each class that the walk meets. With none, the walk stops everywhere.
+  using StopsFor = std::function<Stops(const ClassInfo&)>;
 
-  explicit Cursor(Node root, Leaves leaves = Leaves::visit);
-
-  // Before the first step: where `next` stops for nodes of just this class. Fewer stops are faster.
-  void stop_at(const ClassInfo& info, bool on_entry, bool on_exit);
+  explicit Cursor(Node root, StopsFor stops_for = nullptr);
 
   // Moves to the next entry into a node or exit from one. False at the end.
   bool next();
@@ -73,23 +76,24 @@ class Cursor {
     bool owns_list;
     bool stops_on_exit;
   };
+  enum class Seen : std::uint8_t { not_yet, once, replaced };
   struct Route {
-    bool is_idle() const { return slot_count == 0 && !stops_on_entry && !stops_on_exit; }
-
-    const std::uint8_t* slots;
-    std::uint8_t slot_count;
-    bool stops_on_entry;
-    bool stops_on_exit;
+    bool is_known = false;
+    bool is_idle = false;  // no stop, and no child
+    Stops stops;
   };
 
-  const Route* enter(NodeId id);
+  Frame* enter(NodeId id, const Route& route);
+  const Route& route_of(NodeId id);
+  void learn_route(const ClassInfo& info);
   void meet_again(NodeId id);
   void store(Frame& parent, NodeId old, Node replacement);
 
   Program* program_;
+  StopsFor stops_for_;
   std::vector<Route> routes_;  // by class
   Pool<Frame> frames_;
-  std::vector<std::uint8_t> seen_;
+  std::vector<Seen> seen_;            // by node
   std::vector<NodeId> replacements_;  // by the replaced node's id; made on first use
   std::size_t count_at_start_;
   std::uint32_t steps_ = 0;

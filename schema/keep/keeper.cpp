@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "schema/graph/reachable.hpp"
-#include "schema/keep/style.hpp"
 
 namespace hopstage::print {
 namespace {
@@ -60,13 +59,14 @@ Keeper::Keeper(Program& program, const SourceRecord& record, Buffer& out,
       planner_(printer_, layout_),
       patchwork_(layout_, out, mappings) {
   printer_.keeper_ = this;
-  if (planner_.is_touched(program.root())) printer_.style_ = style_of(program, record);
 }
 
 void Keeper::print() {
   const Node root = program_.root();
   const std::size_t start = out_.size();
-  out_.reserve(start + layout_.source.size());
+  constexpr std::size_t kBytesPerNode = 6;
+  out_.reserve(start + layout_.source.size() + Buffer::kPadding +
+               kBytesPerNode * (program_.node_count() - program_.original_count()));
   if (!planner_.is_touched(root)) {
     patchwork_.copy(0, layout_.source.size());
   } else if (planner_.plan(root)) {
@@ -89,12 +89,14 @@ void Keeper::print() {
     printer_.start_of_code_ = out_.size();
     printer_.print_statements();
   }
-  patchwork_.finish(comments_to_rescue(), printer_.style_.line_end);
+  const std::vector<Token> rescued = comments_to_rescue();
+  patchwork_.finish(rescued, rescued.empty() ? "" : printer_.style().line_end);
 }
 
 // A comment belongs to the innermost node around it, and lasts as long as that or a child of it.
 std::vector<Token> Keeper::comments_to_rescue() {
   const std::vector<Token> strays = patchwork_.stray_comments();
+  if (strays.empty()) return {};
   std::vector<bool> goes(strays.size());
   const auto strays_in = [&](Span span) {
     const auto from = [&](Offset at) {
@@ -102,10 +104,8 @@ std::vector<Token> Keeper::comments_to_rescue() {
     };
     return std::pair(from(span.begin), from(span.end));
   };
-  std::vector<Node> pending;
-  std::vector<bool> seen(strays.empty() ? 0 : program_.node_count());
-  if (!strays.empty()) pending.push_back(program_.root());
-  while (!pending.empty()) {
+  std::vector<bool> seen(program_.node_count());
+  for (std::vector<Node> pending{program_.root()}; !pending.empty();) {
     const Node node = pending.back();
     pending.pop_back();
     bool lasts = planner_.is_in_tree(node);
@@ -255,7 +255,7 @@ void Keeper::print_statement(Node node) {
   const Span text = planner_.span(node);
   if (text.end != 0) patchwork_.pass(text.begin);
   node.kind() == J2SDirective ? printer_.directive(node) : printer_.spell_statement(node);
-  if (!printer_.style_.semicolons && ends_in_semicolon(node) && out_.view().ends_with(';')) {
+  if (!printer_.style().semicolons && ends_in_semicolon(node) && out_.view().ends_with(';')) {
     out_.truncate(out_.size() - 1);
     patchwork_.end_open();
   }

@@ -6,6 +6,7 @@
 
 #include "schema/keep/patchwork.hpp"
 #include "schema/keep/planner.hpp"
+#include "schema/keep/style.hpp"
 
 namespace hopstage::print {
 
@@ -22,6 +23,7 @@ class Keeper final : KeptText {
   void statement(Node node) override;
   bool has_text(Node node) const override { return planner_.span(node).end != 0; }
   bool follows_blank_line(Node statement) const override;
+  Style style() const override { return style_of(program_, layout_); }
   std::string_view margin() const override { return margin_at(layout_.source, margin_); }
 
   // A node whose text is being written.

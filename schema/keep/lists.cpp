@@ -183,7 +183,7 @@ bool Planner::patch_statements(Node holder, Node before, Node now) {
       line.deeper = !is_root;
     } else if (!is_root) {
       add_text({at, at}, margin_at(layout_.source, outer));
-      add_text({at, at}, printer_.style_.indent);
+      add_text({at, at}, printer_.style().indent);
     }
     add_item(list, index, 0, {at, at}, outer);
     splices.back().deeper = !is_root;

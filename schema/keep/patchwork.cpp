@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+
 #include "schema/source/characters.hpp"
 
 namespace hopstage::print {
@@ -70,8 +71,7 @@ void Patchwork::add_mapping(const Mapping& mapping) {
   mappings_->push_back(mapping);
 }
 
-// Each growth is a place in the output, and the bytes that have been inserted up to there.
-void Patchwork::shift_mappings(const std::vector<std::pair<std::size_t, std::size_t>>& growths) {
+void Patchwork::shift_mappings(const Growths& growths) {
   std::vector<Mapping> shifted;
   auto next = growths.begin();
   std::size_t shift = 0;
@@ -132,8 +132,9 @@ void Patchwork::place_comments(const std::vector<Token>& comments,
   }
   begins.emplace_back(UINT32_MAX, out_.size());
   ends.emplace_back(UINT32_MAX, out_.size());
-  std::ranges::sort(begins);
-  std::ranges::sort(ends);
+  // Unlike a quicksort, a merge gains from their being nearly in order.
+  std::ranges::stable_sort(begins);
+  std::ranges::stable_sort(ends);
   for (const Token& comment : comments) {
     const Offset previous = layout_.token_before(comment.begin).end;
     const Offset following = layout_.token_from(comment.end).begin;
@@ -188,29 +189,38 @@ void Patchwork::finish(const std::vector<Token>& comments, std::string_view line
   std::ranges::stable_sort(insertions, {},
                            [](const Insertion& each) { return std::pair(each.at, each.what); });
 
-  Buffer whole;
-  whole.reserve(text.size() + insertions.size());
-  std::size_t done = 0;
-  std::vector<std::pair<std::size_t, std::size_t>> growths;
+  Buffer added;
+  Growths growths;
   for (std::size_t index = 0; index < insertions.size(); ++index) {
     const Insertion& insertion = insertions[index];
     const bool is_first = index == 0 || insertions[index - 1].at != insertion.at;
     const bool is_last = index + 1 == insertions.size() || insertions[index + 1].at != insertion.at;
-    whole.append(text.substr(done, insertion.at - start_ - done));
-    done = insertion.at - start_;
     if (insertion.what == What::semicolon) {
-      whole.append(';');
+      added.append(';');
     } else if (insertion.what != What::space) {
-      whole.append(spell_comment(insertion, is_last, line_end));
+      added.append(spell_comment(insertion, is_last, line_end));
     } else if (is_first) {
-      whole.append(' ');
+      added.append(' ');
     }
-    growths.emplace_back(done, whole.size() - done);
+    growths.emplace_back(insertion.at - start_, added.size());
   }
-  whole.append(text.substr(done));
+  insert(added.view(), growths);
   if (mappings_ != nullptr) shift_mappings(growths);
-  out_.truncate(start_);
-  out_.append(whole.view());
+}
+
+// From the end, so that each byte moves once, and needs no second buffer.
+void Patchwork::insert(std::string_view added, const Growths& growths) {
+  std::size_t end = out_.size() - start_;
+  out_.prepare(added.size());
+  out_.commit(added.size());
+  char* const text = out_.data() + start_;
+  for (std::size_t index = growths.size(); index-- > 0;) {
+    const auto [at, shift] = growths[index];
+    const std::size_t earlier = index == 0 ? 0 : growths[index - 1].second;
+    std::memmove(text + at + shift, text + at, end - at);
+    added.copy(text + at + earlier, shift - earlier, earlier);
+    end = at;
+  }
 }
 
 }  // namespace hopstage::print

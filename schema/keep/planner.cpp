@@ -212,6 +212,7 @@ bool Planner::reads_as_statement(Node node) const {
 }
 
 Splice& Planner::add(Span place, Fill fill, Node node, Node parent, Field field) {
+  if (node) program_.prefetch(node.id());
   return *splices.extend(1) = {.from = place.begin,
                                .to = place.end,
                                .margin = place.begin,

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "schema/keep/layout.hpp"
-
 namespace hopstage::print {
 namespace {
 
@@ -13,18 +11,30 @@ constexpr std::size_t kVoters = 3000;  // tokens or nodes
 // How much further in the line after a `{` usually begins.
 std::string_view usual_indent(std::string_view source, std::span<const Token> tokens) {
   std::map<std::string_view, int> votes{{Style().indent, 0}};
+  Offset line = tokens.empty() ? 0 : tokens.front().begin;
   for (std::size_t index = 1; index < tokens.size(); ++index) {
-    if (!tokens[index].after_newline || tokens[index - 1].kind != TokenKind::open_brace) continue;
-    const std::string_view outer = margin_at(source, tokens[index - 1].begin);
-    const std::string_view inner = margin_at(source, tokens[index].begin);
+    if (!tokens[index].after_newline) continue;
+    const Offset above = std::exchange(line, tokens[index].begin);
+    if (tokens[index - 1].kind != TokenKind::open_brace) continue;
+    const std::string_view outer = margin_at(source, above);
+    const std::string_view inner = margin_at(source, line);
     if (inner.size() > outer.size()) ++votes[inner.substr(outer.size())];
   }
   return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
 }
 
+char usual_quote(std::string_view source, std::span<const Token> tokens) {
+  int lead = 0;
+  for (const Token& token : tokens) {
+    if (token.kind == TokenKind::string) lead += source[token.begin] == '"' ? 1 : -1;
+  }
+  return lead >= 0 ? '"' : '\'';
+}
+
 bool usually_has_semicolons(Program& program, const Layout& layout) {
   int lead = 0;
-  for (NodeId id = 0; id < std::min(program.original_count(), kVoters); ++id) {
+  const NodeId count = std::min(program.original_count(), kVoters);
+  for (NodeId id = 0; id < count; ++id) {
     const Node node(program, id);
     const Class kind = node.kind();
     if (kind != Class::J2SStmtExpr && kind != Class::J2SVarDecls && kind != Class::J2SImport &&
@@ -48,21 +58,17 @@ bool usually_has_semicolons(Program& program, const Layout& layout) {
 
 }  // namespace
 
-Style style_of(Program& program, const SourceRecord& record) {
-  const std::string_view source = program.source().value_or("");
-  const std::span tokens(record.tokens.begin(), std::min(record.tokens.size(), kVoters));
-  const auto strings_in = [&](char quote) {
-    return std::ranges::count_if(tokens, [&](const Token& token) {
-      return token.kind == TokenKind::string && source[token.begin] == quote;
-    });
-  };
+Style style_of(Program& program, const Layout& layout) {
+  const std::string_view source = layout.source;
+  const std::span tokens(layout.record.tokens.begin(),
+                         std::min(layout.record.tokens.size(), kVoters));
   const std::size_t line_end = source.find('\n');
   const bool crlf =
       line_end != std::string_view::npos && source.substr(0, line_end).ends_with('\r');
   return {.line_end = crlf ? "\r\n" : "\n",
           .indent = usual_indent(source, tokens),
-          .quote = strings_in('\'') > strings_in('"') ? '\'' : '"',
-          .semicolons = usually_has_semicolons(program, Layout(source, record))};
+          .quote = usual_quote(source, tokens),
+          .semicolons = usually_has_semicolons(program, layout)};
 }
 
 }  // namespace hopstage::print

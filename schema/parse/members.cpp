@@ -191,7 +191,7 @@ Node Reader::make_class_declaration(Offset at, BoundName name, Node value) {
       tree_.make(J2SDeclClass, name.at,
                  {{Field::id, name.id},
                   {Field::writable, Value::boolean(context_.mode != Mode::hopscript)},
-                  {Field::binder, tree_.symbols().let},
+                  {Field::binder, known_symbol("let")},
                   {Field::val, value}});
   value.set(Field::decl, declaration);
   return tree_.make(J2SVarDecls, at, {{Field::decls, tree_.list({ended(value, declaration)})}});

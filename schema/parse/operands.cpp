@@ -72,7 +72,7 @@ Node Reader::read_primary() {
   if (is_name(token_.kind)) return read_named_operand();
   switch (token_.kind) {
     case word_this:
-      return read_token_as(J2SUnresolvedRef, {{Field::id, tree_.symbols().this_}});
+      return read_token_as(J2SUnresolvedRef, {{Field::id, known_symbol("this")}});
     case word_null:
       return read_token_as(J2SNull);
     case word_true:
@@ -267,7 +267,7 @@ Node Reader::read_element() {
   }
   const Offset start = advance();
   const Node spread = tree_.make(
-      J2SSpread, start, {{Field::stype, tree_.symbols().array}, {Field::expr, read_assignment()}});
+      J2SSpread, start, {{Field::stype, known_symbol("array")}, {Field::expr, read_assignment()}});
   if (at(comma)) spreads_before_comma_.insert(spread.id());
   return ended(start, spread);
 }

@@ -221,7 +221,7 @@ Node Reader::read_prefix_operator() {
     if (deleted.is(J2SAccess) && is_private_name(deleted.child(Field::field))) {
       fail(start, "a private property cannot be deleted");
     }
-    if (deleted.is(J2SUnresolvedRef) && deleted.get(Field::id) != tree_.symbols().this_) {
+    if (deleted.is(J2SUnresolvedRef) && deleted.get(Field::id) != known_symbol("this")) {
       fail(start, "strict mode cannot `delete` a variable");
     }
   }

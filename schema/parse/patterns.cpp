@@ -20,7 +20,7 @@ Node Reader::read_binding_target(Binder binder) {
 void Reader::check_simple_target(Node target) {
   target = without_parentheses(target);
   if (target.kind() == J2SAccess) return;
-  if (target.kind() != J2SUnresolvedRef || target.get(Field::id) == tree_.symbols().this_) {
+  if (target.kind() != J2SUnresolvedRef || target.get(Field::id) == known_symbol("this")) {
     fail(Tree::offset_of(target), "only a variable or a property can be assigned to");
   }
   if (context_.strict) check_strict_binding({target.get(Field::id), Tree::offset_of(target)});
@@ -35,7 +35,7 @@ bool Reader::take_call_as_target(Node target) const {
 }
 
 Value Reader::bind_name(Node written) {
-  if (written.kind() != J2SUnresolvedRef || written.get(Field::id) == tree_.symbols().this_) {
+  if (written.kind() != J2SUnresolvedRef || written.get(Field::id) == known_symbol("this")) {
     fail(Tree::offset_of(written), "expected a name or a pattern to declare");
   }
   bound_names_.push_back({written.get(Field::id), Tree::offset_of(written)});

@@ -18,7 +18,6 @@ Reader::Reader(Program& program, SourceGoal goal, bool as_module)
       tree_(program, record_->spans),
       source_(program.source().value_or("")),
       lexer_(source_, {.comments = &record_->comments, .html_comments = !as_module}),
-      mode_symbols_{tree_.symbol("normal"), tree_.symbol("strict"), tree_.symbol("hopscript")},
       goal_(goal),
       is_module_(as_module) {
   program.forget_nodes();

@@ -245,7 +245,11 @@ class Reader {
   Node finish_function(const Head& head, Value written, const Context& outer, In in);
   Node read_function_body(bool simple_parameters, Mode& mode, Value& directives);
   Node make_function(const Head& head, Mode mode, Value parameters, Node body);
-  Value mode_symbol(Mode mode) const { return mode_symbols_[static_cast<std::size_t>(mode)]; }
+  static Value mode_symbol(Mode mode) {
+    static constexpr Value kNames[] = {known_symbol("normal"), known_symbol("strict"),
+                                       known_symbol("hopscript")};
+    return kNames[static_cast<std::size_t>(mode)];
+  }
 
   // patterns.cpp
   static bool is_literal_pattern(Node node) {
@@ -361,7 +365,6 @@ class Reader {
   std::vector<Label> labels_;
   std::vector<BoundName> bound_names_;
   std::array<Value, static_cast<std::size_t>(TokenKind::assign)> operator_symbols_{};
-  std::array<Value, 3> mode_symbols_;
   WordCache symbols_{source_.size()};
   WordCache strings_{source_.size()};
 

@@ -113,7 +113,7 @@ void Reader::check_strict_binding(BoundName name) const {
 
 void Reader::declare(BoundName name, As how) {
   if (context_.strict) check_strict_binding(name);
-  if (how == As::lexical && name.id == tree_.symbols().let) {
+  if (how == As::lexical && name.id == known_symbol("let")) {
     fail_about(name, "cannot be declared by `let`, `const` or `class`");
   }
   if (!declared_.declare(name.id, how)) fail_about(name, "is already declared");

@@ -37,7 +37,7 @@ class Tree {
     const ClassInfo& info = *classes_->find(kind);
     const std::size_t size = info.fields.size();
     spans_->push_back({});
-    const Node node(*program_, program_->add_row(info.index, size));
+    const Node node(*program_, program_->add_row(info));
     Value* const row = program_->slots(node.id());
     // A fixed size needs no call, and the pool's padding makes it safe.
     constexpr std::size_t kUsual = Buffer::kPadding / sizeof(Value);
@@ -69,7 +69,7 @@ class Tree {
   // These stand for what was left out, and so have no span. hopc gives most of them a type.
   Node nop(Offset at) const { return make(Class::J2SNop, at); }
   Node undefined(Offset at) const {
-    return make(Class::J2SUndefined, at, {{Field::type, symbols_.undefined}});
+    return make(Class::J2SUndefined, at, {{Field::type, known_symbol("undefined")}});
   }
   Node untyped_undefined(Offset at) const { return make(Class::J2SUndefined, at); }
 
@@ -85,24 +85,18 @@ class Tree {
 
   // Gives a J2SDecl or a J2SDeclPattern its `binder` and `writable`.
   Node bound(Node declaration, Binder binder) const {
-    const Value names[] = {symbols_.var,   symbols_.let,    symbols_.let,
-                           symbols_.param, symbols_.using_, symbols_.await_using};
-    declaration.set(Field::binder, names[static_cast<std::size_t>(binder)]);
+    static constexpr Value kNames[] = {known_symbol("var"),   known_symbol("let"),
+                                       known_symbol("let"),   known_symbol("param"),
+                                       known_symbol("using"), known_symbol("await-using")};
+    declaration.set(Field::binder, kNames[static_cast<std::size_t>(binder)]);
     if (is_constant(binder)) declaration.set(Field::writable, kFalse);
     return declaration;
   }
-
-  struct Symbols {
-    Value this_, undefined, var, param, let, array, using_, await_using;
-  };
-  const Symbols& symbols() const { return symbols_; }
 
  private:
   Program* program_;
   const ClassTable* classes_;
   Pool<Span>* spans_;
-  Symbols symbols_{symbol("this"), symbol("undefined"), symbol("var"),   symbol("param"),
-                   symbol("let"),  symbol("array"),     symbol("using"), symbol("await-using")};
 };
 
 }  // namespace hopstage::parse

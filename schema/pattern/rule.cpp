@@ -98,11 +98,10 @@ RuleSet::RuleSet(std::vector<Rule> rules) : rules_(std::move(rules)) {
 
 std::vector<RuleMatch> RuleSet::search(Subject& subject) const {
   Program& program = subject.program();
-  Cursor cursor(program.root());
-  for (const ClassInfo& info : program.classes().classes()) {
+  Cursor cursor(program.root(), [&](const ClassInfo& info) {
     const auto& [always, probed] = by_class_[static_cast<std::size_t>(info.kind)];
-    cursor.stop_at(info, !always.empty() || !probed.empty(), false);
-  }
+    return Cursor::Stops{!always.empty() || !probed.empty(), false};
+  });
   std::vector<Pattern::Admits> admits;
   admits.reserve(rules_.size());
   for (const Rule& rule : rules_) admits.push_back(admitted_by(rule, subject));

@@ -43,8 +43,8 @@ const BindingTable& Subject::bindings() {
 Subject::Holder Subject::holder_of(Node node) {
   if (holders_.empty()) {
     holders_.resize(program_->node_count());
-    Cursor cursor(program_->root());
-    for (const ClassInfo& info : program_->classes().classes()) cursor.stop_at(info, true, false);
+    Cursor cursor(program_->root(),
+                  [](const ClassInfo&) { return Cursor::Stops{.on_exit = false}; });
     while (cursor.next()) {
       if (cursor.depth() == 0) continue;
       holders_[cursor.node().id()] = {cursor.parent().id(),

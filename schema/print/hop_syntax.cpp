@@ -221,7 +221,7 @@ void SourcePrinter::scheme_escape(Node node) {
 // Nothing for a field that holds no type.
 void SourcePrinter::annotation(Node holder, Field field) {
   Value type = holder.has(field) ? holder.get(field) : Value();
-  if (type == Value() || type == unknown_type_ ||
+  if (type == Value() || type == known_symbol("unknown") ||
       type == holder.info().fields[holder.info().slot_of(field)].default_value)
     return;
   for (std::string_view before = ": "; type.is(Kind::symbol) || type.is(Kind::node); count_work()) {

@@ -27,6 +27,7 @@ class KeptText {
 
   virtual bool has_text(Node node) const = 0;
   virtual bool follows_blank_line(Node statement) const = 0;
+  virtual Style style() const = 0;
   // The indentation that new lines start from.
   virtual std::string_view margin() const = 0;
 

@@ -39,12 +39,9 @@ bool is_name(std::string_view text) {
 }
 
 void append_escape(char32_t point, Buffer& out) {
-  constexpr std::string_view kControls = "\b\t\n\v\f\r";
   constexpr std::string_view kLetters = "btnvfr";
   out.append('\\');
-  if (point >= '\b' && point <= '\r') {
-    return out.append(kLetters[kControls.find(static_cast<char>(point))]);
-  }
+  if (point >= '\b' && point <= '\r') return out.append(kLetters[point - '\b']);
   out.append(point < 0x100 ? 'x' : 'u');
   for (int shift = point < 0x100 ? 4 : 12; shift >= 0; shift -= 4) {
     out.append("0123456789abcdef"[(point >> shift) & 15U]);
@@ -58,42 +55,49 @@ bool needs_escape(char32_t point) {
 }
 
 // A bit for each of 16 bytes that might not stand for itself.
-unsigned lanes_to_look_at(const char* text, char quote) {
-  const simde__m128i bytes = wire::load16(text);
-  const auto equal = [&](char byte) { return wire::equal_lanes(bytes, simde_mm_set1_epi8(byte)); };
-  // The comparison is signed, so it also finds what is not ASCII.
-  const unsigned unprintable =
-      simde_mm_movemask_epi8(simde_mm_cmplt_epi8(bytes, simde_mm_set1_epi8(' ')));
-  return unprintable | equal(0x7F) | equal(quote) | equal('\\') | equal('$');
+unsigned lanes_to_look_at(simde__m128i bytes, char quote) {
+  const auto equal = [&](char byte) {
+    return simde_mm_cmpeq_epi8(bytes, simde_mm_set1_epi8(byte));
+  };
+  // Adding 1 turns DEL negative, as what is not ASCII is, or else 0.
+  const simde__m128i unprintable = simde_mm_cmplt_epi8(
+      simde_mm_add_epi8(bytes, simde_mm_set1_epi8(1)), simde_mm_set1_epi8(' ' + 1));
+  return simde_mm_movemask_epi8(
+      simde_mm_or_si128(simde_mm_or_si128(unprintable, equal(quote)),
+                        simde_mm_or_si128(equal('\\'), equal(quote == '`' ? '$' : quote))));
+}
+
+// Copies up to the first byte that might not stand for itself, and gives the rest.
+std::string_view append_plain_run(std::string_view text, char quote, Buffer& out) {
+  char* const place = out.prepare(text.size());
+  const auto stop = [&](std::size_t length) { return out.commit(length), text.substr(length); };
+  std::size_t index = 0;
+  for (; index + wire::kLanes <= text.size(); index += wire::kLanes) {
+    const simde__m128i bytes = wire::load16(&text[index]);
+    simde_mm_storeu_si128(place + index, bytes);
+    if (const unsigned lanes = lanes_to_look_at(bytes, quote))
+      return stop(index + std::countr_zero(lanes));
+  }
+  for (; index < text.size(); ++index) {
+    const char byte = place[index] = text[index];
+    if (byte < ' ' || byte > '~' || byte == quote || byte == '\\' || byte == '$') break;
+  }
+  return stop(index);
 }
 
 void append_quoted(std::string_view text, char quote, Buffer& out) {
-  std::size_t written = 0;
-  for (std::size_t index = 0; index < text.size();) {
-    if (index + wire::kLanes <= text.size()) {
-      const unsigned lanes = lanes_to_look_at(&text[index], quote);
-      index += lanes == 0 ? wire::kLanes : std::countr_zero(lanes);
-      if (lanes == 0) continue;
-    }
-    const char byte = text[index];
-    if (byte >= ' ' && byte <= '~' && byte != quote && byte != '\\' && byte != '$') {
-      ++index;
+  for (std::size_t length = 0; !(text = append_plain_run(text, quote, out)).empty();
+       text.remove_prefix(std::exchange(length, 0))) {
+    const char byte = text.front();
+    const char32_t point = (byte & 0x80) == 0 ? text[length++] : next_code_point(text, length);
+    if (needs_escape(point)) {
+      append_escape(point, out);
       continue;
     }
-    const std::size_t start = index;
-    const char32_t point = next_code_point(text, index);
-    const bool opens_substitution = quote == '`' && text.substr(start, 2) == "${";
-    if (byte == quote || byte == '\\' || opens_substitution) {
-      out.append(text.substr(written, start - written));
-      out.append('\\');
-      written = start;
-    } else if (needs_escape(point)) {
-      out.append(text.substr(written, start - written));
-      append_escape(point, out);
-      written = index;
-    }
+    const bool opens_substitution = quote == '`' && text.starts_with("${");
+    if (byte == quote || byte == '\\' || opens_substitution) out.append('\\');
+    for (const char part : text.substr(0, length)) out.append(part);
   }
-  out.append(text.substr(written));
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ void SourcePrinter::print_statements() {
     new_line();
     last_exports();
   }
-  if (out_.size() > start_of_code_) put(style_.line_end);
+  if (out_.size() > start_of_code_) put(style().line_end);
 }
 
 bool SourcePrinter::has_last_exports() const {
@@ -57,7 +57,7 @@ bool SourcePrinter::has_last_exports() const {
 
 void SourcePrinter::last_exports() {
   export_names(exported_apart_, true);
-  if (style_.semicolons) put(';');
+  if (style().semicolons) put(';');
 }
 
 void SourcePrinter::require_top_level(Node node) {

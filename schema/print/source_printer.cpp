@@ -30,7 +30,7 @@ void SourcePrinter::quoted(std::string_view text) {
   constexpr std::size_t kLong = 256;
   const bool is_table = text.size() > kLong && text.find('"') != std::string_view::npos &&
                         text.find('\'') == std::string_view::npos;
-  append_string(text, out_, is_table ? '\'' : style_.quote);
+  append_string(text, out_, is_table ? '\'' : style().quote);
 }
 
 void SourcePrinter::set_surroundings(const Surroundings& around) {
@@ -48,9 +48,9 @@ void SourcePrinter::break_line() {
   // Past this depth indentation stops helping, and would make the output quadratic.
   constexpr std::size_t kDeepest = 31;
   if (keeper_ != nullptr) {
-    put(style_.line_end);
+    put(style().line_end);
     put(keeper_->margin());
-    for (std::size_t level = 0; level < std::min(indent_, kDeepest); ++level) put(style_.indent);
+    for (std::size_t level = 0; level < std::min(indent_, kDeepest); ++level) put(style().indent);
     return;
   }
   static_assert(2 * kDeepest + 1 <= Buffer::kPadding);

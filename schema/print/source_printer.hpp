@@ -81,6 +81,10 @@ class SourcePrinter {
     std::memcpy(out_.prepare(kShort), text.data(), kShort);
     out_.commit(text.size());
   }
+  const Style& style() {
+    if (!style_) style_ = keeper_ != nullptr ? keeper_->style() : Style();
+    return *style_;
+  }
   void put_sign(std::string_view sign);
   void quoted(std::string_view text);
   void new_line();
@@ -248,11 +252,10 @@ class SourcePrinter {
   Buffer& out_;
   std::vector<Mapping>* mappings_;
   KeptText* keeper_ = nullptr;  // null when all is printed anew
-  Style style_;
+  std::optional<Style> style_;
   Precedence precedence_;
   ContinuedLoops continued_loops_;
 
-  const Value unknown_type_ = program_.find_symbol("unknown");
   std::vector<Node> items_;
   std::vector<Link> spine_;
   std::vector<std::string_view> spellings_;  // by symbol; empty until checked

@@ -65,7 +65,7 @@ void SourcePrinter::statements(Range items) {
     const bool opens_body = out_.size() == prologue_end_;
     const bool apart = stands_apart(node);
     const bool spaced = has_kept_text(node) ? keeper_->follows_blank_line(node) : gap || apart;
-    if (spaced && index > items.begin) put(style_.line_end);
+    if (spaced && index > items.begin) put(style().line_end);
     gap = apart;
     new_line();
     if (opens_body && is_string_statement(node)) {

@@ -195,7 +195,7 @@ Value Instance::given_name(std::uint32_t hole) const {
 }
 
 void Instance::fill(Node node, const Plan::Step& step) {
-  for (const Plan::Setting& setting : step.settings) {
+  for (const Plan::Setting& setting : plan_.settings_of(step)) {
     Value held = setting.value;
     if (setting.from == From::position) {
       held = loc_;

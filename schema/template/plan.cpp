@@ -38,15 +38,18 @@ bool holds_nodes(const Program& program, Value value) {
   return found;
 }
 
-Plan::Step plan_copy(const Form& form, Node node, Program& program) {
-  Plan::Step step{&nearest_class(node.info(), program)};
+Plan::Step plan_copy(const Form& form, Node node, Program& program,
+                     std::vector<Plan::Setting>& settings) {
+  Plan::Step step{&nearest_class(node.info(), program),
+                  static_cast<std::uint32_t>(settings.size())};
   const std::vector<FieldInfo>& fields = node.info().fields;
-  step.settings.reserve(fields.size());
+  const Value* const values = node.program().slots(node.id());
   for (std::size_t index = 0; index < fields.size(); ++index) {
+    const Value value = values[index];
+    if (value == Value()) continue;
     const Field field = fields[index].known;
     const std::uint8_t slot = step.info->slot_of(field);
-    const Value value = node.program().slots(node.id())[index];
-    if (slot == ClassInfo::kNoSlot || value == Value()) continue;
+    if (slot == ClassInfo::kNoSlot) continue;
     Plan::Setting setting{From::constant, slot, value};
     if (value.is(Kind::position)) {
       setting.from = From::position;
@@ -59,7 +62,8 @@ Plan::Step plan_copy(const Form& form, Node node, Program& program) {
                           ? mode_in(program, node)
                           : translate_constant(form.program(), value, program);
     }
-    step.settings.push_back(setting);
+    settings.push_back(setting);
+    ++step.setting_count;
   }
   return step;
 }
@@ -69,7 +73,7 @@ Plan::Step plan_copy(const Form& form, Node node, Program& program) {
 Value translate_constant(const Program& from, Value value, Program& to) {
   switch (value.kind()) {
     case Kind::symbol:
-      return to.symbol(from.text(value));
+      return value.payload() < kKnownSymbols.size() ? value : to.symbol(from.text(value));
     case Kind::string:
       return to.string(from.text(value));
     case Kind::big:
@@ -96,18 +100,22 @@ Plan::Plan(const Form& source, Program& program) : names(source.program().symbol
   for (const Value name : source.own_names()) is_own[name.payload()] = true;
   // Making these symbols now also keeps fresh names clear of them.
   const auto keep = [&](Value name) {
-    if (is_own[name.payload()] || source.hole_of(name) != Form::kNone) return;
+    if (is_own[name.payload()] || names[name.payload()] != Value() ||
+        source.hole_of(name) != Form::kNone)
+      return;
     names[name.payload()] = translate_constant(source.program(), name, program);
   };
+  constexpr std::size_t kUsualSettings = 3;
   steps.reserve(source.parts().size());
+  settings.reserve(kUsualSettings * steps.capacity());
   for (const Form::Part& part : source.parts()) {
     const bool is_copied = part.role == Form::Role::copied || part.role == Form::Role::member_hole;
     if (is_copied && source.hole_count() != 0 && depends_on_fillings(part.source, program)) {
       around_holes.push_back(steps.size());
     }
-    steps.push_back(is_copied || part.is_declared ? plan_copy(source, part.source, program)
-                                                  : Step());
-    for (const Setting& setting : steps.back().settings) {
+    steps.push_back(
+        is_copied || part.is_declared ? plan_copy(source, part.source, program, settings) : Step());
+    for (const Setting& setting : settings_of(steps.back())) {
       if (setting.from == From::name) keep(setting.value);
     }
     if (part.role == Form::Role::global) {

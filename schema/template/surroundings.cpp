@@ -13,13 +13,11 @@ namespace {
 
 using enum Class;
 
-// Unset if the node declares nothing. hopc's own declarations of globals do not count.
-Value declared_name(Node node) {
-  if (node.is(J2SDecl)) {
-    return node.is(J2SDeclExtern) ? Value() : node.get(Field::id);
-  }
-  if (node.is(J2SImportName)) return node.get(Field::alias);
-  return node.is(J2SClass) || node.is(J2SFun) ? node.get(Field::name) : Value();
+// Unknown if the class declares nothing. hopc's own declarations of globals do not count.
+Field naming_field(const ClassInfo& info) {
+  if (info.is(J2SDecl)) return info.is(J2SDeclExtern) ? Field::Unknown : Field::id;
+  if (info.is(J2SImportName)) return Field::alias;
+  return info.is(J2SClass) || info.is(J2SFun) ? Field::name : Field::Unknown;
 }
 
 // The host gives each module its own, so the global object does not have them.
@@ -38,13 +36,16 @@ Surroundings::Surroundings(Program& program, Placement placement)
 
 void Surroundings::find_declared_names() {
   std::vector<bool>& declared = declared_.emplace(program_->symbol_count());
-  for (Cursor cursor(program_->root()); cursor.next();) {
-    if (!cursor.entering()) continue;
+  const auto stops_for = [](const ClassInfo& info) {
+    return Cursor::Stops{naming_field(info) != Field::Unknown || info.is(J2SStaticBlock), false};
+  };
+  for (Cursor cursor(program_->root(), stops_for); cursor.next();) {
     const Node node = cursor.node();
+    const Field field = naming_field(node.info());
     if (placement_ == Placement::top_level && (node.is(J2SFun) || node.is(J2SStaticBlock))) {
       cursor.skip_children();
-    } else if (const Value name = declared_name(node); name.is(Kind::symbol)) {
-      declared[name.payload()] = true;
+    } else if (field != Field::Unknown && node.get(field).is(Kind::symbol)) {
+      declared[node.get(field).payload()] = true;
     }
   }
 }

@@ -21,13 +21,6 @@ namespace {
 
 constexpr Counter kNoCounter = UINT32_MAX;
 
-// The expressions that `enter` may skip, and common nodes for which `leave` has nothing to do.
-constexpr Class kSkippable[] = {Class::J2STilde, Class::J2SCall, Class::J2SPostfix};
-constexpr Class kPassedOnExit[] = {
-    Class::J2SAccess,   Class::J2SCall,   Class::J2SAssig,
-    Class::J2SStmtExpr, Class::J2SReturn, Class::J2SVarDecls,
-    Class::J2SParen,    Class::J2SUnary,  Class::J2SDataPropertyInit};
-
 const Template kShieldedNames("{ __proto__: null, $0: $0 }");
 
 class Counting {
@@ -41,13 +34,9 @@ class Counting {
         facts_(program.node_count()) {}
 
   CoverageTable run() && {
-    Cursor cursor(program_.root(), Cursor::Leaves::skip);
-    for (const ClassInfo& info : program_.classes().classes()) {
-      if (info.walked_slots.empty()) continue;
-      const bool is_statement = info.is(Class::J2SStmt);
-      cursor.stop_at(info, is_statement || std::ranges::count(kSkippable, info.kind) != 0,
-                     std::ranges::count(kPassedOnExit, info.kind) == 0);
-    }
+    Cursor cursor(program_.root(), [](const ClassInfo& info) {
+      return Cursor::Stops{may_be_skipped(info), counting_for(info.kind) != nullptr};
+    });
     while (cursor.next()) cursor.entering() ? enter(cursor) : leave(cursor);
     return std::move(table_);
   }
@@ -81,6 +70,12 @@ class Counting {
     return !keep_export_visible(node);
   }
 
+  static bool may_be_skipped(const ClassInfo& info) {
+    return !info.walked_slots.empty() &&
+           (info.is(Class::J2SStmt) || info.kind == Class::J2STilde ||
+            info.kind == Class::J2SCall || info.kind == Class::J2SPostfix);
+  }
+
   void enter(Cursor& cursor) {
     const Node node = cursor.node();
     if (cursor.depth() == 1) early_ = runtime_.may_run_early(node);
@@ -94,45 +89,63 @@ class Counting {
   void leave(const Cursor& cursor) {
     const Node node = cursor.node();
     if (node.id() >= facts_.size() || facts_[node.id()].skipped) return;
-    switch (node.kind()) {
+    (this->*counting_for(node.kind()))(cursor);
+  }
+
+  using Count = void (Counting::*)(const Cursor&);
+
+  // Null for a class that gets no counter.
+  static Count counting_for(Class kind) {
+    switch (kind) {
       case Class::J2SProgram:
-        early_ = false;
-        return count_block(node);
       case Class::J2SBlock:
       case Class::J2SLetBlock:
       case Class::J2SSeq:
-        return count_block(node, is_concise(cursor.parent()));
+        return &Counting::count_block;
       case Class::J2SIf:
-        return count_if(J2SIf(node));
+        return &Counting::count_if;
       case Class::J2SFor:
       case Class::J2SForIn:
       case Class::J2SWhile:
       case Class::J2SDo:
-        return count_body(node, Field::body);
+        return &Counting::count_loop;
       case Class::J2SWith:
-        count_body(node, Field::block);
-        return shield_.put_in(J2SWith(node), {Name{runtime_.name()}});
+        return &Counting::count_with;
       case Class::J2SSwitch:
-        return count_switch(J2SSwitch(node));
+        return &Counting::count_switch;
       case Class::J2SCond:
-        return count_conditional(J2SCond(node));
+        return &Counting::count_conditional;
       case Class::J2SBinary:
-        return count_binary(cursor);
+        return &Counting::count_binary;
       case Class::J2SDeclInit:
       case Class::J2SDeclPattern:
-        if (cursor.field() == Field::params) count_default(node, Field::val, node);
-        return;
+        return &Counting::count_parameter;
       case Class::J2SPatternItem:
-        return count_default(node, Field::default_, node.child(Field::target));
+        return &Counting::count_item;
       case Class::J2SClassElement:
-        return count_field(node.child(Field::prop));
+        return &Counting::count_field;
       case Class::J2SFun:
       case Class::J2SArrow:
       case Class::J2SSvc:
-        return count_function(J2SFun(node), cursor);
+        return &Counting::count_function;
       default:
-        return;
+        return nullptr;
     }
+  }
+
+  void count_loop(const Cursor& cursor) { count_body(cursor.node(), Field::body); }
+
+  void count_with(const Cursor& cursor) {
+    count_body(cursor.node(), Field::block);
+    shield_.put_in(J2SWith(cursor.node()), {Name{runtime_.name()}});
+  }
+
+  void count_parameter(const Cursor& cursor) {
+    if (cursor.field() == Field::params) count_default(cursor.node(), Field::val, cursor.node());
+  }
+
+  void count_item(const Cursor& cursor) {
+    count_default(cursor.node(), Field::default_, cursor.node().child(Field::target));
   }
 
   static bool is_concise(Node function) {
@@ -178,7 +191,10 @@ class Counting {
     }
   }
 
-  void count_block(Node block, bool is_concise_body = false) {
+  void count_block(const Cursor& cursor) {
+    const Node block = cursor.node();
+    const bool is_concise_body = is_concise(cursor.parent());
+    if (cursor.depth() == 0) early_ = false;
     const NodeList statements = block.children(Field::nodes);
     Counter counter = kNoCounter;
     bool at_start = true;
@@ -249,7 +265,8 @@ class Counting {
     table_.branchings.push_back({"default-arg", {begin, whole->end}, {{counter, *value}}});
   }
 
-  void count_if(J2SIf node) {
+  void count_if(const Cursor& cursor) {
+    const J2SIf node(cursor.node());
     const std::optional<Span> whole = span_of(node);
     if (!whole) {
       count_body(node, Field::then);
@@ -268,7 +285,8 @@ class Counting {
     table_.branchings.push_back({"if", *whole, {taken, not_taken}});
   }
 
-  void count_switch(J2SSwitch node) {
+  void count_switch(const Cursor& cursor) {
+    const J2SSwitch node(cursor.node());
     const std::optional<Span> whole = span_of(node);
     if (!whole || node.cases().empty()) return;
     Branching branching{"switch", *whole, {}};
@@ -279,7 +297,8 @@ class Counting {
     table_.branchings.push_back(std::move(branching));
   }
 
-  void count_conditional(J2SCond node) {
+  void count_conditional(const Cursor& cursor) {
+    const J2SCond node(cursor.node());
     const std::optional<Span> whole = span_of(node);
     const Node otherwise = node.else_();
     if (!whole) return;
@@ -305,7 +324,8 @@ class Counting {
     const std::optional<Span> whole = span_of(chain);
     if (!whole) return;
     Branching branching{"binary-expr", *whole, {}};
-    std::vector<std::pair<Node, Field>> pending = {{chain, Field::rhs}, {chain, Field::lhs}};
+    boost::container::small_vector<std::pair<Node, Field>, 8> pending = {{chain, Field::rhs},
+                                                                         {chain, Field::lhs}};
     while (!pending.empty()) {
       const auto [holder, field] = pending.back();
       pending.pop_back();
@@ -320,7 +340,8 @@ class Counting {
     table_.branchings.push_back(std::move(branching));
   }
 
-  void count_field(Node property) {
+  void count_field(const Cursor& cursor) {
+    const Node property = cursor.node().child(Field::prop);
     if (property.kind() != Class::J2SDataPropertyInit) return;
     const Node key = property.child(Field::name);
     const Node value = property.child(Field::val);
@@ -341,7 +362,8 @@ class Counting {
     return {tokens[index].begin, tokens[index].end};
   }
 
-  void count_function(J2SFun function, const Cursor& cursor) {
+  void count_function(const Cursor& cursor) {
+    const J2SFun function(cursor.node());
     const std::optional<Span> whole = span_of(function);
     if (!whole || (function.is(Class::J2SSvc) && function.flag(Field::import))) return;
     const Node block = function.child(Field::body);

@@ -87,12 +87,16 @@ void cover_program(Program& program, Context& context) {
   const cover::Counter count = table.counter_count;
   cover::CoverageText text = cover::coverage_text(program, table);
   append_input_map(program, context, text.maps);
+  const auto literal = [&](Buffer& bytes) {
+    return Builder(program, program.position(0))
+        .node(Class::J2SString, {{Field::val, program.string(std::move(bytes))}});
+  };
   runtime.install(
       counter_source(),
       Snippet(kModule, program, Placement::top_level)
           .expression(program.position(0),
                       {reported_path(program, context), count, program.source().has_value(),
-                       counters.reader(count), text.maps.view(), text.counts.view()}));
+                       counters.reader(count), literal(text.maps), literal(text.counts)}));
   counters.declare();
 }
 

@@ -1,6 +1,7 @@
 // What each counter stands for, and Istanbul's JSON for that.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -29,7 +30,7 @@ struct FunctionSite {
 struct Branching {
   std::string_view type;  // Istanbul's word for it
   Span span;
-  std::vector<Site> branches;
+  boost::container::small_vector<Site, 2> branches;
 };
 
 struct CoverageTable {

@@ -1,6 +1,7 @@
 #include "stages/cover/ignore_comments.hpp"
 
 #include <algorithm>
+#include <boost/range/algorithm_ext/erase.hpp>
 #include <cctype>
 #include <charconv>
 
@@ -137,13 +138,13 @@ bool IgnoreComments::ignores(const Site& statement) const {
 }
 
 void IgnoreComments::remove_ignored_branches(Branching& branching) const {
-  std::vector<Site>& branches = branching.branches;
+  auto& branches = branching.branches;
   if (holds(nodes_, branching.span)) return branches.clear();
   const bool is_if = branching.type == "if";
   if (const auto hint = ifs_.find(branching.span.begin); is_if && hint != ifs_.end()) {
     branches.erase(branches.begin() + (hint->second == Hint::if_ ? 0 : 1));
   }
-  std::erase_if(branches, [&](const Site& branch) {
+  boost::remove_erase_if(branches, [&](const Site& branch) {
     return span_around(lines_, branch.span.begin) != nullptr ||
            (!is_if && holds(nodes_, branch.span));
   });

@@ -49,7 +49,7 @@ class TaggedReader {
     } else if (skip_literal(text, "null")) {
       value = Value::unspecified();
     }
-    static_assert(kDefaultSymbols[0] == "unknown");
+    static_assert(kKnownSymbols[0] == "unknown");
     if (value == Value()) return read_other(depth);
     in_.next = text;
     return value;

@@ -16,7 +16,7 @@ std::string spell_default(Value value, bool in_request) {
     case Kind::list:
       return "[]";
     case Kind::symbol: {
-      const std::string_view name = kDefaultSymbols[value.payload()];
+      const std::string_view name = kKnownSymbols[value.payload()];
       return in_request ? fmt::format(R"({{ "__symbol__": "{}" }})", name)
                         : fmt::format(R"({{"__symbol__":"{}"}})", name);
     }
@@ -82,26 +82,18 @@ void lay_out_reply(Layout& layout) {
 }
 
 template <bool kForRequests>
-std::shared_ptr<const Layouts> layouts_of(const ClassTable& table) {
-  if (&table != ClassTable::of(table.release()).get()) {
-    return std::make_shared<const Layouts>(table, kForRequests);
-  }
-  if (table.release() == Release::hopc_3_3) {
-    static const auto old_layouts = std::make_shared<const Layouts>(table, kForRequests);
-    return old_layouts;
-  }
-  static const auto new_layouts = std::make_shared<const Layouts>(table, kForRequests);
-  return new_layouts;
-}
+struct LayoutsOfTable : Layouts {
+  explicit LayoutsOfTable(const ClassTable& table) : Layouts(table, kForRequests) {}
+};
 
 }  // namespace
 
-std::shared_ptr<const Layouts> Layouts::of_requests(const ClassTable& table) {
-  return layouts_of<true>(table);
+const Layouts& Layouts::of_requests(const ClassTable& table) {
+  return table.derived<LayoutsOfTable<true>>();
 }
 
-std::shared_ptr<const Layouts> Layouts::of_replies(const ClassTable& table) {
-  return layouts_of<false>(table);
+const Layouts& Layouts::of_replies(const ClassTable& table) {
+  return table.derived<LayoutsOfTable<false>>();
 }
 
 Layouts::Layouts(const ClassTable& table, bool for_requests)

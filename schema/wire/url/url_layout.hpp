@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -37,8 +36,8 @@ inline constexpr Value kNoUsualValue(Kind::boolean, 2);
 class Layouts {
  public:
   // Of a node as hopc writes it, and as we answer.
-  static std::shared_ptr<const Layouts> of_requests(const ClassTable& table);
-  static std::shared_ptr<const Layouts> of_replies(const ClassTable& table);
+  static const Layouts& of_requests(const ClassTable& table);
+  static const Layouts& of_replies(const ClassTable& table);
 
   Layouts(const ClassTable& table, bool for_requests);
 

@@ -122,14 +122,14 @@ class TreeReader {
 
   Value open_laid_out(const char* start) {
     const char* const name_end = find_special(in_.next);
-    const Layout* layout = layouts_->guess(name_end, name_end - in_.next);
+    const Layout* layout = layouts_.guess(name_end, name_end - in_.next);
     in_.next = start;
     if (layout == nullptr) return open_object();
     const std::size_t matched = common_prefix(start, layout->text.data());
     if (start + matched <= name_end) return open_object();
     check_nesting();
     const std::size_t slots = layout->info->fields.size();
-    const NodeId node = program_.add_row(layout->info->index, slots);
+    const NodeId node = program_.add_row(*layout->info);
     put_padded(reinterpret_cast<char*>(program_.slots(node)),
                reinterpret_cast<const char*>(layout->usual.data()), slots * sizeof(Value));
     frames_.push_back({layout, node, 0, {}, 0, 0, Mode::laid_out});
@@ -273,7 +273,7 @@ class TreeReader {
   Scanner& in_;
   Program& program_;
   Novelties& novelties_;
-  std::shared_ptr<const Layouts> layouts_;
+  const Layouts& layouts_;
   UrlLinker linker_;
   UrlText text_;
   Pool<Frame> frames_;
@@ -347,7 +347,7 @@ void TreeReader::name_class(Frame& frame) {
     return;
   }
   check_nesting();
-  frame.layout = &(*layouts_)[info->index];
+  frame.layout = &layouts_[info->index];
   frame.node = program_.make(*info).id();
   for (std::size_t index = frame.first_held; index < held_.size(); index += 2) {
     frame.key = held_[index];

@@ -24,7 +24,9 @@ void UrlText::expect_positions_in(std::string_view file) {
       !file.empty() && (verbatim_ || file.find_first_of("\"\\") == std::string_view::npos);
   // No position opens with this byte, and it ends a comparison within the padding.
   constexpr char kNever = '\xFF';
-  opening_ = Buffer(recognisable ? fmt::format("\"{}:", file) : std::string{kNever});
+  opening_.truncate(0);
+  opening_.append(recognisable ? '"' : kNever);
+  if (recognisable) opening_.append(file), opening_.append(':');
   std::memset(opening_.prepare(1), kNever, Buffer::kPadding);
 }
 

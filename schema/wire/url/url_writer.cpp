@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "schema/graph/differing_slots.hpp"
 #include "schema/hopc/traits.hpp"
 #include "schema/wire/text/spelling.hpp"
 #include "schema/wire/url/url_audit.hpp"
@@ -18,21 +19,6 @@ namespace wire {
 namespace {
 
 using Concern = UrlAudit::Concern;
-
-// One bit for each slot that differs.
-std::uint64_t unusual_slots(const Value* slots, const Layout& layout) {
-  const std::size_t count = layout.info->fields.size();
-  std::uint64_t same = 0;
-  for (std::size_t slot = 0; slot < count; slot += 8) {
-    const auto four = [&](std::size_t from) {
-      return simde_mm_cmpeq_epi32(load16(slots + from), load16(&layout.usual[from]));
-    };
-    const simde__m128i eight = simde_mm_packs_epi32(four(slot), four(slot + 4));
-    same |= std::uint64_t{simde_mm_movemask_epi8(simde_mm_packs_epi16(eight, eight)) & 0xFFU}
-            << slot;
-  }
-  return count == 0 ? 0 : ~same & (~std::uint64_t{0} >> (64 - count));
-}
 
 class TreeWriter {
  public:
@@ -85,7 +71,7 @@ class TreeWriter {
   }
 
   void open_node(NodeId id, Reach reach) {
-    const Layout& layout = (*layouts_)[program_.class_index(id)];
+    const Layout& layout = layouts_[program_.class_index(id)];
     const Concern concern = layout.concern;
     const Node node(program_, id);
     if (concern == Concern::name) {
@@ -99,7 +85,8 @@ class TreeWriter {
       refuse(node, fmt::format("a {} that leads back to itself", layout.info->name));
     }
     frames_.push_back(
-        {unusual_slots(program_.slots(id), layout), &layout, out_->size(), id, 0, reach, concern});
+        {differing_slots(program_.slots(id), layout.usual.data(), layout.members.size()), &layout,
+         out_->size(), id, 0, reach, concern});
   }
 
   // Returns when the node has ended, or has opened another frame.
@@ -324,7 +311,7 @@ class TreeWriter {
 
   Program& program_;
   Buffer* out_;
-  std::shared_ptr<const Layouts> layouts_;
+  const Layouts& layouts_;
   UrlAudit audit_;
   std::vector<std::uint8_t> is_open_;
   Pool<Frame> frames_;
