@@ -14,30 +14,21 @@
 
 #include "schema/base/error.hpp"
 #include "schema/base/text.hpp"
-#include "server/http/access.hpp"
+#include "server/service/draft.hpp"
 #include "stages/user/process/child_process.hpp"
 
 namespace hopstage {
 
 namespace {
 
-void check_call(bool succeeded) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category());
-}
-
 int checked_open(const std::filesystem::path& path, int flags) {
-  const int file = open(path.c_str(), flags | O_CLOEXEC, 0600);
+  const int file = open(path.c_str(), flags | O_CLOEXEC);
   check_call(file >= 0);
   return file;
 }
 
 bool overwrite(int file, std::string_view text) {
-  for (std::size_t done = 0; done < text.size();) {
-    const ssize_t size = pwrite(file, text.data() + done, text.size() - done, done);
-    if (size <= 0) return false;
-    done += size;
-  }
-  return ftruncate(file, text.size()) == 0 && fsync(file) == 0;
+  return write_from_start(file, text) && ftruncate(file, text.size()) == 0 && fsync(file) == 0;
 }
 
 std::string attribute_text(const auto& read_into) {
@@ -57,25 +48,18 @@ class FileRewrite {
     check_call(fstat(file_.number(), &status_) == 0);
     if (!S_ISREG(status_.st_mode)) throw std::system_error(ESPIPE, std::generic_category());
   }
-  FileRewrite(const FileRewrite&) = delete;
-  FileRewrite& operator=(const FileRewrite&) = delete;
-  ~FileRewrite() {
-    if (!draft_.empty()) unlink(draft_.c_str());
-  }
 
   // False if a new file cannot stand in for this one.
   bool by_renaming() {
     if (status_.st_nlink > 1) return false;
-    draft_ = real_.parent_path() / (".hopstage-" + random_name());
-    const Descriptor draft(checked_open(draft_, O_WRONLY | O_CREAT | O_EXCL));
+    Draft draft(real_, 0600);
     check_call(overwrite(draft.number(), after_));
     if (fchown(draft.number(), status_.st_uid, status_.st_gid) != 0 ||
         !copy_attributes(draft.number()) || fchmod(draft.number(), status_.st_mode) != 0) {
       return false;
     }
     check_unchanged();
-    std::filesystem::rename(draft_, real_);
-    draft_.clear();
+    draft.take_place();
     return true;
   }
 
@@ -142,7 +126,6 @@ class FileRewrite {
   std::string_view before_;
   std::string_view after_;
   struct stat status_ {};
-  std::filesystem::path draft_;
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "server/service/saved_files.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -10,7 +9,6 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <set>
 #include <system_error>
@@ -18,7 +16,7 @@
 #include "schema/base/error.hpp"
 #include "schema/base/memory_account.hpp"
 #include "schema/base/shell_word.hpp"
-#include "server/http/access.hpp"
+#include "server/service/draft.hpp"
 
 namespace hopstage {
 
@@ -53,20 +51,13 @@ std::string_view ending_for(std::string_view content_type) {
 }  // namespace
 
 void write_atomically(const std::string& folder, const std::string& name, std::string_view text,
-                      mode_t mode) {
-  const std::string draft = folder + "/." + random_name();
-  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-  bool written = file >= 0;
-  while (written && !text.empty()) {
-    const ssize_t size = write(file, text.data(), text.size());
-    written = size > 0;
-    if (written) text.remove_prefix(size);
-  }
-  if (file >= 0) written = close(file) == 0 && written;
-  if (written && std::rename(draft.c_str(), (folder + "/" + name).c_str()) == 0) return;
-  const std::string cause = std::generic_category().message(errno);
-  unlink(draft.c_str());
-  throw Error(500, "cannot-write", fmt::format("cannot write {}/{}: {}", folder, name, cause));
+                      mode_t mode) try {
+  Draft draft(folder + "/" + name, mode);
+  check_call(write_from_start(draft.number(), text));
+  draft.take_place();
+} catch (const std::system_error& error) {
+  throw Error(500, "cannot-write",
+              fmt::format("cannot write {}/{}: {}", folder, name, error.code().message()));
 }
 
 std::string prepare_folder(const std::string& folder, std::string_view flag) {
