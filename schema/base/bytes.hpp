@@ -13,7 +13,6 @@
 namespace hopstage::wire {
 
 inline constexpr unsigned kLanes = 16;
-inline constexpr unsigned kAllLanes = 0xFFFF;
 
 inline simde__m128i load16(const void* bytes) { return simde_mm_loadu_si128(bytes); }
 
@@ -69,11 +68,10 @@ template <std::size_t kSize>
 // May write into the padding after `out + size`.
 inline char* put_padded(char* out, const char* text, std::size_t size) {
   constexpr std::size_t kStride = 64;
-  std::size_t done = 0;
-  do {
-    std::memcpy(out + done, text + done, kStride);
-    done += kStride;
-  } while (done < size);
+  // Most texts are short, and a fixed size needs no call.
+  std::memcpy(out, text, kStride);
+  if (size > kStride) std::memcpy(out + kStride, text + kStride, kStride);
+  if (size > 2 * kStride) std::memcpy(out + 2 * kStride, text + 2 * kStride, size - 2 * kStride);
   return out + size;
 }
 

@@ -8,6 +8,8 @@
 #include <numeric>
 #include <vector>
 
+#include "schema/base/bytes.hpp"
+
 namespace hopstage {
 namespace {
 
@@ -81,7 +83,9 @@ char32_t next_code_point(std::string_view text, std::size_t& index) {
 bool is_valid_utf8(std::string_view text) {
   const char* const end = text.data() + text.size();
   for (const char* cursor = text.data(); cursor != end;) {
-    if ((*cursor & 0x80) == 0) {
+    if (end - cursor >= 8 && (wire::load8(cursor) & 0x8080808080808080) == 0) {
+      cursor += 8;
+    } else if ((*cursor & 0x80) == 0) {
       ++cursor;
     } else if (Utf8::decode(cursor, end) > 0x10FFFF) {
       return false;

@@ -153,16 +153,19 @@ const LineIndex& Program::lines() {
   return *store_->lines;
 }
 
-void Program::set_config(std::string_view key, Value value) {
+void Program::set_config(Value key, Value value) {
   constexpr std::size_t kMostKeys = 1024;
   // As in a Scheme property list, the first of two equal keys counts.
-  if (config(key) != Value()) return;
+  const std::string_view name = text(key);
+  auto is_taken = store_->config_digests[SeededHash()(name) % store_->config_digests.size()];
+  if (is_taken && config(name) != Value()) return;
+  is_taken = true;
   if (store_->config.size() == kMostKeys) {
     throw Error(413, "config-too-large", fmt::format("`config` has over {} keys", kMostKeys));
   }
   constexpr std::size_t kUsualKeys = 42;
   store_->config.reserve(kUsualKeys);
-  store_->config.emplace_back(copy_text(key), value);
+  store_->config.emplace_back(name, value);
 }
 
 Value Program::config(std::string_view key) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <initializer_list>
 #include <map>
@@ -235,7 +236,7 @@ class Program {
   void set_kind(FileKind kind) { store_->kind = kind; }
   void set_source(std::string_view text);
   void set_root(Node root) { root_ = root.id(); }
-  void set_config(std::string_view key, Value value);
+  void set_config(Value key, Value value);
   // Ends the reading: what happens from now on is an edit.
   void seal() { original_count_ = nodes_.size(); }
   // Guesses of the final sizes, which save copying.
@@ -303,6 +304,7 @@ class Program {
     std::unique_ptr<SymbolNumbers> symbol_numbers;
     std::unique_ptr<LineIndex> lines;
     Config config;
+    std::bitset<256> config_digests;  // of its keys, so that most need no search
     Buffer source_bytes;
     std::optional<std::string_view> source;
     std::string_view file;

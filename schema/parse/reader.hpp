@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include "schema/base/word_cache.hpp"
 #include "schema/parse/declared_names.hpp"
 #include "schema/parse/parser.hpp"
 #include "schema/parse/tree.hpp"
-#include "schema/parse/word_cache.hpp"
 #include "schema/source/lexer.hpp"
 
 namespace hopstage::parse {

@@ -42,15 +42,14 @@ void read_config(Scanner& scanner, Program& program) {
   wire::TaggedReader values(scanner, program);
   values.map_nodes([&](std::int64_t) -> NodeId { scanner.fail("`config` cannot hold a node"); });
   scanner.expect('{');
-  std::string key;
   for (bool separated = true; !scanner.skip('}');) {
     if (scanner.skip(',')) {
       separated = true;
       continue;
     }
     if (!std::exchange(separated, false)) scanner.fail_expecting("`,` or `}`");
-    key = scanner.string();
-    if (!is_valid_utf8(key)) scanner.fail("a key of `config` is not UTF-8");
+    const Value key = program.string(scanner.string());
+    if (!is_valid_utf8(program.text(key))) scanner.fail("a key of `config` is not UTF-8");
     scanner.expect(':');
     program.set_config(key, values.read());
   }

@@ -17,6 +17,13 @@ bool JsonFormReader::take(std::string_view key) {
   const bool empty = program_.node_count() == 0;
   if (key == "nodes") {
     has_nodes_ = true;
+    constexpr std::size_t kAsForSourceOf = 32 << 10;  // there are about 200 names
+    field_names_.emplace(kAsForSourceOf);
+    values_.map_nodes([this](std::int64_t id) {
+      if (mentions_.size() == Value::kPayloadLimit) in_.fail("the form names too many nodes");
+      mentions_.push_back({id, in_.next});
+      return mentions_.size() - 1;
+    });
     in_.items([&] { take_node(); });
   } else if (key == "root") {
     root_ = in_.integer();
@@ -53,25 +60,42 @@ bool JsonFormReader::take(std::string_view key) {
 void JsonFormReader::take_node() {
   in_.peek();
   Entry entry{.start = in_.next};
+  bool has_fields = false;
   in_.members([&](std::string_view key) {
     if (key == "id") {
       entry.id = in_.integer();
     } else if (key == "class") {
       entry.class_name = program_.symbol(in_.string());
     } else if (key == "fields") {
-      entry.fields = in_.next;
-      in_.skip_value();
+      has_fields = true;
+      in_.members([&](std::string_view name) { take_field(name); });
     } else if (key == "span" || key == "name_span" || key == "binding") {
       in_.skip_value();
     } else {
       in_.fail(fmt::format("a node has `id`, `class` and `fields`, not {}", quoted_excerpt(key)));
     }
   });
-  if (entry.id < 0 || entry.class_name == Value() || entry.fields == nullptr) {
+  if (entry.id < 0 || entry.class_name == Value() || !has_fields) {
     in_.next = entry.start;
     in_.fail("a node needs an `id` from 0 up, a `class` and `fields`");
   }
+  entry.fields_end = fields_.size();
+  program_.expect_nodes(entries_.size() - std::min(entries_.size(), known_count_));
   entries_.push_back(entry);
+}
+
+void JsonFormReader::take_field(std::string_view name) {
+  const auto identify = [&] {
+    const Field known = field_named(name);
+    return known != Field::Unknown && name_of(known) == name
+               ? program_.integer(static_cast<int>(known))
+               : program_.string(name);
+  };
+  // A name with escapes is not in the text, and so has no padding.
+  const bool is_in_text = name.data() > in_.text().data() && name.data() < in_.next;
+  const Value identity = is_in_text ? field_names_->find_or(name, identify) : identify();
+  const char* const start = in_.next;
+  fields_.push_back({identity, values_.read(), start});
 }
 
 NodeId JsonFormReader::place_node(const Entry& entry) {
@@ -97,22 +121,40 @@ NodeId JsonFormReader::node_of(std::int64_t id) const {
   return found->second;
 }
 
-void JsonFormReader::read_fields(Node node) {
+// Recurses as far as lists nest, which is limited.
+Value JsonFormReader::with_nodes(Value value) {
+  if (value.is(Kind::node)) {
+    in_.next = mentions_[value.payload()].start;
+    return {Kind::node, node_of(mentions_[value.payload()].id)};
+  }
+  for (std::size_t index = 0; value.is(Kind::list) && index < program_.item_span(value).size();
+       ++index) {
+    program_.fill_item(value, index, with_nodes(program_.item_span(value)[index]));
+  }
+  return value;
+}
+
+void JsonFormReader::set_fields(Node node, std::span<const GivenField> fields) {
   const ClassInfo& info = node.info();
   std::uint64_t given = 0;
-  std::size_t slot = 0;
-  in_.members([&](std::string_view name) {
-    if (slot >= info.fields.size() || info.fields[slot].name != name) slot = info.slot_named(name);
+  for (const GivenField& field : fields) {
+    const bool is_known = field.name.is(Kind::integer);
+    const Field known = is_known ? static_cast<Field>(field.name.small_integer()) : Field::Unknown;
+    const std::size_t slot =
+        is_known ? info.slot_of(known) : info.slot_named(program_.text(field.name));
     if (slot == ClassInfo::kNoSlot) {
+      const std::string_view name = is_known ? name_of(known) : program_.text(field.name);
+      in_.next = field.start;
       in_.fail(fmt::format("a {} has no field {}. {}", info.name, quoted_excerpt(name),
                            suggest_nearest_named(name, info.fields)));
     }
-    const Value value = values_.read();
-    if (!program_.equal(value, node.get_slot(slot))) node.set_slot(slot, value);
-    given |= std::uint64_t{1} << slot++;
-  });
+    const Value value = with_nodes(field.value);
+    const Value held = node.get_slot(slot);
+    if (value != held && !program_.equal(value, held)) node.set_slot(slot, value);
+    given |= std::uint64_t{1} << slot;
+  }
   // A field that is left out takes its default, unless only hopc can work that out.
-  for (slot = 0; slot < info.fields.size(); ++slot) {
+  for (std::size_t slot = 0; slot < info.fields.size(); ++slot) {
     const FieldInfo& field = info.fields[slot];
     const bool computed = field.has_default && field.default_value == Value();
     if ((given >> slot & 1U) == 0 && !computed && node.get_slot(slot) != field.default_value) {
@@ -141,17 +183,18 @@ void JsonFormReader::finish() {
     program_.set_phase(phase_);
   }
   nodes_.reserve(entries_.size());
-  for (const Entry& entry : entries_) {
+  for (Entry& entry : entries_) {
     in_.next = entry.start;
-    if (!nodes_.emplace(entry.id, place_node(entry)).second) {
+    entry.node = place_node(entry);
+    if (!nodes_.emplace(entry.id, entry.node).second) {
       in_.fail(fmt::format("two nodes have the id {}", entry.id));
     }
   }
-  values_.map_nodes([this](std::int64_t id) { return node_of(id); });
-  for (const Entry& entry : entries_) {
-    in_.next = entry.fields;
-    read_fields(Node(program_, node_of(entry.id)));
+  for (const GivenField* first = fields_.begin(); const Entry& entry : entries_) {
+    const GivenField* const end = fields_.begin() + entry.fields_end;
+    set_fields(Node(program_, entry.node), {std::exchange(first, end), end});
   }
+  values_.map_nodes([this](std::int64_t id) { return node_of(id); });
   if (annotations_ != nullptr) read_annotations();
 
   in_.next = in_.text().data();

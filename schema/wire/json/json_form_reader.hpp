@@ -3,8 +3,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <optional>
+#include <span>
 #include <string_view>
-#include <vector>
 
 #include "schema/base/symbol_table.hpp"
 #include "schema/wire/text/tagged_value.hpp"
@@ -21,24 +21,40 @@ class JsonFormReader {
   void finish();
 
  private:
-  // Members come in any order, so a node's fields wait until all ids and the classes are known.
+  // Members come in any order, so the text is read once, into these, and they wait until all ids
+  // and the classes are known. Until then, a node in a value is an index into `mentions_`.
   struct Entry {
     std::int64_t id = -1;
     Value class_name;
     const char* start = nullptr;
-    const char* fields = nullptr;
+    std::size_t fields_end = 0;  // in `fields_`
+    NodeId node = 0;
+  };
+  struct GivenField {
+    Value name;  // an integer for a Field, and otherwise a string
+    Value value;
+    const char* start;
+  };
+  struct Mention {
+    std::int64_t id;
+    const char* start;
   };
 
   void take_node();
+  void take_field(std::string_view name);
   NodeId place_node(const Entry& entry);
   NodeId node_of(std::int64_t id) const;
-  void read_fields(Node node);
+  Value with_nodes(Value value);
+  void set_fields(Node node, std::span<const GivenField> fields);
   void read_annotations();
 
   Scanner& in_;
   Program& program_;
   TaggedReader values_;
-  std::vector<Entry> entries_;
+  std::optional<WordCache> field_names_;
+  Pool<Entry> entries_;
+  Pool<GivenField> fields_;
+  Pool<Mention> mentions_;
   boost::unordered_flat_map<std::int64_t, NodeId, SeededHash> nodes_;
   std::optional<std::int64_t> root_;
   const char* annotations_ = nullptr;

@@ -13,6 +13,9 @@ namespace hopstage::wire {
 // Lists directly within lists. Code that reads or writes one value may recurse this far.
 inline constexpr std::size_t kMostListNesting = 1000;
 
+// About how much longer a request is than its source.
+inline constexpr std::size_t kBytesPerSourceByte = 32;
+
 class Scanner {
  public:
   // `text` must be followed by zeroed padding.

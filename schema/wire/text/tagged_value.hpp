@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 
+#include "schema/base/word_cache.hpp"
 #include "schema/graph/program.hpp"
 #include "schema/wire/text/scanner.hpp"
 
@@ -32,7 +34,7 @@ class TaggedReader {
     Value value;
     if (*text == '{') {
       if (skip_literal(text, R"({"sym":"unknown"})")) {
-        value = Value(Kind::symbol, 0);
+        value = known_symbol("unknown");
       } else if (skip_literal(text, R"({"node":)")) {
         if (skip_short_number(text, number) && *text++ == '}') value = node(number);
       } else if (skip_literal(text, R"({"at":)")) {
@@ -40,19 +42,25 @@ class TaggedReader {
       } else if (skip_literal(text, R"({"sym":")")) {
         const std::string_view name(text, find_special(text));
         text += name.size();
-        if (skip_literal(text, R"("})")) value = program_.symbol(name);
+        if (skip_literal(text, R"("})")) value = symbol(name);
       }
     } else if (skip_literal(text, "false")) {
       value = Value::boolean(false);
+    } else if (skip_literal(text, "true")) {
+      value = Value::boolean(true);
     } else if (skip_literal(text, "[]")) {
       value = Value::empty_list();
     } else if (skip_literal(text, "null")) {
       value = Value::unspecified();
     }
-    static_assert(kKnownSymbols[0] == "unknown");
     if (value == Value()) return read_other(depth);
     in_.next = text;
     return value;
+  }
+
+  Value symbol(std::string_view name) {
+    if (!symbols_) symbols_.emplace(in_.rest().size() / kBytesPerSourceByte);
+    return symbols_->find_or(name, [&] { return program_.symbol(name); });
   }
 
   Value node(std::int64_t number) {
@@ -72,6 +80,7 @@ class TaggedReader {
   Scanner& in_;
   Program& program_;
   Pool<Value> held_;
+  std::optional<WordCache> symbols_;
   std::function<NodeId(std::int64_t)> mapping_;
   std::string bytes_;
   std::size_t nodes_needed_ = 0;

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "schema/base/word_cache.hpp"
 #include "schema/graph/program.hpp"
 #include "schema/wire/text/scanner.hpp"
 
@@ -17,7 +18,8 @@ class UrlText {
   Value symbol() {
     const std::string_view name(in_.next, find_special(in_.next));
     in_.next = name.end();
-    return skip_literal(in_.next, R"(" })") ? program_.symbol(name) : odd_symbol(name.begin());
+    if (!skip_literal(in_.next, R"(" })")) return odd_symbol(name.begin());
+    return symbols_.find_or(name, [&] { return program_.symbol(name); });
   }
 
   // The scanner is at the quote of "FILE:OFFSET".
@@ -45,6 +47,7 @@ class UrlText {
 
   Scanner& in_;
   Program& program_;
+  WordCache symbols_{in_.rest().size() / kBytesPerSourceByte};
   Buffer opening_;  // how the main file's positions begin
   bool verbatim_;   // hopc wrote this itself; after jq, say, the text is escaped as JSON's is
 };

@@ -1,5 +1,5 @@
-// Remembers the Values of recent words. Source repeats its words, and comparing a few integers here
-// is much cheaper than hashing or copying the text again.
+// Remembers the Values of recent words. Programs repeat their words, and comparing a few integers
+// here is much cheaper than hashing or copying the text again.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 
 #include "schema/base/value.hpp"
 
-namespace hopstage::parse {
+namespace hopstage {
 
 class WordCache {
  public:
@@ -20,10 +20,10 @@ class WordCache {
       : entries_(std::bit_floor(std::clamp(source_size / kBytesPerEntry, kFewest, kMost))),
         shift_(64 - std::countr_zero(entries_.size())) {}
 
-  // `word` is not empty, holds no zero byte, and lies in a Program's source, which is padded.
+  // `word` holds no zero byte, and lies in padded text.
   template <class Make>
   Value find_or(std::string_view word, Make make) {
-    if (word.size() > sizeof(Text)) return make();
+    if (word.empty() || word.size() > sizeof(Text)) return make();
     Text text;
     Text mask;
     std::memcpy(text.data(), word.data(), sizeof text);
@@ -59,4 +59,4 @@ class WordCache {
   int shift_;
 };
 
-}  // namespace hopstage::parse
+}  // namespace hopstage
