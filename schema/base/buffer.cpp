@@ -44,6 +44,18 @@ void Buffer::append_integer(std::int64_t number) {
   commit_to(wire::put_number(prepare(wire::kLongestNumber), number));
 }
 
+void Buffer::insert(std::span<const Insertion> insertions) {
+  std::size_t shift = 0;
+  for (const Insertion& insertion : insertions) shift += insertion.text.size();
+  prepare(shift);
+  std::size_t end = std::exchange(size_, size_ + shift);
+  for (auto each = insertions.rbegin(); each != insertions.rend(); end = each++->at) {
+    std::memmove(data_ + each->at + shift, data_ + each->at, end - each->at);
+    shift -= each->text.size();
+    each->text.copy(data_ + each->at + shift, each->text.size());
+  }
+}
+
 void Buffer::reserve(std::size_t capacity) {
   if (capacity <= capacity_) return;
   MemoryAccount::charge(capacity - capacity_);
@@ -58,8 +70,8 @@ void Buffer::reserve(std::size_t capacity) {
   if (capacity >= kWorthHugePages) prefer_huge_pages(data_);
 }
 
-void Buffer::check_limit() const {
-  if (size_ <= limit_) return;
+void Buffer::check_limit(std::size_t elsewhere) const {
+  if (size_ + elsewhere <= limit_) return;
   throw Error(422, "reply-too-large", fmt::format("the reply would pass {} bytes", limit_))
       .hint(
           "The limit is --max-reply, or less for a small program. A shared node is written once\n"

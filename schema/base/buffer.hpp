@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -54,12 +56,19 @@ class Buffer {
     ++size_;
   }
   void append_integer(std::int64_t number);
+  // In the order of their places. Each byte moves once.
+  struct Insertion {
+    std::size_t at;
+    std::string text;
+  };
+  void insert(std::span<const Insertion> insertions);
   void reserve(std::size_t capacity);
   void truncate(std::size_t size) { size_ = size; }
 
   // From now on, growing while past `limit` bytes raises `reply-too-large`.
   void set_limit(std::size_t limit) { limit_ = limit; }
-  void check_limit() const;
+  // `elsewhere` counts too: bytes of the same reply that are not here.
+  void check_limit(std::size_t elsewhere = 0) const;
 
  private:
   void grow(std::size_t count);

@@ -71,17 +71,18 @@ void Patchwork::add_mapping(const Mapping& mapping) {
   mappings_->push_back(mapping);
 }
 
-void Patchwork::shift_mappings(const Growths& growths) {
+void Patchwork::shift_mappings(std::span<const Buffer::Insertion> texts) {
   std::vector<Mapping> shifted;
-  auto next = growths.begin();
+  auto next = texts.begin();
   std::size_t shift = 0;
   for (Mapping mapping : *mappings_) {
-    for (; next != growths.end() && next->first <= mapping.printed; ++next) shift = next->second;
-    for (; next != growths.end() && next->first < mapping.printed + mapping.kept; ++next) {
-      const std::size_t length = next->first - mapping.printed;
+    for (; next != texts.end() && next->at - start_ <= mapping.printed; ++next)
+      shift += next->text.size();
+    for (; next != texts.end() && next->at - start_ < mapping.printed + mapping.kept; ++next) {
+      const std::size_t length = next->at - start_ - mapping.printed;
       if (length != 0) shifted.push_back({mapping.printed + shift, mapping.source, length});
-      mapping = {next->first, mapping.source + length, mapping.kept - length};
-      shift = next->second;
+      mapping = {mapping.printed + length, mapping.source + length, mapping.kept - length};
+      shift += next->text.size();
     }
     mapping.printed += shift;
     shifted.push_back(mapping);
@@ -189,38 +190,22 @@ void Patchwork::finish(const std::vector<Token>& comments, std::string_view line
   std::ranges::stable_sort(insertions, {},
                            [](const Insertion& each) { return std::pair(each.at, each.what); });
 
-  Buffer added;
-  Growths growths;
+  std::vector<Buffer::Insertion> texts;
+  texts.reserve(insertions.size());
   for (std::size_t index = 0; index < insertions.size(); ++index) {
     const Insertion& insertion = insertions[index];
     const bool is_first = index == 0 || insertions[index - 1].at != insertion.at;
     const bool is_last = index + 1 == insertions.size() || insertions[index + 1].at != insertion.at;
     if (insertion.what == What::semicolon) {
-      added.append(';');
+      texts.push_back({insertion.at, ";"});
     } else if (insertion.what != What::space) {
-      added.append(spell_comment(insertion, is_last, line_end));
+      texts.push_back({insertion.at, spell_comment(insertion, is_last, line_end)});
     } else if (is_first) {
-      added.append(' ');
+      texts.push_back({insertion.at, " "});
     }
-    growths.emplace_back(insertion.at - start_, added.size());
   }
-  insert(added.view(), growths);
-  if (mappings_ != nullptr) shift_mappings(growths);
-}
-
-// From the end, so that each byte moves once, and needs no second buffer.
-void Patchwork::insert(std::string_view added, const Growths& growths) {
-  std::size_t end = out_.size() - start_;
-  out_.prepare(added.size());
-  out_.commit(added.size());
-  char* const text = out_.data() + start_;
-  for (std::size_t index = growths.size(); index-- > 0;) {
-    const auto [at, shift] = growths[index];
-    const std::size_t earlier = index == 0 ? 0 : growths[index - 1].second;
-    std::memmove(text + at + shift, text + at, end - at);
-    added.copy(text + at + earlier, shift - earlier, earlier);
-    end = at;
-  }
+  out_.insert(texts);
+  if (mappings_ != nullptr) shift_mappings(texts);
 }
 
 }  // namespace hopstage::print

@@ -48,12 +48,8 @@ class Patchwork {
     Token comment;
   };
 
-  // Each is a place in the output, and the bytes that have been inserted up to there.
-  using Growths = std::vector<std::pair<std::size_t, std::size_t>>;
-
   void add_mapping(const Mapping& mapping);
-  void insert(std::string_view added, const Growths& growths);
-  void shift_mappings(const Growths& growths);
+  void shift_mappings(std::span<const Buffer::Insertion> texts);
   void note_comments(Offset begin, Offset end);
   void place_comments(const std::vector<Token>& comments, std::vector<Insertion>& insertions);
   std::string spell_comment(const Insertion& insertion, bool is_last_there,

@@ -319,7 +319,7 @@ void Connection::check(Clock::time_point now, Shortage shortage) {
 bool Connection::reply_has_moved() {
   int in_socket = 0;
   ioctl(channel_->descriptor(), SIOCOUTQ, &in_socket);
-  const std::size_t left = unsent_body_.size() + in_socket;
+  const std::size_t left = unsent_body_.size() + unsent_pieces_.size + in_socket;
   return std::exchange(undelivered_, left) >= left + kLeastProgress;
 }
 
@@ -398,26 +398,34 @@ void Connection::respond(HttpResponse response) {
   exchange.response = std::move(response);
   keep_alive_ = exchange.framing.keep_alive && exchange.body_read && counted_ && !host_.stopping;
   enter(Phase::reply, host_.limits.reply_time);
-  write(response_head(exchange.response, keep_alive_),
-        exchange.request.method == "HEAD" ? std::string_view() : exchange.response.body);
+  std::string head = response_head(exchange.response, keep_alive_);
+  if (exchange.request.method == "HEAD") return write(std::move(head), {});
+  unsent_pieces_ = {exchange.response.pieces.size, std::move(exchange.response.pieces.make)};
+  write(std::move(head), exchange.response.body);
 }
 
 void Connection::write(std::string head, std::string_view body) {
   head_ = std::move(head);
   unsent_head_ = std::string_view(head_).substr(std::exchange(first_byte_sent_, false) ? 1 : 0);
   unsent_body_ = body;
-  undelivered_ = body.size();
+  undelivered_ = body.size() + unsent_pieces_.size;
   write_rest();
 }
 
 void Connection::write_rest() {
+  try {
+    if (unsent_body_.empty() && unsent_pieces_.size != 0) unsent_body_ = unsent_pieces_.take();
+  } catch (const std::bad_alloc&) {
+    return abandon(503, "out-of-memory");
+  }
   channel_->write_some(unsent_head_, unsent_body_, [this](std::size_t size) {
     if (size == 0) return abandon(kClientLeft, "client-left");
     note_progress(size);
     const std::size_t of_head = std::min(size, unsent_head_.size());
     unsent_head_.remove_prefix(of_head);
     unsent_body_.remove_prefix(size - of_head);
-    if (!unsent_head_.empty() || !unsent_body_.empty()) return write_rest();
+    if (!unsent_head_.empty() || !unsent_body_.empty() || unsent_pieces_.size != 0)
+      return write_rest();
     if (phase_ == Phase::reply) return replied();
     attempt(next_step_);
   });
@@ -454,6 +462,7 @@ void Connection::abandon(int status, std::string code) {
 void Connection::end_exchange() {
   host_.handler.finished(exchange_->request, exchange_->response);
   exchange_.reset();
+  unsent_pieces_ = {};
   release_room();
 }
 

@@ -145,6 +145,7 @@ class Connection {
   std::string head_;
   std::string_view unsent_head_;
   std::string_view unsent_body_;
+  Pieces unsent_pieces_;
   std::size_t undelivered_ = 0;  // When the reply was last suspected of stalling.
   bool first_byte_sent_ = false;
 };

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "schema/base/buffer.hpp"
+#include "schema/base/pieces.hpp"
 
 namespace hopstage {
 
@@ -56,6 +57,8 @@ struct HttpResponse {
   // A body can be hundreds of megabytes, so it is shared and never copied.
   std::string_view body;
   std::shared_ptr<const void> body_owner;
+  Pieces pieces;  // In place of a body.
+  [[nodiscard]] std::size_t size() const { return body.size() + pieces.size; }
 
   // For the handler's own accounts; neither is sent.
   std::string error_code;

@@ -38,7 +38,7 @@ std::string response_head(const HttpResponse& response, bool keep_alive) {
   head.append(reason_phrase(response.status)).append("\r\n");
   add_header(head, "Date", current_date());
   add_header(head, "Content-Type", response.content_type);
-  add_header(head, "Content-Length", std::to_string(response.body.size()));
+  add_header(head, "Content-Length", std::to_string(response.size()));
   add_header(head, "Connection", keep_alive ? "keep-alive" : "close");
   bool has_policy = false;
   for (const HttpHeader& header : response.headers) {

@@ -212,7 +212,8 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
                 .body_type = body_type_of(request),
                 .deadline = {.cancelled = &request.cancelled},
                 .bridge_url = bridge_url,
-                .reports_note = reports_note};
+                .reports_note = reports_note,
+                .takes_pieces = true};
 
   HttpResponse response;
   try {
@@ -222,6 +223,7 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
     response.content_type = run->outcome.content_type;
     response.body = reply->view();
     response.body_owner = reply;
+    response.pieces = std::exchange(run->outcome.pieces, {});
     response.headers.reserve(3);
     response.headers.push_back({"Server-Timing", server_timing(run->outcome.timings)});
     sandbox_report(response);
@@ -231,6 +233,7 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
     if (run->error->code == kGivesWay) throw;
     // The rest may be half made.
     run->outcome.body = Buffer();
+    run->outcome.pieces = {};
     run->outcome.reports.clear();
     run->outcome.findings = std::vector<PlacedFinding>();
     run->outcome.file = failed_file(request.body, job);
@@ -238,7 +241,7 @@ HttpResponse Service::compile(HttpRequest& request, std::string_view pipeline) {
   }
   run->duration = std::chrono::steady_clock::now() - started;
   run->request_bytes = request.body.size();
-  run->reply_bytes = response.body.size();
+  run->reply_bytes = response.size();
   run->request_is_tree = is_request(request.body, job.body_type);
   run->request = std::move(request.body);
   if (run->from_page) {
@@ -335,7 +338,7 @@ void Service::finished(const HttpRequest& request, const HttpResponse& response)
                       .path = request.path,
                       .status = response.status,
                       .error_code = response.error_code,
-                      .reply_bytes = response.body.size(),
+                      .reply_bytes = response.size(),
                       .milliseconds = time.count()};
   if (const auto* noted = std::any_cast<std::shared_ptr<KeptRun>>(&response.note)) {
     const KeptRun& run = **noted;

@@ -8,6 +8,9 @@ namespace hopstage {
 // Raises `bad-source-map-option` (400) unless the job can give the map that it asks for.
 void check_source_map_option(const Job& job);
 
+// Adds a message if the reply keeps a comment that names the input's map, but not the input's text.
+void note_outdated_map(Program& program, Outcome& outcome);
+
 // Writes the map alone for `emit=map`; otherwise the code, with a comment that holds the map or
 // names its file. Raises `needs-bridge` for a request with no source.
 void write_mapped_source(Program& program, const OutputForm& form, const Job& job,

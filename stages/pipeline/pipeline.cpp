@@ -116,7 +116,7 @@ class Run {
   Run(const Job& job, Buffer& body, Outcome& outcome)
       : job_(job),
         body_(body),
-        program_(job.limits, job.deadline),
+        shared_program_(std::make_shared<Program>(job.limits, job.deadline)),
         outcome_(outcome),
         trees_(program_, outcome_.timings),
         emit_(job.emit),
@@ -312,8 +312,11 @@ class Run {
     outcome_.content_type = kJsonContent;
     if (program_.dialect() == Dialect::url) {
       // A reply is a little longer than its request; untouched room costs no memory.
-      outcome_.body.reserve(std::min(body_.size() + body_.size() / 2, job_.limits.max_reply));
-      return write_url_reply(program_, outcome_.body);
+      const std::size_t expected = std::min(body_.size() + body_.size() / 2, job_.limits.max_reply);
+      outcome_.body.reserve(job_.takes_pieces ? std::min(expected, 2 * kUrlPiece) : expected);
+      if (!job_.takes_pieces) return write_url_reply(program_, outcome_.body);
+      outcome_.pieces = write_url_reply_in_pieces(shared_program_, outcome_.body);
+      return;
     }
     std::vector<std::string> lines;
     for (const Message& message : outcome_.messages) lines.push_back(message.line());
@@ -334,6 +337,7 @@ class Run {
                                       in_its_file(source_now().view()), program_.file()));
     }
     if (form_->write != nullptr) form_->write(result, outcome_.body);
+    if (form_->shows == OutputForm::Shows::source) note_outdated_map(result, outcome_);
     if (form_->write_findings != nullptr) {
       outcome_.body.append(form_->write_findings(outcome_.findings));
     }
@@ -356,7 +360,8 @@ class Run {
   const Job& job_;
   Buffer& body_;
   std::shared_ptr<const literate::Document> document_;
-  Program program_;
+  std::shared_ptr<Program> shared_program_;  // a reply in pieces outlives the run
+  Program& program_ = *shared_program_;
   Outcome& outcome_;
   Trees trees_;
   std::string_view emit_;  // empty for a reply to hopc

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "schema/base/pieces.hpp"
 #include "schema/wire/intern.hpp"
 #include "stages/pipeline/output_forms.hpp"
 #include "stages/pipeline/stage_table.hpp"
@@ -36,10 +37,12 @@ struct Job {
   // If set, the findings are in the Outcome, and an error among them is the caller's to act on.
   // Otherwise an error raises `error-found` in place of any program, and findings become messages.
   bool caller_shows_findings = false;
+  bool takes_pieces = false;  // a long reply may then come as Outcome::pieces
 };
 
 struct Outcome : Remarks {
   Buffer body;
+  Pieces pieces;           // in place of the body
   std::string source_map;  // for "file": to be written at the output's path plus kMapEnding
   std::string content_type;
   std::string file;  // of the program

@@ -1,4 +1,7 @@
 // Writes each node from its class's layout: only the fields that differ from it cost anything.
+//
+// A reply's length, and whether it must be refused, are known only at its end. So one that goes
+// out in pieces is first rehearsed, into a buffer that is emptied as it fills.
 
 #include "schema/wire/url/url_writer.hpp"
 
@@ -6,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "schema/graph/differing_slots.hpp"
 #include "schema/hopc/traits.hpp"
@@ -22,22 +26,46 @@ using Concern = UrlAudit::Concern;
 
 class TreeWriter {
  public:
-  TreeWriter(Program& program, Buffer& out)
+  // Takes over `out`, which is empty, for its room and its limit.
+  TreeWriter(Program& program, Buffer out)
       : program_(program),
-        out_(&out),
+        out_(std::move(out)),
         layouts_(Layouts::of_replies(program.classes())),
-        audit_(program),
+        audit_(std::in_place, program),
         is_open_(program.node_count()),
         lists_positions_(traits_of(program.release()).lists_positions) {
     append_opening(opening_, program.file(), lists_positions_);
   }
 
-  void write() {
-    out_->append(R"({"__ast__":)");
-    write_tree(program_.root());
-    audit_.finish();
+  // Gives the reply's size. It keeps the text only if that is no longer than a piece.
+  std::size_t rehearse(std::size_t piece_size) {
+    start();
+    while (!advance(piece_size)) {
+      out_.check_limit(passed_ + inserted_);
+      pass_on();
+    }
+    audit_->finish();
+    audit_.reset();
+    out_.check_limit(passed_ + inserted_);
+    std::ranges::sort(insertions_, {}, &Buffer::Insertion::at);
+    return offset() + inserted_;
+  }
+
+  bool has_whole_reply() const { return passed_ == 0; }
+  Buffer take_whole_reply() {
     insert_name_keepers();
-    out_->append('}');
+    return std::move(out_);
+  }
+
+  std::string_view next_piece(std::size_t piece_size) {
+    if (frames_.empty()) {
+      start();
+    } else {
+      pass_on();
+    }
+    advance(piece_size);
+    insert_name_keepers();
+    return out_.view();
   }
 
  private:
@@ -51,16 +79,29 @@ class TreeWriter {
     Concern concern;
   };
 
-  // Text to put into the reply afterwards: only at a function's end is it known to need any.
-  struct Insertion {
-    std::size_t offset;
-    std::string text;
-  };
+  // In the reply without its insertions.
+  std::size_t offset() const { return passed_ + out_.size() - inserted_here_; }
 
-  void write_tree(Node root) {
-    const std::size_t floor = frames_.size();
-    open_node(root.id(), Reach::walked);
-    while (frames_.size() > floor) {
+  void pass_on() {
+    passed_ = offset();
+    out_.truncate(inserted_here_ = 0);
+  }
+
+  void start() {
+    out_.truncate(passed_ = 0);
+    out_.append(R"({"__ast__":)");
+    open_node(program_.root().id(), Reach::walked);
+  }
+
+  // True at the reply's end.
+  bool advance(std::size_t piece_size) {
+    close_frames(0, piece_size);
+    if (frames_.empty()) out_.append('}');
+    return frames_.empty();
+  }
+
+  void close_frames(std::size_t floor, std::size_t enough_bytes) {
+    while (frames_.size() > floor && out_.size() < enough_bytes) {
       Frame& frame = frames_.back();
       if (frame.layout != nullptr) {
         continue_node(frame);
@@ -72,21 +113,23 @@ class TreeWriter {
 
   void open_node(NodeId id, Reach reach) {
     const Layout& layout = layouts_[program_.class_index(id)];
-    const Concern concern = layout.concern;
+    const Concern concern = audit_ ? layout.concern : Concern::none;
     const Node node(program_, id);
     if (concern == Concern::name) {
-      if (hole_ == kNoHole) audit_.see_name(node, out_->size());
+      if (hole_ == kNoHole) audit_->see_name(node, offset());
     } else if (concern != Concern::none) {
-      if (concern == Concern::use) audit_.see_use(node, reach);
-      if (concern == Concern::declaration) audit_.see_declaration(node, reach);
+      if (concern == Concern::use) audit_->see_use(node, reach);
+      if (concern == Concern::declaration) audit_->see_declaration(node, reach);
       if (concern == Concern::refused) UrlAudit::refuse_class(node);
     }
+    if (layout.info->is(Class::J2SNumber) && is_nan(node))
+      return open_node(stand_in_for(node), reach);
     if (std::exchange(is_open_[id], 1) != 0) {
       refuse(node, fmt::format("a {} that leads back to itself", layout.info->name));
     }
     frames_.push_back(
         {differing_slots(program_.slots(id), layout.usual.data(), layout.members.size()), &layout,
-         out_->size(), id, 0, reach, concern});
+         offset(), id, 0, reach, concern});
   }
 
   // Returns when the node has ended, or has opened another frame.
@@ -99,7 +142,7 @@ class TreeWriter {
       const Member& member = layout.members[slot];
       const Value value = program_.slots(frame.id)[slot];
       const std::size_t upto = value == Value() ? member.start : member.value_start;
-      char* out = out_->prepare(layout.text.size() + opening_.size() + Buffer::kPadding);
+      char* out = out_.prepare(layout.text.size() + opening_.size() + Buffer::kPadding);
       out = put_padded(out, text + frame.copied, upto - frame.copied);
       frame.copied = member.end;
       const FieldInfo& field = layout.info->fields[slot];
@@ -107,17 +150,17 @@ class TreeWriter {
           !value.is_wide()) {
         out = put_short_number(put_padded(out, opening_.data(), opening_.size()), value.payload());
         *out++ = lists_positions_ ? ']' : '"';
-        out_->commit_to(out);
+        out_.commit_to(out);
         continue;
       }
-      out_->commit_to(out);
+      out_.commit_to(out);
       if (field.role == Role::child && value.is(Kind::node) && field.sent_in_tree) {
         return open_child(value.payload(), frame.reach);
       }
       if (write_field(frame, field, value)) return;
     }
-    char* const out = out_->prepare(layout.text.size());
-    out_->commit_to(put_padded(out, text + frame.copied, layout.text.size() - frame.copied));
+    char* const out = out_.prepare(layout.text.size());
+    out_.commit_to(put_padded(out, text + frame.copied, layout.text.size() - frame.copied));
     is_open_[frame.id] = 0;
     const Frame closed = frame;
     frames_.pop_back();
@@ -125,7 +168,7 @@ class TreeWriter {
   }
 
   void open_child(NodeId id, Reach reach) {
-    if (id == hole_) return out_->append('\0');
+    if (id == hole_) return out_.append('\0');
     open_node(id, reach);
   }
 
@@ -140,7 +183,7 @@ class TreeWriter {
     }
     if (!field.sent_in_tree) {
       if (value.is(Kind::node) && !field.sent_as_key) return false;
-      out_->append(fmt::format(R"(,"{}":)", field.name));
+      out_.append(fmt::format(R"(,"{}":)", field.name));
     }
     if (value.is(Kind::node)) {
       if (field.sent_as_key && program_.node(value).is(Class::J2SDecl)) {
@@ -155,9 +198,6 @@ class TreeWriter {
       }
     } else if (field.known == Field::expr && holder.is(Class::J2SPragma)) {
       value = program_.string(pragma_text(program_, value));
-    } else if (value.is(Kind::real) && std::isnan(program_.number_of(value)) &&
-               holder.is(Class::J2SNumber)) {
-      return replace_number(holder);
     }
     const Reach own = field.role == Role::child   ? Reach::walked
                       : field.role == Role::owned ? Reach::skipped
@@ -170,25 +210,27 @@ class TreeWriter {
     return field.known == Field::loc && holder.kind() == Class::J2SNode;
   }
 
-  bool replace_number(Node number) {
-    const Frame begun = frames_.back();
-    frames_.pop_back();
-    is_open_[begun.id] = 0;
-    out_->truncate(begun.start);
-    const Node replacement = not_a_number(number);
+  static bool is_nan(Node number) {
+    const Value value = number.has(Field::val) ? number.get(Field::val) : Value();
+    return value.is(Kind::real) && std::isnan(number.program().number_of(value));
+  }
+
+  // Made once, so that nothing can fail after the rehearsal.
+  [[gnu::noinline]] NodeId stand_in_for(Node nan) {
+    const auto [known, is_new] = stand_ins_.try_emplace(nan.id());
+    if (is_new) known->second = not_a_number(nan).id();
     is_open_.resize(program_.node_count());
-    open_node(replacement.id(), begun.reach);
-    return true;
+    return known->second;
   }
 
   void continue_list(Frame& frame) {
     for (;;) {
       const std::span<const Value> items = program_.item_span(Value(Kind::list, frame.id));
       if (frame.pending == items.size()) break;
-      if (frame.pending != 0) out_->append(',');
+      if (frame.pending != 0) out_.append(',');
       if (write_value(items[frame.pending++], frame.reach, Node())) return;
     }
-    out_->append(']');
+    out_.append(']');
     frames_.pop_back();
   }
 
@@ -199,24 +241,24 @@ class TreeWriter {
         open_node(value.payload(), reach);
         return true;
       case Kind::list:
-        out_->append('[');
+        out_.append('[');
         frames_.push_back({0, nullptr, 0, value.payload(), 0, reach, Concern::none});
         return true;
       case Kind::symbol:
-        out_->append(R"({"__symbol__":")");
-        append_escaped(*out_, program_.text(value));
-        out_->append(R"("})");
+        out_.append(R"({"__symbol__":")");
+        append_escaped(out_, program_.text(value));
+        out_.append(R"("})");
         return false;
       case Kind::string:
-        append_quoted(*out_, program_.text(value));
+        append_quoted(out_, program_.text(value));
         return false;
       case Kind::boolean:
-        out_->append(value.is_true() ? "true" : "false");
+        out_.append(value.is_true() ? "true" : "false");
         return false;
       case Kind::integer:
       case Kind::u32:
       case Kind::i32:
-        out_->append_integer(program_.integer_of(value));
+        out_.append_integer(program_.integer_of(value));
         return false;
       default:
         write_rare_value(value, holder);
@@ -231,12 +273,12 @@ class TreeWriter {
     if (value.is(Kind::big)) {
       // hopc takes an integer for a BigInt only if nothing smaller can hold it.
       if (program_.text(value).size() < kDigitsPast64Bits) refuse(holder, "a small BigInt");
-      return out_->append(program_.text(value));
+      return out_.append(program_.text(value));
     }
-    if (!value.is(Kind::real)) return out_->append(R"({"__undefined__":true})");
+    if (!value.is(Kind::real)) return out_.append(R"({"__undefined__":true})");
     const double number = program_.number_of(value);
     if (std::isnan(number)) refuse(holder, "NaN");
-    out_->append(!std::isinf(number) ? spell_real(number) : number > 0 ? "1e999" : "-1e999");
+    out_.append(!std::isinf(number) ? spell_real(number) : number > 0 ? "1e999" : "-1e999");
   }
 
   // 3.3 cuts the file of a position that is written as a string down to one letter.
@@ -248,58 +290,60 @@ class TreeWriter {
 
   void write_position(Value value, bool as_list) {
     const Position position = program_.position_of(value);
-    append_opening(*out_, position.file, as_list);
-    out_->append_integer(position.offset);
-    out_->append(as_list ? ']' : '"');
+    append_opening(out_, position.file, as_list);
+    out_.append_integer(position.offset);
+    out_.append(as_list ? ']' : '"');
   }
 
   void write_key(Node user, Node declaration) {
-    if (user.is(Class::J2SFun)) return out_->append("false");
-    out_->append(R"({"__ref__":)");
-    out_->append_integer(declaration.integer(Field::key));
-    out_->append(R"(,"__nodeType__":")");
-    out_->append(user.info().name);
-    out_->append('"');
+    if (user.is(Class::J2SFun)) return out_.append("false");
+    out_.append(R"({"__ref__":)");
+    out_.append_integer(declaration.integer(Field::key));
+    out_.append(R"(,"__nodeType__":")");
+    out_.append(user.info().name);
+    out_.append('"');
     if (user.has(Field::loc) && user.loc().is(Kind::position)) {
-      out_->append(R"(,"loc":)");
+      out_.append(R"(,"loc":)");
       write_position(user.loc(), false);
     }
-    out_->append('}');
+    out_.append('}');
   }
 
   void close_self_naming(const Frame& closed) {
     const Node node(program_, closed.id);
     const bool in_node = !frames_.empty() && frames_.back().layout != nullptr;
     const Node parent = in_node ? Node(program_, frames_.back().id) : Node();
-    if (!audit_.loses_its_name(node, parent, closed.start)) return;
+    if (!audit_->loses_its_name(node, parent, closed.start)) return;
 
-    Buffer keeper;
-    Buffer* const reply = std::exchange(out_, &keeper);
+    const std::size_t end = offset();
+    const std::size_t start = out_.size();
     hole_ = node.id();
     const Node call = name_keeper(node);
     is_open_.resize(program_.node_count());
-    write_tree(call);
+    const std::size_t floor = frames_.size();
+    open_node(call.id(), Reach::walked);
+    close_frames(floor, SIZE_MAX);
     hole_ = kNoHole;
-    out_ = reply;
-    const std::size_t hole = keeper.view().find('\0');
-    insertions_.push_back({closed.start, std::string(keeper.view().substr(0, hole))});
-    out_->append(keeper.view().substr(hole + 1));
-    inserted_ += hole;
-    // What waits to be inserted counts towards the reply's limit.
-    out_->prepare(inserted_);
+    const std::string_view keeper = out_.view().substr(start);
+    const std::size_t hole = keeper.find('\0');
+    insertions_.push_back({closed.start, std::string(keeper.substr(0, hole))});
+    insertions_.push_back({end, std::string(keeper.substr(hole + 1))});
+    inserted_ += keeper.size() - 1;
+    out_.truncate(start);
+    out_.check_limit(passed_ + inserted_);
   }
 
+  // Those that belong in the text at hand.
   void insert_name_keepers() {
-    std::ranges::sort(insertions_, std::greater(), &Insertion::offset);
-    std::size_t end = out_->size();
-    out_->prepare(inserted_);
-    out_->commit(inserted_);
-    for (const auto& [offset, text] : insertions_) {
-      std::memmove(out_->data() + offset + inserted_, out_->data() + offset, end - offset);
-      inserted_ -= text.size();
-      text.copy(out_->data() + offset + inserted_, text.size());
-      end = offset;
+    const std::size_t first = next_insertion_;
+    const std::size_t size = out_.size();
+    for (;
+         next_insertion_ < insertions_.size() && insertions_[next_insertion_].at <= passed_ + size;
+         ++next_insertion_) {
+      insertions_[next_insertion_].at -= passed_;
     }
+    out_.insert(std::span(insertions_).subspan(first, next_insertion_ - first));
+    inserted_here_ = out_.size() - size;
   }
 
   [[noreturn]] void refuse(Node holder, std::string_view what) const {
@@ -310,14 +354,19 @@ class TreeWriter {
   static constexpr NodeId kNoHole = UINT32_MAX;
 
   Program& program_;
-  Buffer* out_;
+  Buffer out_;
+  std::size_t passed_ = 0;  // bytes before those in `out_`, without insertions
   const Layouts& layouts_;
-  UrlAudit audit_;
+  std::optional<UrlAudit> audit_;  // until the rehearsal is over
+  std::map<NodeId, NodeId> stand_ins_;
   std::vector<std::uint8_t> is_open_;
   Pool<Frame> frames_;
   Buffer opening_;  // of the main file's positions
-  std::vector<Insertion> insertions_;
+  // Only at a function's end is it known to need text before it.
+  std::vector<Buffer::Insertion> insertions_;
+  std::size_t next_insertion_ = 0;
   std::size_t inserted_ = 0;
+  std::size_t inserted_here_ = 0;  // of those bytes, the ones in `out_`
   NodeId hole_ = kNoHole;  // while a name keeper is written: the function, which it leaves out
   bool lists_positions_;
 };
@@ -325,6 +374,20 @@ class TreeWriter {
 }  // namespace
 }  // namespace wire
 
-void write_url_reply(Program& program, Buffer& out) { wire::TreeWriter(program, out).write(); }
+void write_url_reply(Program& program, Buffer& out) {
+  wire::TreeWriter writer(program, std::move(out));
+  writer.rehearse(SIZE_MAX);
+  out = writer.take_whole_reply();
+}
+
+Pieces write_url_reply_in_pieces(std::shared_ptr<Program> program, Buffer& out) {
+  const auto writer = std::make_shared<wire::TreeWriter>(*program, std::move(out));
+  const std::size_t size = writer->rehearse(kUrlPiece);
+  if (!writer->has_whole_reply()) {
+    return {size, [program = std::move(program), writer] { return writer->next_piece(kUrlPiece); }};
+  }
+  out = writer->take_whole_reply();
+  return {};
+}
 
 }  // namespace hopstage
