@@ -66,7 +66,8 @@ class Comparison {
         uses_source_(uses_source),
         counterparts_(find_counterparts(bad.tables(), good.tables())),
         outcomes_(outcome_moments(bad)),
-        has_crashed_(fatal_error(bad).has_value()) {}
+        has_crashed_(fatal_error(bad).has_value()),
+        known_(bad.call_count() + 1) {}
 
   Json json(View view) {
     if (uses_source_) search(true);
@@ -124,17 +125,20 @@ class Comparison {
   }
 
   bool has_same_inputs(Pair pair) const {
-    return pair.good != 0 && pair.bad != 0 && good_key(pair.good) == bad_key(pair.bad) &&
-           read_the_same(pair);
+    if (pair.good == 0 || pair.bad == 0) return false;
+    return known_[pair.bad].same_inputs == pair.good ||
+           (good_key(pair.good) == bad_key(pair.bad) && read_the_same(pair));
   }
 
   // A crash leaves calls waiting that were doing nothing wrong.
   bool was_cut_short(CallId bad) const { return has_crashed_ && outcomes_[bad] == kNever; }
 
   bool has_same_outputs(Pair pair) const {
-    if (was_cut_short(pair.bad)) return true;
-    return outputs_of(good_, good_.call(pair.good), Likeness::across_runs).hash() ==
-           outputs_of(bad_, bad_.call(pair.bad), Likeness::across_runs).hash();
+    if (was_cut_short(pair.bad) || known_[pair.bad].same_outputs == pair.good) return true;
+    const bool same = outputs_of(good_, good_.call(pair.good), Likeness::across_runs).hash() ==
+                      outputs_of(bad_, bad_.call(pair.bad), Likeness::across_runs).hash();
+    if (same) known_[pair.bad].same_outputs = pair.good;
+    return same;
   }
 
   // The first calls under a pair that are not alike. One is 0 if that run made no more.
@@ -194,6 +198,7 @@ class Comparison {
       for (std::size_t tried = 0; tried < std::min(calls.size(), kMostCandidates); ++tried) {
         const Pair pair{calls[(turn + tried) % calls.size()], id};
         if (!read_the_same(pair)) continue;
+        known_[id].same_inputs = pair.good;
         pairs.push_back(pair);
         break;
       }
@@ -274,6 +279,12 @@ class Comparison {
   std::vector<Counterpart> counterparts_;  // by definition of the bad run
   std::vector<Offset> outcomes_;           // of the bad run
   bool has_crashed_;
+  // By call of the bad run, its like in the good run. Each is compared again under its caller.
+  struct Known {
+    CallId same_inputs = 0;
+    CallId same_outputs = 0;
+  };
+  mutable std::vector<Known> known_;
   std::vector<Difference> found_;
   std::uint64_t compared_ = 0;
 };
