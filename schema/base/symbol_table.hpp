@@ -1,4 +1,4 @@
-// Finds a symbol's number from its text.
+// Finds a number from a text that a request chose.
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "schema/base/line_index.hpp"
-#include "schema/base/symbol_table.hpp"
+#include "schema/graph/symbol_numbers.hpp"
 
 namespace hopstage {
 namespace {
@@ -31,60 +31,6 @@ std::size_t most_nodes(const Limits& limits) {
 }
 
 }  // namespace
-
-// A name is hashed once, however many tables it is looked for in.
-struct HashedName {
-  explicit HashedName(std::string_view name)
-      : data(name.data()), size(checked_index(name.size())), hash(SeededHash()(name)) {}
-  bool operator==(const HashedName& other) const {
-    return hash == other.hash &&
-           std::string_view(data, size) == std::string_view(other.data, other.size);
-  }
-
-  const char* data;
-  std::uint32_t size;
-  std::uint32_t hash;
-};
-
-struct HashOfName {
-  std::size_t operator()(const HashedName& name) const { return name.hash; }
-};
-
-using NumbersByName = boost::unordered_flat_map<HashedName, std::uint32_t, HashOfName>;
-
-// Shared by all programs, so that starting one hashes nothing.
-struct KnownSymbols {
-  KnownSymbols() {
-    for (const std::string_view name : kKnownSymbols) text.append(name);
-    std::string_view rest = text.padded_view();
-    for (std::uint32_t number = 0; number < names.size(); ++number) {
-      names[number] = rest.substr(0, kKnownSymbols[number].size());
-      rest.remove_prefix(names[number].size());
-      numbers.emplace(HashedName(names[number]), number);
-    }
-  }
-
-  Buffer text;
-  std::array<std::string_view, kKnownSymbols.size()> names;  // padded, as all of a program's text
-  NumbersByName numbers;
-};
-
-static const KnownSymbols& known_symbols() {
-  static const KnownSymbols known;
-  return known;
-}
-
-struct Program::SymbolNumbers {
-  Value find(const HashedName& name) const {
-    for (const NumbersByName* table : {&own, &known_symbols().numbers}) {
-      if (const auto found = table->find(name); found != table->end())
-        return {Kind::symbol, found->second};
-    }
-    return {};
-  }
-
-  NumbersByName own;
-};
 
 std::string describe(Program& program, Value value) {
   if (const Node node = program.node(value)) return fmt::format("a {}", node.info().name);
@@ -117,7 +63,7 @@ Program::Program(const Limits& limits, const Deadline& deadline)
   set_file({});                                      // so that even no name is followed by padding
   constexpr std::size_t kFewSymbols = 56;
   store_->symbols.reserve(kFewSymbols);
-  std::ranges::copy(known_symbols().names, store_->symbols.extend(kKnownSymbols.size()));
+  std::ranges::copy(SymbolNumbers::known_names(), store_->symbols.extend(kKnownSymbols.size()));
 }
 
 Program::Program(Program& sibling, std::shared_ptr<const ClassTable> table)
@@ -179,7 +125,7 @@ void Program::reserve(std::size_t nodes, std::size_t slots) {
   store_->items.reserve(nodes / 2);
   constexpr std::size_t kNodesPerSymbol = 16;
   constexpr std::size_t kMostExpected = 1 << 15;  // names repeat more in a larger program
-  store_->symbol_numbers->own.reserve(std::min(nodes / kNodesPerSymbol, kMostExpected));
+  store_->symbol_numbers->reserve(std::min(nodes / kNodesPerSymbol, kMostExpected));
 }
 
 void Program::forget_nodes() {
@@ -243,11 +189,10 @@ void Program::reset_row(NodeId id, const ClassInfo& info) {
 
 std::string_view Program::copy_text(std::string_view text) {
   // They grow, as the allocator has small blocks at hand.
-  constexpr std::size_t kMostDoublings = 6;
+  constexpr std::size_t kSizes[] = {900, 4 << 10, 16 << 10};
   if (store_->text_chunks.empty() ||
       store_->text_chunks.back().capacity() - store_->text_chunks.back().size() <= text.size()) {
-    const std::size_t usual = std::size_t{900}
-                              << std::min(2 * store_->text_chunks.size(), kMostDoublings);
+    const std::size_t usual = kSizes[std::min(store_->text_chunks.size(), std::size(kSizes) - 1)];
     store_->text_chunks.emplace_back().reserve(std::max(usual, text.size() + 1));
   }
   Buffer& chunk = store_->text_chunks.back();
@@ -270,16 +215,16 @@ Value Program::string(Buffer text) {
 }
 
 Value Program::find_symbol(std::string_view name) const {
-  return store_->symbol_numbers->find(HashedName(name));
+  return store_->symbol_numbers->find(SymbolNumbers::Name(name));
 }
 
 Value Program::symbol(std::string_view name) {
-  HashedName hashed(name);
+  SymbolNumbers::Name hashed(name);
   if (const Value found = store_->symbol_numbers->find(hashed); found != Value()) return found;
   const std::uint32_t number = checked_index(store_->symbols.size());
   store_->symbols.push_back(copy_text(name));
-  hashed.data = store_->symbols.back().data();
-  store_->symbol_numbers->own.emplace(hashed, number);
+  hashed.text = store_->symbols.back();
+  store_->symbol_numbers->add(hashed, number);
   return {Kind::symbol, number};
 }
 

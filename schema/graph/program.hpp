@@ -25,6 +25,7 @@ namespace hopstage {
 class LineIndex;
 class Node;
 class Program;
+class SymbolNumbers;
 struct SourceRecord;
 
 // How the program arrived, and so how it is answered.
@@ -277,7 +278,6 @@ class Program {
   template <class Item>
   friend class ListOf;
 
-  struct SymbolNumbers;
   struct Row {
     std::uint32_t first_slot;
     std::uint16_t class_index;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <boost/container/small_vector.hpp>
+
 #include "schema/base/text.hpp"
 #include "schema/wire/graph/graph_reader.hpp"
 
@@ -127,11 +129,12 @@ Value JsonFormReader::with_nodes(Value value) {
     in_.next = mentions_[value.payload()].start;
     return {Kind::node, node_of(mentions_[value.payload()].id)};
   }
-  for (std::size_t index = 0; value.is(Kind::list) && index < program_.item_span(value).size();
-       ++index) {
-    program_.fill_item(value, index, with_nodes(program_.item_span(value)[index]));
-  }
-  return value;
+  if (!value.is(Kind::list) || value == Value::empty_list()) return value;
+  // A copy, since filling a list in place would count as an edit.
+  const std::span<const Value> given = program_.item_span(value);
+  boost::container::small_vector<Value, 16> items(given.begin(), given.end());
+  for (Value& item : items) item = with_nodes(item);
+  return program_.list(std::span<const Value>(items.data(), items.size()));
 }
 
 void JsonFormReader::set_fields(Node node, std::span<const GivenField> fields) {

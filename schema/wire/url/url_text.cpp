@@ -26,7 +26,10 @@ void UrlText::expect_positions_in(std::string_view file) {
   constexpr char kNever = '\xFF';
   opening_.truncate(0);
   opening_.append(recognisable ? '"' : kNever);
-  if (recognisable) opening_.append(file), opening_.append(':');
+  if (recognisable) {
+    opening_.append(file);
+    opening_.append(':');
+  }
   std::memset(opening_.prepare(1), kNever, Buffer::kPadding);
 }
 

@@ -122,8 +122,9 @@ class TreeWriter {
       if (concern == Concern::declaration) audit_->see_declaration(node, reach);
       if (concern == Concern::refused) UrlAudit::refuse_class(node);
     }
-    if (layout.info->is(Class::J2SNumber) && is_nan(node))
+    if (layout.info->is(Class::J2SNumber) && is_nan(node)) {
       return open_node(stand_in_for(node), reach);
+    }
     if (std::exchange(is_open_[id], 1) != 0) {
       refuse(node, fmt::format("a {} that leads back to itself", layout.info->name));
     }
