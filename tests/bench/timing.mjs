@@ -1,6 +1,6 @@
 // Medians and their spread, for contenders that take turns so that a busy moment costs each of them.
 
-export const quantile = (numbers, share) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length * share)];
+export const quantile = (numbers, share) => [...numbers].sort((a, b) => a - b)[Math.floor(numbers.length * share)];
 export const median = (numbers) => quantile(numbers, 0.5);
 
 /** The median and the middle half, as "2.1 (2 to 2.3)"; a dash if a contender gave no figure. */

@@ -48,7 +48,8 @@ const differences = {
   },
 };
 
-test("twenty patterns match what ast-grep matches, but for the listed differences", (t) => {
+const skip = !astGrep && "npm installs ast-grep's binary only under Node 20 or later";
+test("twenty patterns match what ast-grep matches, but for the listed differences", { skip }, (t) => {
   const cwd = copyOfPackages("semver", "underscore/modules", "three/src");
   const stages = scratchFolder();
   const rules = patterns.map((pattern, id) => ({ id: `${id}`, rule: { pattern } }));

@@ -140,7 +140,7 @@ test(
   { timeout: 120000 },
   async (t) => {
     const folder = scratchFolder();
-    writeStage(folder, "seen.mjs", "export default function ({ file }) {\n  console.log(file);\n}\n");
+    writeStage(folder, "seen.mjs", "export default function (given) {\n  console.log(given.file);\n}\n");
     mkdirSync(join(folder, "seen.cases"));
     const input = join(folder, "seen.cases/a.js");
     writeFileSync(input, "1;\n");
