@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import test, { describe } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { hopstage, seededRandom, serve } from "../support/hopstage.mjs";
 import {
   allButLastByte, ask, assertRefused, assertServes, connect, deafClient, eventually, exchange, holdingStage, mebibytes,
@@ -207,6 +208,19 @@ describe("room", { concurrency: 4 }, () => {
     assert.equal((await compile(server, requestOfSize(1 << 20))).status, 200);
     assert.equal(await metric(server, 'errors_total{code="stalled"}'), 2);
     deaf.close();
+  });
+
+  test("a client that keeps reading its reply is not dropped, though the socket holds seconds of it", async (t) => {
+    const server = await serveDuring(t, ["--max-bytes-in-flight", "2M", "--stall-timeout", "1.5", "--reply-timeout", "600"]);
+    const slow = await deafClient(server);
+    const waiting = compile(server, requestOfSize(1 << 20));
+    // At this rate, the server's next write is further off than the timeout.
+    const sips = setInterval(() => slow.socket.read(), 200);
+    await sleep(5000);
+    clearInterval(sips);
+    assert.equal(await metric(server, "queued_requests"), 1);
+    slow.close();
+    assert.equal((await waiting).status, 200);
   });
 
   test("idle connections make way when there are no more to be had", async (t) => {
