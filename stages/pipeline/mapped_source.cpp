@@ -78,10 +78,9 @@ void check_source_map_option(const Job& job) {
 }
 
 void note_outdated_map(Program& program, Outcome& outcome) {
-  const std::string_view code = outcome.body.view();
-  if (program.revision() == 0 || !program.source() || code == *program.source()) return;
+  if (!program.source() || outcome.body.view() == *program.source()) return;
   const std::optional<MapComment> comment = find_map_comment(program);
-  if (!comment || code.rfind(comment->url) == std::string_view::npos) return;
+  if (!comment) return;
   outcome.messages.push_back(
       {"source-map",
        "this source map does not fit the edited text; --source-map writes one that does",

@@ -8,7 +8,7 @@ namespace hopstage {
 // Raises `bad-source-map-option` (400) unless the job can give the map that it asks for.
 void check_source_map_option(const Job& job);
 
-// Adds a message if the reply keeps a comment that names the input's map, but not the input's text.
+// For a reply that keeps comments. Adds a message if one names a map of the text before its edits.
 void note_outdated_map(Program& program, Outcome& outcome);
 
 // Writes the map alone for `emit=map`; otherwise the code, with a comment that holds the map or

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "schema/base/text.hpp"
+#include "schema/print/diff.hpp"
 #include "schema/print/printer.hpp"
+#include "schema/views/changes_json.hpp"
 #include "schema/views/dot.hpp"
 #include "schema/views/outline.hpp"
 #include "schema/wire/json/json_form.hpp"
@@ -19,12 +22,22 @@ constexpr std::string_view kText = "text/plain; charset=utf-8";
 constexpr std::string_view kScript = "text/javascript; charset=utf-8";
 constexpr std::string_view kDiff = "text/x-diff; charset=utf-8";
 
+std::string change_as_diff(const StageChange& change) {
+  const std::string file = printable(change.file);
+  return unified_diff(change.before, change.after, fmt::format("{}\tbefore {}", file, change.stage),
+                      fmt::format("{}\tafter {}", file, change.stage));
+}
+
+std::string change_as_json(const StageChange& change) {
+  return changes_json(change.stage, change.before, change.after);
+}
+
 constexpr OutputForm kForms[] = {
-    {"js", kScript, Shows::source, print_javascript, print_javascript},
+    {"js", kScript, Shows::source, print_javascript, print_javascript, nullptr, nullptr, true},
     {"formatted", kScript, Shows::source, print_formatted, print_formatted},
     {"diff", kDiff, Shows::patch, nullptr},
-    {"diffs", kDiff, Shows::changes, nullptr},
-    {"changes", "application/x-ndjson", Shows::changes, nullptr},
+    {"diffs", kDiff, Shows::changes, nullptr, nullptr, nullptr, change_as_diff},
+    {"changes", "application/x-ndjson", Shows::changes, nullptr, nullptr, nullptr, change_as_json},
     {"map", kJsonContent, Shows::map, nullptr, print_javascript},
     {"json", kJsonContent, Shows::either_tree, write_analysed_json_form},
     {"outline", kText, Shows::either_tree, write_outline},

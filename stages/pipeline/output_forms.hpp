@@ -15,6 +15,11 @@ namespace hopstage {
 
 inline constexpr std::string_view kJsonContent = "application/json";
 
+// What one stage did to the source.
+struct StageChange {
+  std::string_view file, stage, before, after;
+};
+
 struct OutputForm {
   enum class Shows : std::uint8_t { source, either_tree, map, patch, changes, messages, findings };
 
@@ -25,6 +30,8 @@ struct OutputForm {
   void (*write_mapped)(Program&, Buffer&, std::vector<Mapping>&) = nullptr;
   // One document for the findings of any number of files.
   std::string (*write_findings)(std::span<const PlacedFinding>) = nullptr;
+  std::string (*write_change)(const StageChange&) = nullptr;
+  bool keeps_comments = false;
 };
 
 const OutputForm* find_output_form(std::string_view name);

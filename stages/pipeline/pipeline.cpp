@@ -13,7 +13,6 @@
 #include "schema/literate/document.hpp"
 #include "schema/print/diff.hpp"
 #include "schema/print/printer.hpp"
-#include "schema/views/changes_json.hpp"
 #include "schema/wire/graph/edits_writer.hpp"
 #include "schema/wire/url/url_writer.hpp"
 #include "stages/findings/ignoring.hpp"
@@ -135,7 +134,7 @@ class Run {
     if (emit_.empty() && program_.dialect() == Dialect::json) emit_ = "json";
     if (tree_ == TreeKind::hopc) check_shows_hopc(emit_);
     form_ = find_output_form(emit_);
-    if (form_ != nullptr && form_->shows == OutputForm::Shows::changes) printed_ = source_now();
+    if (form_ != nullptr && form_->write_change != nullptr) printed_ = source_now();
     if (form_ != nullptr && form_->shows == OutputForm::Shows::patch) {
       unpatched_ = program_.source() ? Buffer(*program_.source()) : source_now();
     }
@@ -230,13 +229,9 @@ class Run {
 
   void append_diff(std::string_view stage) {
     Buffer after = source_now();
-    const std::string file = printable(program_.file());
     bound(outcome_.body);
-    outcome_.body.append(emit_ == "changes"
-                             ? changes_json(stage, printed_->view(), after.view())
-                             : unified_diff(printed_->view(), after.view(),
-                                            fmt::format("{}\tbefore {}", file, stage),
-                                            fmt::format("{}\tafter {}", file, stage)));
+    outcome_.body.append(
+        form_->write_change({program_.file(), stage, printed_->view(), after.view()}));
     printed_ = std::move(after);
   }
 
@@ -337,7 +332,7 @@ class Run {
                                       in_its_file(source_now().view()), program_.file()));
     }
     if (form_->write != nullptr) form_->write(result, outcome_.body);
-    if (form_->shows == OutputForm::Shows::source) note_outdated_map(result, outcome_);
+    if (form_->keeps_comments) note_outdated_map(result, outcome_);
     if (form_->write_findings != nullptr) {
       outcome_.body.append(form_->write_findings(outcome_.findings));
     }

@@ -143,9 +143,10 @@ test("an input's map that cannot be used is reported, and ours leads to the inpu
 
 test("a message says when an edit outdates the map that the text still names", () => {
   const cwd = folderWith({ "a.js": "a.b;\n//# sourceMappingURL=a.js.map\n" });
-  const said = (pipeline) => hopstage(["run", pipeline, "a.js"], { cwd }).stderr;
+  const said = (pipeline, ...flags) => hopstage(["run", pipeline, "a.js", ...flags], { cwd }).stderr;
   assert.match(said("js2http"), /a\.js:2:1: this source map does not fit/);
   assert.equal(said("identity"), "");
+  assert.equal(said("js2http", "--emit", "formatted"), "");
 });
 
 test("the server composes an inline map, and opens no file for a client", async (t) => {
