@@ -8,6 +8,31 @@
 
 namespace hopstage {
 
+namespace {
+
+// Calls `visit(parent, child)` for a run of nodes, in no particular order. How many children the
+// next node has is hard to predict, so a batch is first sorted by that.
+template <class Visit>
+void for_each_link(Program& program, NodeId first, NodeId end, const Visit& visit) {
+  constexpr NodeId kBatch = 512;
+  constexpr std::size_t kMany = 3;
+  std::array<std::array<NodeId, kBatch>, kMany + 1> by_slots;
+  for (; first < end; first += kBatch) {
+    std::array<std::size_t, kMany + 1> counts{};
+    for (NodeId id = first; id < std::min(first + kBatch, end); ++id) {
+      const std::size_t slots = std::min(Node(program, id).info().walked_slots.size(), kMany);
+      by_slots[slots][counts[slots]++] = id;
+    }
+    for (std::size_t slots = 1; slots <= kMany; ++slots) {
+      for (const NodeId id : std::span(by_slots[slots]).first(counts[slots])) {
+        for_each_child(Node(program, id), [&](std::size_t, NodeId child) { visit(id, child); });
+      }
+    }
+  }
+}
+
+}  // namespace
+
 std::vector<Program::Edit> net_edits(Program& program) {
   const std::vector<Program::Edit>& journal = program.edits();
   // Each is a field and then a place in the journal, as numbers sort fastest.
@@ -75,12 +100,10 @@ std::vector<bool> Changes::touched(std::span<const NodeId> also_touched) const {
   constexpr NodeId kNoParent = UINT32_MAX;
   std::vector<NodeId> parents(program.node_count(), kNoParent);
   std::vector<std::pair<NodeId, NodeId>> other_parents;
-  for (NodeId id = 0; id < count; ++id) {
-    for_each_child(Node(program, id), [&](std::size_t /*slot*/, NodeId child) {
-      parents[child] == kNoParent ? void(parents[child] = id)
-                                  : void(other_parents.emplace_back(child, id));
-    });
-  }
+  for_each_link(program, 0, count, [&](NodeId parent, NodeId child) {
+    parents[child] == kNoParent ? void(parents[child] = parent)
+                                : void(other_parents.emplace_back(child, parent));
+  });
   std::vector<bool> marks(count);
   marks.resize(program.node_count(), true);
   std::vector<NodeId> changed(also_touched.begin(), also_touched.end());

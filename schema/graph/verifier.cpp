@@ -111,6 +111,12 @@ class FieldChecker {
       : program_(&program), wanted_(program.classes().derived<WantedByClass>().by_class.data()) {}
 
   void check_node(Node node) const {
+    check_node(node, [](Value) {});
+  }
+
+  // Shows `see` what each set field holds.
+  template <class See>
+  void check_node(Node node, See see) const {
     static constexpr std::array<Value, ClassInfo::kMostFields> kUnset{};
     const WantedOfClass& wanted = wanted_[program_->class_index(node.id())];
     const Value* const values = program_->slots(node.id());
@@ -119,6 +125,7 @@ class FieldChecker {
          slots != 0; slots &= slots - 1) {
       const int slot = std::countr_zero(slots);
       if (!plainly_fits(values[slot], wanted.slots[slot])) check(node, slot, wanted.slots[slot]);
+      see(values[slot]);
     }
   }
 
@@ -354,7 +361,8 @@ void check_references(Program& program, const Marks& marks, Predicate must_be_in
 
 // The tree had no cycle, and gains none where a field holds its own first children, however deep
 // in new nodes. Any cycle has one of the other nodes that edited fields lead to.
-Pool<NodeId> children_from_elsewhere(Program& program, std::span<const Program::Edit> edits) {
+Pool<NodeId> children_from_elsewhere(Program& program, std::span<const Program::Edit> edits,
+                                     const AllNew& all_new) {
   Pool<NodeId> strangers;
   Pool<NodeId> pending;
   const std::size_t first_new = program.original_count();
@@ -366,7 +374,7 @@ Pool<NodeId> children_from_elsewhere(Program& program, std::span<const Program::
     const auto meet = [&](std::size_t /*slot*/, NodeId child) {
       const Value wanted(Kind::node, child);
       if (expected < before.size() && before[expected] == wanted) return void(++expected);
-      if (Node(program, child).info().walked_slots.empty()) return;
+      if (all_new[child] != 0 || Node(program, child).info().walked_slots.empty()) return;
       if (child >= first_new) {
         return (std::exchange(met[child - first_new], 1) == 0 ? pending : strangers)
             .push_back(child);
@@ -470,6 +478,7 @@ bool Verifier::edits_are_plainly_sound() const {
     const std::uint8_t slot = slots[program.class_index(node.id())];
     return slot != ClassInfo::kNoSlot && program.slots(node.id())[slot].is(Kind::node);
   };
+  AllNew all_new(program.node_count());
   try {
     bool has_reference = false;
     for_each_edit(program, edits, [&](const Program::Edit& edit) {
@@ -477,16 +486,20 @@ bool Verifier::edits_are_plainly_sound() const {
       has_reference = has_reference || refers(Node(program, edit.node));
     });
     for (NodeId id = program.original_count(); id < program.node_count(); ++id) {
-      checker.check_node(Node(program, id));
+      std::uint8_t is_all_new = 1;
+      checker.check_node(Node(program, id), [&](Value held) {
+        is_all_new &= held.is(Kind::node) ? all_new[held.payload()] : held.is(Kind::list) ? 0 : 1;
+      });
+      all_new[id] = is_all_new;
       has_reference = has_reference || refers(Node(program, id));
     }
     if (has_reference) return false;
-    const Pool<NodeId> strangers = children_from_elsewhere(program, edits);
+    const Pool<NodeId> strangers = children_from_elsewhere(program, edits, all_new);
     if (!strangers.empty()) refuse_cycles(program, strangers);
   } catch (const Error&) {
     return false;  // The node may not be in the tree.
   }
-  return forms_are_plainly_whole(program, edits, guarded_links_);
+  return forms_are_plainly_whole(program, edits, all_new, guarded_links_);
 }
 
 void Verifier::check_edits() const {

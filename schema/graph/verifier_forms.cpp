@@ -69,7 +69,7 @@ class FormChecker {
     return finish(guarded_before);
   }
 
-  bool passes(std::span<const Program::Edit> edits,
+  bool passes(std::span<const Program::Edit> edits, const AllNew& all_new,
               std::span<const GuardedLink> guarded_before) && {
     const NodeId count = marks_.size();
     has_chains_ = next_chain(program_, 0) < count;
@@ -85,6 +85,7 @@ class FormChecker {
     });
     if (!is_local) return false;
     for (NodeId id = program_.original_count(); id < count; ++id) {
+      if (all_new[id] != 0 && !has_new_parts) continue;
       const Node node(program_, id);
       for_each_child(node, [&](std::size_t slot, NodeId child) {
         check_child(node, slot, child, has_new_parts);
@@ -519,9 +520,9 @@ std::vector<FormFault> find_form_faults(Program& program, const Marks& marks,
 }
 
 bool forms_are_plainly_whole(Program& program, std::span<const Program::Edit> edits,
-                             std::span<const GuardedLink> guarded_before) {
+                             const AllNew& all_new, std::span<const GuardedLink> guarded_before) {
   const Marks all(program.node_count(), Mark::in_tree);
-  return FormChecker(program, all).passes(edits, guarded_before);
+  return FormChecker(program, all).passes(edits, all_new, guarded_before);
 }
 
 void refuse_form(Program& program, const FormFault& fault) {

@@ -41,10 +41,13 @@ std::vector<GuardedLink> find_guarded_links(Program& program);
 std::vector<FormFault> find_form_faults(Program& program, const Marks& marks,
                                         std::span<const GuardedLink> guarded_before = {});
 
+// By node: 1 only if it and all that it leads to are new, each made after what it holds.
+using AllNew = std::vector<std::uint8_t>;
+
 // True if the new and edited nodes show by themselves that a tree with no fault has gained none.
 // False says nothing: the fault may be in a node that has left the tree. They hold no cycle.
 bool forms_are_plainly_whole(Program& program, std::span<const Program::Edit> edits,
-                             std::span<const GuardedLink> guarded_before);
+                             const AllNew& all_new, std::span<const GuardedLink> guarded_before);
 
 [[noreturn]] void refuse_form(Program& program, const FormFault& fault);
 

@@ -4,6 +4,7 @@
 #include "stages/cover/counting.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <optional>
 #include <utility>
 
@@ -34,8 +35,8 @@ class Counting {
         facts_(program.node_count()) {}
 
   CoverageTable run() && {
-    Cursor cursor(program_.root(), [](const ClassInfo& info) {
-      return Cursor::Stops{may_be_skipped(info), counting_for(info.kind) != nullptr};
+    Cursor cursor(program_.root(), [&](const ClassInfo& info) {
+      return Cursor::Stops{matters_on_entry(info), counting_for(info.kind) != nullptr};
     });
     while (cursor.next()) cursor.entering() ? enter(cursor) : leave(cursor);
     return std::move(table_);
@@ -70,17 +71,19 @@ class Counting {
     return !keep_export_visible(node);
   }
 
-  static bool may_be_skipped(const ClassInfo& info) {
-    return !info.walked_slots.empty() &&
-           (info.is(Class::J2SStmt) || info.kind == Class::J2STilde ||
-            info.kind == Class::J2SCall || info.kind == Class::J2SPostfix);
+  bool matters_on_entry(const ClassInfo& info) const {
+    if (info.walked_slots.empty()) return false;
+    if (info.kind == Class::J2STilde || info.kind == Class::J2SCall) return true;
+    return (runtime_.follows_another() || runtime_.may_be_in_cycle()) &&
+           (info.is(Class::J2SStmt) || info.kind == Class::J2SPostfix);
   }
 
   void enter(Cursor& cursor) {
     const Node node = cursor.node();
     if (cursor.depth() == 1) early_ = runtime_.may_run_early(node);
     if (node.id() >= facts_.size()) return cursor.skip_children();  // Met through sharing.
-    if (node.kind() == Class::J2STilde || is_runtime(node) || must_stay_as_written(node)) {
+    if (node.kind() == Class::J2STilde || runtime_.is_earlier_work(node) ||
+        must_stay_as_written(node)) {
       facts_[node.id()].skipped = true;
       cursor.skip_children();
     }
@@ -159,6 +162,16 @@ class Counting {
     table_.statements.push_back({counter, *span});
   }
 
+  void open_branching(std::string_view type, Span whole) {
+    table_.branchings.push_back(
+        {type, whole, static_cast<std::uint32_t>(table_.branches.size()), 0});
+  }
+
+  void add_branch(Site branch) {
+    table_.branches.push_back(branch);
+    ++table_.branchings.back().branch_count;
+  }
+
   void add_statement(Node statement, Counter& counter) {
     const bool is_first_meeting = first_meeting(statement);
     // Nothing may come between a label and its loop.
@@ -166,7 +179,7 @@ class Counting {
          statement = statement.child(Field::body)) {
       add_row(record_.span(statement), counter);
     }
-    if (!is_counted(statement)) return;
+    if (!is_counted(statement) || runtime_.is_earlier_work(statement)) return;
     if (!statement.is(Class::J2SVarDecls)) add_row(record_.span(statement), counter);
     if (statement.is(Class::J2SLoop)) {
       statement = statement.optional(statement.is(Class::J2SFor) ? Field::init : Field::lhs);
@@ -262,7 +275,8 @@ class Counting {
     const Counter counter =
         count_value(holder, field, nameless ? "" : name_in(without_parentheses(target)));
     const std::uint32_t begin = record_.span(target).value_or(*whole).begin;
-    table_.branchings.push_back({"default-arg", {begin, whole->end}, {{counter, *value}}});
+    open_branching("default-arg", {begin, whole->end});
+    add_branch({counter, *value});
   }
 
   void count_if(const Cursor& cursor) {
@@ -273,7 +287,8 @@ class Counting {
       return count_body(node, Field::else_);
     }
     const Node otherwise = node.else_();
-    const Site taken{count_branch(node, Field::then), *whole};
+    open_branching("if", *whole);
+    add_branch({count_branch(node, Field::then), *whole});
     Site not_taken{kNoCounter, span_of(otherwise).value_or(*whole)};
     if (otherwise.kind() == Class::J2SIf) {
       // In its test, so that a long `else if` chain stays flat.
@@ -282,19 +297,17 @@ class Counting {
     } else {
       not_taken.counter = count_branch(node, Field::else_);
     }
-    table_.branchings.push_back({"if", *whole, {taken, not_taken}});
+    add_branch(not_taken);
   }
 
   void count_switch(const Cursor& cursor) {
     const J2SSwitch node(cursor.node());
     const std::optional<Span> whole = span_of(node);
     if (!whole || node.cases().empty()) return;
-    Branching branching{"switch", *whole, {}};
+    open_branching("switch", *whole);
     for (const Node clause : node.cases()) {
-      branching.branches.push_back(
-          {count_branch(clause, Field::body), span_of(clause).value_or(*whole)});
+      add_branch({count_branch(clause, Field::body), span_of(clause).value_or(*whole)});
     }
-    table_.branchings.push_back(std::move(branching));
   }
 
   void count_conditional(const Cursor& cursor) {
@@ -303,13 +316,11 @@ class Counting {
     const Node otherwise = node.else_();
     if (!whole) return;
     const Span then_span = span_of(node.then()).value_or(*whole);
-    const Counter taken = count_value(node, Field::then);
+    open_branching("cond-expr", *whole);
+    add_branch({count_value(node, Field::then), then_span});
     const Counter not_taken = otherwise.is(Class::J2SCond) ? count_value(otherwise, Field::test)
                                                            : count_value(node, Field::else_);
-    table_.branchings.push_back(
-        {"cond-expr",
-         *whole,
-         {{taken, then_span}, {not_taken, span_of(otherwise).value_or(*whole)}}});
+    add_branch({not_taken, span_of(otherwise).value_or(*whole)});
   }
 
   void count_binary(const Cursor& cursor) {
@@ -323,7 +334,7 @@ class Counting {
   void count_operands(Node chain) {
     const std::optional<Span> whole = span_of(chain);
     if (!whole) return;
-    Branching branching{"binary-expr", *whole, {}};
+    open_branching("binary-expr", *whole);
     boost::container::small_vector<std::pair<Node, Field>, 8> pending = {{chain, Field::rhs},
                                                                          {chain, Field::lhs}};
     while (!pending.empty()) {
@@ -333,11 +344,9 @@ class Counting {
       if (is_logical(operand) && first_meeting(operand)) {
         pending.insert(pending.end(), {{operand, Field::rhs}, {operand, Field::lhs}});
       } else {
-        branching.branches.push_back(
-            {count_value(holder, field), span_of(operand).value_or(*whole)});
+        add_branch({count_value(holder, field), span_of(operand).value_or(*whole)});
       }
     }
-    table_.branchings.push_back(std::move(branching));
   }
 
   void count_field(const Cursor& cursor) {

@@ -14,14 +14,15 @@ namespace {
 // The text has holes, so it is not yet JSON that a library could write.
 class TextWriter {
  public:
-  explicit TextWriter(Program& program) : lines_(program.source() ? &program.lines() : nullptr) {}
+  TextWriter(Program& program, const CoverageTable& table)
+      : table_(table), lines_(program.source() ? &program.lines() : nullptr) {}
 
-  CoverageText write(const CoverageTable& table) && {
+  CoverageText write() && {
     constexpr std::size_t kPerCounter = 160;
-    text_.maps.reserve(kPerCounter * table.counter_count);
-    section(R"(,"statementMap":{)", R"(,"s":{)", table.statements);
-    section(R"(,"fnMap":{)", R"(,"f":{)", table.functions);
-    section(R"(,"branchMap":{)", R"(,"b":{)", table.branchings);
+    text_.maps.reserve(kPerCounter * table_.counter_count);
+    section(R"(,"statementMap":{)", R"(,"s":{)", table_.statements);
+    section(R"(,"fnMap":{)", R"(,"f":{)", table_.functions);
+    section(R"(,"branchMap":{)", R"(,"b":{)", table_.branchings);
     text_.counts.append('}');
     return std::move(text_);
   }
@@ -73,7 +74,7 @@ class TextWriter {
     put(branching.type);
     put(R"(","locations":)");
     char separator = '[';
-    for (const Site& site : branching.branches) {
+    for (const Site& site : table_.branches_of(branching)) {
       text_.maps.append(separator);
       text_.counts.append(separator);
       row(site, 0);
@@ -123,6 +124,7 @@ class TextWriter {
   }
   void put(std::string_view text) { text_.maps.append(text); }
 
+  const CoverageTable& table_;
   const LineIndex* lines_;
   CoverageText text_;
 };
@@ -142,7 +144,7 @@ void sort_rows(CoverageTable& table) {
 }
 
 CoverageText coverage_text(Program& program, const CoverageTable& table) {
-  return TextWriter(program).write(table);
+  return TextWriter(program, table).write();
 }
 
 }  // namespace hopstage::cover

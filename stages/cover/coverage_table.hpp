@@ -1,8 +1,8 @@
 // What each counter stands for, and Istanbul's JSON for that.
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,14 +30,20 @@ struct FunctionSite {
 struct Branching {
   std::string_view type;  // Istanbul's word for it
   Span span;
-  boost::container::small_vector<Site, 2> branches;
+  std::uint32_t first_branch;  // in its table
+  std::uint32_t branch_count;
 };
 
 struct CoverageTable {
+  std::span<const Site> branches_of(const Branching& branching) const {
+    return std::span(branches).subspan(branching.first_branch, branching.branch_count);
+  }
+
   Counter counter_count = 0;
   std::vector<Site> statements;
   std::vector<FunctionSite> functions;
   std::vector<Branching> branchings;
+  std::vector<Site> branches;
 };
 
 void sort_rows(CoverageTable& table);

@@ -1,7 +1,6 @@
 #include "stages/cover/ignore_comments.hpp"
 
 #include <algorithm>
-#include <boost/range/algorithm_ext/erase.hpp>
 #include <cctype>
 #include <charconv>
 
@@ -137,17 +136,20 @@ bool IgnoreComments::ignores(const Site& statement) const {
   return value == values_.end() || value->second != statement.span;
 }
 
-void IgnoreComments::remove_ignored_branches(Branching& branching) const {
-  auto& branches = branching.branches;
-  if (holds(nodes_, branching.span)) return branches.clear();
+// Moves those that stay to the front, and counts them.
+std::size_t IgnoreComments::remove_ignored_branches(const Branching& branching,
+                                                    std::span<Site> branches) const {
+  if (holds(nodes_, branching.span)) return 0;
   const bool is_if = branching.type == "if";
   if (const auto hint = ifs_.find(branching.span.begin); is_if && hint != ifs_.end()) {
-    branches.erase(branches.begin() + (hint->second == Hint::if_ ? 0 : 1));
+    if (hint->second == Hint::if_) branches[0] = branches[1];
+    branches = branches.first(1);
   }
-  boost::remove_erase_if(branches, [&](const Site& branch) {
+  const auto removed = std::ranges::remove_if(branches, [&](const Site& branch) {
     return span_around(lines_, branch.span.begin) != nullptr ||
            (!is_if && holds(nodes_, branch.span));
   });
+  return branches.size() - removed.size();
 }
 
 void IgnoreComments::remove_ignored(CoverageTable& table) const {
@@ -157,8 +159,11 @@ void IgnoreComments::remove_ignored(CoverageTable& table) const {
     return span_around(lines_, site.declaration.begin) != nullptr ||
            holds(nodes_, {site.declaration.begin, site.body.span.end});
   });
-  for (Branching& branching : table.branchings) remove_ignored_branches(branching);
-  std::erase_if(table.branchings, [](const Branching& each) { return each.branches.empty(); });
+  for (Branching& each : table.branchings) {
+    each.branch_count = remove_ignored_branches(
+        each, std::span(table.branches).subspan(each.first_branch, each.branch_count));
+  }
+  std::erase_if(table.branchings, [](const Branching& each) { return each.branch_count == 0; });
 }
 
 }  // namespace hopstage::cover

@@ -23,7 +23,7 @@ class IgnoreComments {
   void read_c8_comment(Program& program, std::uint32_t begin, std::string_view words);
   void find_hinted_nodes(Program& program, Hints hints);
   bool ignores(const Site& statement) const;
-  void remove_ignored_branches(Branching& branching) const;
+  std::size_t remove_ignored_branches(const Branching& branching, std::span<Site> branches) const;
 
   // Each is sorted, with no overlaps, once the constructor is done.
   std::vector<Span> nodes_;

@@ -4,7 +4,6 @@
 
 #include "schema/graph/operators.hpp"
 #include "schema/graph/written.hpp"
-#include "stages/instrument/runtime.hpp"
 
 namespace hopstage::cover {
 
@@ -15,8 +14,7 @@ bool is_logical(Node node) {
 bool is_counted(Node statement) {
   return !statement.is(Class::J2SSeq) && !statement.is(Class::J2SNop) &&
          !statement.is(Class::J2SDecl) && !statement.is(Class::J2SImport) &&
-         !statement.is(Class::J2SExportList) && !statement.is(Class::J2SExportDefault) &&
-         !is_runtime(statement);
+         !statement.is(Class::J2SExportList) && !statement.is(Class::J2SExportDefault);
 }
 
 bool is_inert_declaration(Node declaration) {

@@ -17,6 +17,13 @@ constexpr std::string_view kPrefix = "hopstage$";
 
 bool has_runtime_name(Node node) { return name_in(node).starts_with(kPrefix); }
 
+bool has_runtime_names(const Program& program) {
+  for (std::uint32_t symbol = 0; symbol < program.symbol_count(); ++symbol) {
+    if (program.text({Kind::symbol, symbol}).starts_with(kPrefix)) return true;
+  }
+  return false;
+}
+
 std::string_view fresh_text(Program& program, const std::string& hint) {
   return program.text(fresh_name(program, hint));
 }
@@ -84,7 +91,7 @@ void require_syntax_tree(Program& program, std::string_view stage) {
       .hint(fmt::format("Use this driver line:\n  hopc --js-driver {} FILE.js", driver));
 }
 
-bool is_runtime(Node node) {
+bool Runtime::has_runtime_form(Node node) {
   switch (node.kind()) {
     case Class::J2SDeclFun:
       return has_runtime_name(node);
@@ -93,7 +100,7 @@ bool is_runtime(Node node) {
     case Class::J2SStmtExpr: {
       const Node expression = node.child(Field::expr);
       return (expression.is(Class::J2SPostfix) || expression.is(Class::J2SCall)) &&
-             is_runtime(expression);
+             has_runtime_form(expression);
     }
     case Class::J2SCall:
       return has_runtime_name(node.child(Field::fun));
@@ -124,6 +131,7 @@ std::string RuntimeSource::file() const {
 
 Runtime::Runtime(Program& program, const Context& context, std::string_view stage)
     : program_(&program),
+      follows_another_(has_runtime_names(program)),
       name_(fresh_text(program, fmt::format("{}{}", kPrefix, stage))),
       start_name_(fresh_text(program, fmt::format("{}_start", name_))),
       symbol_(program.symbol(name_)),

@@ -18,10 +18,6 @@ namespace hopstage {
 // Raises 422, with the driver line to use, unless the tree is from just after `syntax`.
 void require_syntax_tree(Program& program, std::string_view stage);
 
-// True for the statements that Runtime::install adds, and for counting in a runtime's variable.
-// A stage skips them, so that it does not instrument another's work.
-bool is_runtime(Node node);
-
 // The global that holds `Shared`. The number changes when `Shared` does, as modules of two
 // releases can meet in one process.
 inline constexpr std::string_view kSharedKey = "hopstage$shared2";
@@ -52,6 +48,11 @@ class Runtime {
  public:
   Runtime(Program& program, const Context& context, std::string_view stage);
 
+  // True for the statements that an earlier `install` added, and for counting in its variable.
+  // A stage skips them, so that it does not instrument another's work.
+  bool is_earlier_work(Node node) const { return follows_another_ && has_runtime_form(node); }
+  bool follows_another() const { return follows_another_; }
+
   // True for a statement of the program whose code can run before the first statement does: a
   // function declaration, which another module may call when imports form a cycle.
   bool may_run_early(Node statement) const;
@@ -70,7 +71,10 @@ class Runtime {
   bool for_hopc() const { return for_hopc_; }
 
  private:
+  static bool has_runtime_form(Node node);
+
   Program* program_;
+  bool follows_another_;
   std::string_view name_;
   std::string_view start_name_;
   Value symbol_;  // of name_

@@ -37,7 +37,7 @@ FileCoverage at_zero(const CoverageTable& table, const LineIndex& lines) {
   }
   for (const Branching& branching : table.branchings) {
     file.branchings.push_back({std::string(branching.type), range(branching.span)});
-    for (const Site& site : branching.branches) {
+    for (const Site& site : table.branches_of(branching)) {
       file.branchings.back().branches.push_back({range(site.span)});
     }
   }

@@ -150,7 +150,7 @@ class Planner {
     const Node node = cursor.node();
     if (cursor.depth() == 0) return;
     const bool reexports = scopes_.back().function == 0 && is_reexport(node);
-    if (reexports || node.is(Class::J2STilde) || is_runtime(node)) {
+    if (reexports || node.is(Class::J2STilde) || runtime_.is_earlier_work(node)) {
       marks_[node.id()].skipped = true;
       return cursor.skip_children();
     }
