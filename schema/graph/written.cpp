@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "schema/graph/operators.hpp"
+
 namespace hopstage {
 
 Value name_spelled(Node node) {
@@ -21,6 +23,31 @@ bool is_anonymous_function(Node value) {
   value = without_parentheses(value);
   if (value.is(Class::J2SClass)) return !value.flag(Field::name);
   return value.is(Class::J2SFun) && !value.flag(Field::decl);
+}
+
+Node name_giver(Node holder, Node child) {
+  using enum Class;
+  if (holder.is(J2SExportDefault)) return holder;
+  if (holder.is(J2SDecl) || holder.is(J2SDataPropertyInit)) {
+    if (holder.optional(Field::val) != child) return {};
+    return holder.is(J2SDecl) ? holder : holder.child(Field::name);
+  }
+  const bool is_item = holder.is(J2SPatternItem);
+  const bool assigns =
+      holder.is(J2SAssigOp) ? short_circuits(holder.text(Field::op)) : holder.is(J2SAssig);
+  if ((!is_item && !assigns) || holder.flag(Field::nameless) ||
+      holder.optional(is_item ? Field::default_ : Field::rhs) != child) {
+    return {};
+  }
+  const Node target = without_parentheses(holder.child(is_item ? Field::target : Field::lhs));
+  return name_spelled(target) != Value() ? target : Node();
+}
+
+std::string_view name_given_by(Node giver) {
+  if (giver.is(Class::J2SExportDefault)) return "default";
+  if (giver.is(Class::J2SString)) return giver.text(Field::val);
+  const Value name = name_spelled(giver);
+  return name.is(Kind::symbol) ? giver.program().text(name) : std::string_view();
 }
 
 std::vector<Node> declarations_in(Node declaring) {

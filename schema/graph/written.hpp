@@ -19,6 +19,11 @@ bool spells(Node node, std::string_view name);
 
 // True for a function or class that takes its name from the place where it stands.
 bool is_anonymous_function(Node value);
+// What would name such a function as that child of the holder: a declaration, a variable, a key or
+// an `export default`. Null if nothing would.
+Node name_giver(Node holder, Node child);
+// The name that it gives; empty for none, and for a key that is no string.
+std::string_view name_given_by(Node giver);
 
 // The J2SDecl nodes of a declaration, a parameter, a pattern or a J2SVarDecls, in order.
 std::vector<Node> declarations_in(Node declaring);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "schema/graph/operators.hpp"
 #include "schema/graph/written.hpp"
 #include "schema/pattern/effects.hpp"
 #include "schema/pattern/shape.hpp"
@@ -213,27 +212,11 @@ bool names_prototype(const Capture& capture) {
   return (capture.is == Capture::Is::word ? capture.word : name_used(capture.node)) == "__proto__";
 }
 
-// The variable or key whose name an anonymous function would take as that value; otherwise null.
-Node name_giver(Node holder, Node value) {
-  if (holder.is(J2SExportDefault) || holder.is(J2SDeclInit)) return holder;
-  if (holder.is(J2SDataPropertyInit)) {
-    return holder.child(Field::val) == value ? holder.child(Field::name) : Node();
-  }
-  if (holder.is(J2SPatternItem) && holder.optional(Field::default_) == value) {
-    return holder.child(Field::target);
-  }
-  const bool assigns = holder.is(J2SAssigOp) ? short_circuits(holder.text(Field::op))
-                                             : holder.is(J2SAssig) && !holder.flag(Field::nameless);
-  return assigns && holder.child(Field::rhs) == value ? holder.child(Field::lhs) : Node();
-}
-
 // Empty if it gives none. `place` is the value, or the outermost parenthesis around it.
 std::string_view name_taken(Node holder, Node place) {
   const Node giver = name_giver(holder, place);
   if (!giver) return {};
-  if (giver.is(J2SExportDefault)) return "default";
-  if (giver.is(J2SDecl)) return giver.text(Field::id);
-  if (!holder.is(J2SDataPropertyInit)) return name_used(bare(giver));
+  if (!holder.is(J2SDataPropertyInit)) return name_given_by(giver);
   return giver.is(J2SString) ? string_in(giver) : "[computed]";
 }
 

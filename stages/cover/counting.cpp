@@ -271,9 +271,8 @@ class Counting {
     const std::optional<Span> whole = record_.span(holder);
     const std::optional<Span> value = span_of(holder.optional(field));
     if (!whole || !value) return;
-    const bool nameless = holder.is(Class::J2SPatternItem) && holder.flag(Field::nameless);
     const Counter counter =
-        count_value(holder, field, nameless ? "" : name_in(without_parentheses(target)));
+        count_value(holder, field, name_given_by(name_giver(holder, holder.child(field))));
     const std::uint32_t begin = record_.span(target).value_or(*whole).begin;
     open_branching("default-arg", {begin, whole->end});
     add_branch({counter, *value});

@@ -119,6 +119,7 @@ test("an unsafe fix is reported, and applied only on request", async () => {
     ["id($A)", "$A", "const f = id(() => 1)", "`name`", "const f = () => 1"],
     ["$A = $A || $B", "$A ||= $B", "a = a || class {}", "`name`", "a ||= class {}"],
     ["f({ $K: $V })", "f($V)", "f({ a: function () {} })", "`name`", "f(function () {})"],
+    ["[($A) = $V] = []", "[$A = $V] = []", "[(a) = function () {}] = []", "`name`", "[a = function () {}] = []"],
     ["$A * 2", "Number($A) * 2", "() => { eval(a); () => b * 2; }", "may declare", "() => { eval(a); () => Number(b) * 2; }"],
     ["{ $A; $B; }", "$A; $B;", "{ eval(a); b; }", "another scope", "eval(a);\nb;"],
     ["$A * 0", "0", "f() * 0", "never", "0"],

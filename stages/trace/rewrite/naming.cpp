@@ -17,15 +17,9 @@ std::string key_of(Node property) {
   return fmt::format("[{}.{}]", name_in(name.child(Field::obj)), property_in(name).value_or(""));
 }
 
-// The name of the variable that this node gives its value to.
-std::string_view receiving_name(Node parent) {
-  if (parent.is(Class::J2SExportDefault)) return "default";
-  if (parent.is(Class::J2SAssig)) return name_in(parent.child(Field::lhs));
-  return name_in(parent.is(Class::J2SPatternItem) ? parent.child(Field::target) : parent);
-}
-
 std::string_view name_of_class(Node owner, Node parent) {
-  return owner.flag(Field::name) ? owner.text(Field::name) : receiving_name(parent);
+  return owner.flag(Field::name) ? owner.text(Field::name)
+                                 : name_given_by(name_giver(parent, owner));
 }
 
 // A class's name is part of each of its methods', so a long one must not be repeated whole.
@@ -77,7 +71,7 @@ void name_function(PlannedFunction& function, const Cursor& cursor, std::string_
     holder = name_in(holder_of(target));
     if (holder == "this" || holder == "exports" || holder == "module") holder = "";
   } else {
-    function.key = receiving_name(parent);
+    function.key = name_given_by(name_giver(parent, cursor.ancestor(up - 1)));
   }
   if (!parent.is(Class::J2SDeclFun) && node.flag(Field::decl) && holder.empty()) {
     function.name = node.text(Field::name);
