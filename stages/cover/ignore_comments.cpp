@@ -145,11 +145,11 @@ std::size_t IgnoreComments::remove_ignored_branches(const Branching& branching,
     if (hint->second == Hint::if_) branches[0] = branches[1];
     branches = branches.first(1);
   }
-  const auto removed = std::ranges::remove_if(branches, [&](const Site& branch) {
+  const auto kept_end = std::remove_if(branches.begin(), branches.end(), [&](const Site& branch) {
     return span_around(lines_, branch.span.begin) != nullptr ||
            (!is_if && holds(nodes_, branch.span));
   });
-  return branches.size() - removed.size();
+  return static_cast<std::size_t>(kept_end - branches.begin());
 }
 
 void IgnoreComments::remove_ignored(CoverageTable& table) const {
