@@ -12,6 +12,7 @@ template <class Random>
 void rewire(Program& program, Random& random) {
   const Node from(program, random() % program.node_count());
   const Node to(program, random() % program.node_count());
+  if (to.info().fields.empty()) return;
   const std::size_t slot = random() % to.info().fields.size();
   const Field field = to.info().fields[slot].known;
   if (field != Field::Unknown && from.has(field)) {
