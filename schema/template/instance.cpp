@@ -101,7 +101,9 @@ void Instance::choose_names() {
 
 Node Instance::stand_in(std::size_t index) {
   const Form::Part& part = form_.parts()[index];
-  if (part.role == Role::global) return surroundings_.global(builder(), plan_.steps[index].global);
+  if (part.role == Role::global) {
+    return surroundings_.global(builder(), plan_.steps[index].global, part.access);
+  }
   if (part.role == Role::unused) return {};
   const auto& held = fillings_[part.hole].held;
   if (const auto* given = std::get_if<Node>(&held)) return from_node(part, *given);
@@ -116,7 +118,7 @@ Node Instance::from_constant(const Form::Part& part) const {
     if (part.role == Role::key_hole || part.role == Role::shorthand_hole) {
       return builder().string(name->text);
     }
-    return surroundings_.variable(builder(), given_name(part.hole));
+    return surroundings_.variable(builder(), given_name(part.hole), part.access);
   }
   if (part.access != Access::read) refuse(part.hole, "is a literal, which cannot be assigned to");
   if (part.is_declared || part.role == Role::shorthand_hole) refuse(part.hole, "must be a name");

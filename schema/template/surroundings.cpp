@@ -26,6 +26,11 @@ bool belongs_to_module(std::string_view name) {
          name == "__dirname";
 }
 
+// A literal can stand for the global `undefined` only where nothing assigns to it.
+bool reads_undefined(std::string_view name, Access access) {
+  return name == "undefined" && access == Access::read;
+}
+
 }  // namespace
 
 Surroundings::Surroundings(Program& program, Placement placement)
@@ -101,16 +106,16 @@ Node Surroundings::find_new(Value name) {
   return found != new_declarations_.end() ? found->second : Node();
 }
 
-Node Surroundings::plain_global(const Builder& build, Value name) {
+Node Surroundings::plain_global(const Builder& build, Value name, Access access) {
   if (!after_symbol_) return build.node(J2SUnresolvedRef, {{Field::id, name}});
   const std::string_view text = program_->text(name);
-  return text == "undefined" ? build.undefined() : build.global(text);
+  return reads_undefined(text, access) ? build.undefined() : build.global(text);
 }
 
-Node Surroundings::global(const Builder& build, Value name) {
-  if (!is_hidden(name)) return plain_global(build, name);
+Node Surroundings::global(const Builder& build, Value name, Access access) {
+  if (!is_hidden(name)) return plain_global(build, name, access);
   const std::string_view text = program_->text(name);
-  if (text == "undefined") {
+  if (reads_undefined(text, access)) {
     return build.node(J2SUnary,
                       {{Field::op, program_->symbol("void")}, {Field::expr, build.number(0)}});
   }
@@ -121,7 +126,7 @@ Node Surroundings::global(const Builder& build, Value name) {
   return needed == name ? reached : build.access(reached, text);
 }
 
-Node Surroundings::variable(const Builder& build, Value name) {
+Node Surroundings::variable(const Builder& build, Value name, Access access) {
   if (!after_symbol_) return build.node(J2SUnresolvedRef, {{Field::id, name}});
   if (const Node declaration = find_top_level(name)) return build.use(declaration);
   if (const Node declaration = find_new(name)) return build.use(declaration);
@@ -131,7 +136,7 @@ Node Surroundings::variable(const Builder& build, Value name) {
                     quoted_excerpt(program_->text(name))))
         .hint("Fill the hole with the variable's declaration.");
   }
-  return plain_global(build, name);
+  return plain_global(build, name, access);
 }
 
 // `symbol` merges the declarations of one `var`, so until then only the name is safe.

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "schema/bindings/binding_table.hpp"
 #include "schema/graph/builder.hpp"
 #include "schema/template/template.hpp"
 
@@ -15,11 +16,11 @@ class Surroundings {
   Surroundings(Program& program, Placement placement);
 
   // A global, whatever the program declares.
-  Node global(const Builder& build, Value name);
+  Node global(const Builder& build, Value name, Access access = Access::read);
   // One that nothing hides where it will stand.
-  Node plain_global(const Builder& build, Value name);
+  Node plain_global(const Builder& build, Value name, Access access = Access::read);
   // Whatever the program means by the name.
-  Node variable(const Builder& build, Value name);
+  Node variable(const Builder& build, Value name, Access access = Access::read);
   Node use(const Builder& build, Node declaration) const;
 
  private:

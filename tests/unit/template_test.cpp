@@ -216,6 +216,17 @@ TEST_CASE("template: the program's declarations never capture its globals") {
         "var module = module || {}; module.id;");
 }
 
+TEST_CASE("template: `undefined` stays a variable where it is assigned to") {
+  CHECK(appended(*intern_text("let undefined;"), "[undefined] = undefined") ==
+        "let undefined; [globalThis.undefined] = void 0;");
+  for (const std::string release : {"3.3", "3.7"}) {
+    const LiftedCapture capture(release + "/graph-symbol/empty");
+    CHECK(appended(capture.tree(), "[undefined] = a; $0++; undefined = undefined",
+                   {Name{"undefined"}})
+              .ends_with("[undefined] = a; undefined++; undefined = undefined;"));
+  }
+}
+
 TEST_CASE("template: after symbol, names are resolved to declarations") {
   for (const std::string release : {"3.3", "3.7"}) {
     const LiftedCapture capture(release + "/graph-symbol/factorial");
